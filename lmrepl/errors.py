@@ -1,0 +1,33 @@
+"""The exceptions. Each message is one line that names the cause and says what to do."""
+
+
+class LmreplError(Exception):
+    """Any failure that a person can act on."""
+
+
+class OptionError(LmreplError, ValueError):
+    """An option is out of range, or does not go with the others."""
+
+
+class CorpusError(LmreplError):
+    """Text cannot be found or read."""
+
+
+class ModelFileError(LmreplError):
+    """A model cannot be found, read or written."""
+
+
+class LimitError(LmreplError):
+    """The job is past a stated limit, or would not fit in memory."""
+
+
+class TrainingError(LmreplError):
+    """Training cannot produce a usable model."""
+
+
+class TrainingInterrupted(KeyboardInterrupt):
+    """Ctrl-C stopped training. `model` is the best one so far."""
+
+    def __init__(self, model: object) -> None:
+        super().__init__()
+        self.model = model

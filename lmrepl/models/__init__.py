@@ -1,0 +1,1 @@
+"""From token ids to probabilities. Nothing here knows of strings or files."""

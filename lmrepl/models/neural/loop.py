@@ -1,0 +1,153 @@
+"""The training loop: epochs of small updates, each followed by validation."""
+
+import logging
+import math
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from lmrepl.errors import TrainingError, TrainingInterrupted
+from lmrepl.ids import Sentences
+from lmrepl.models.neural.backprop import Backprop
+from lmrepl.models.neural.batches import Batch, lane_batches, window_batches
+from lmrepl.models.neural.network import Network
+from lmrepl.models.neural.optimiser import Optimiser
+from lmrepl.models.neural.options import NetworkOptions
+from lmrepl.models.neural.presets import Recipe
+from lmrepl.models.neural.schedule import Schedule
+from lmrepl.models.neural.unknown import UnknownWords
+from lmrepl.results.training import Epoch, Progress
+
+log = logging.getLogger("lmrepl")
+
+_SECONDS_BETWEEN_REPORTS = 0.2
+# A time budget may stretch the preset's epochs this many times; beyond that a network only memorises.
+_MOST_STRETCH = 5
+
+
+class TrainingLoop:
+    """Trains `network` in place."""
+
+    def __init__(
+        self,
+        network: Network,
+        recipe: Recipe,
+        options: NetworkOptions,
+        unknown: UnknownWords,
+        rng: np.random.Generator,
+        on_progress: Callable[[Progress], None] | None,
+    ) -> None:
+        self._network = network
+        self._recipe = recipe
+        self._unknown = unknown
+        self._rng = rng
+        self._on_progress = on_progress
+        self._seconds = options.minutes and 60 * options.minutes
+        self._open_ended = options.minutes is not None and options.epochs is None
+        self._epochs = recipe.epochs * (_MOST_STRETCH if self._open_ended else 1)
+        self._backprop = Backprop(network, recipe, unknown.counts, rng)
+        self._optimiser = Optimiser(network.weights, recipe)
+        self._history: list[Epoch] = []
+        self._best: tuple[Epoch, Network] | None = None
+        self._recent_loss = 0.0
+        self._reported = -math.inf
+
+    def run(self, text: Sentences, valid: Sentences | None) -> Network:
+        schedule = Schedule(self._epochs * text.predictions, self._seconds)
+        try:
+            # Overflow is not worth a warning here: it shows in the loss, which is checked.
+            with np.errstate(all="ignore"):
+                if self._seconds and valid:
+                    schedule.reserve(self._seconds_to_score(valid))
+                for number in range(1, self._epochs + 1):
+                    loss = self._train_epoch(number, text, schedule)
+                    epoch = self._finish_epoch(number, loss, valid)
+                    last = number == self._epochs or schedule.out_of_time
+                    self._report(1.0 if last else schedule.fraction, number, epoch)
+                    if last:
+                        break
+        except KeyboardInterrupt:
+            raise TrainingInterrupted(self._result()) from None
+        if self._open_ended and not schedule.out_of_time:
+            log.info("Stopped early, after %d epochs: more would only memorise this text.", self._epochs)
+        return self._result()
+
+    def _train_epoch(self, number: int, text: Sentences, schedule: Schedule) -> float:
+        """The mean loss."""
+        total, tokens = 0.0, 0
+        for count, batch in enumerate(self._batches(self._unknown.hide(text)), 1):
+            loss, gradients = self._backprop(replace(batch, inputs=self._unknown.hide_inputs(batch.inputs)))
+            self._recent_loss += (loss.nats - self._recent_loss) / min(count, 20)
+            self._check(self._recent_loss)
+            self._optimiser.step(gradients, self._recipe.learning_rate * schedule.rate(self._recipe.hold))
+            total += loss.nats * len(batch.targets)
+            tokens += len(batch.targets)
+            schedule.advance(len(batch.targets))
+            if time.monotonic() - self._reported >= _SECONDS_BETWEEN_REPORTS:
+                self._report(schedule.fraction, number)
+            if schedule.out_of_time:
+                break
+        return max(total / tokens, 0.0)
+
+    def _batches(self, text: Sentences) -> Iterator[Batch]:
+        recipe = self._recipe
+        if window := self._network.layout.window:
+            return window_batches(text, window, recipe.batch, self._rng)
+        return lane_batches(text, max(recipe.batch // recipe.steps, 1), recipe.steps, self._rng)
+
+    def _finish_epoch(self, number: int, loss: float, valid: Sentences | None) -> Epoch:
+        """Validate, and keep a copy of the weights if they are the best so far."""
+        network = self._network
+        if not _finite(network):
+            raise self._diverged()
+        perplexity = None
+        if valid:
+            nats = -math.log(10) * float(network.log_probs(valid).sum(dtype=np.float64)) / valid.predictions
+            self._check(nats / 2)  # new text may fairly be much harder than the training text
+            perplexity = math.exp(nats)
+        record = self._best[0].valid_perplexity if self._best else None
+        epoch = Epoch(number, loss, perplexity, kept=not (perplexity and record and perplexity >= record))
+        self._history.append(epoch)
+        if epoch.kept:
+            weights = {name: array.copy() for name, array in network.weights.items()}
+            self._best = epoch, replace(network, weights=weights)
+        return epoch
+
+    def _result(self) -> Network:
+        """The best network; before the first epoch has ended, the only one."""
+        kept, network = self._best or (None, self._network)
+        if kept is None and not _finite(network):
+            raise self._diverged()
+        return replace(network, history=tuple(replace(epoch, kept=epoch is kept) for epoch in self._history))
+
+    def _check(self, nats: float) -> None:
+        """Guessing evenly costs log V, so a loss far above that, or NaN, means that training has failed."""
+        if not nats < 2 * math.log(self._network.size) + 3:
+            raise self._diverged()
+
+    def _diverged(self) -> TrainingError:
+        rate = self._recipe.learning_rate
+        return TrainingError(
+            f"Training diverged at a learning rate of {rate:g}; try --learning-rate {min(rate / 4, 0.003):g}."
+        )
+
+    def _seconds_to_score(self, text: Sentences) -> float:
+        """An estimate, from the text's beginning."""
+        count = min(len(text.ids), 1024)
+        began = time.monotonic()
+        self._network.log_probs(
+            Sentences(text.ids[:count], np.append(text.starts[text.starts < count], count))
+        )
+        return (time.monotonic() - began) * len(text.ids) / count
+
+    def _report(self, fraction: float, number: int, finished: Epoch | None = None) -> None:
+        self._reported = time.monotonic()
+        if self._on_progress:
+            epochs = None if self._open_ended else self._epochs
+            self._on_progress(Progress(fraction, number, epochs, self._recent_loss, finished))
+
+
+def _finite(network: Network) -> bool:
+    return all(np.isfinite(array).all() for array in network.weights.values())

@@ -1,0 +1,38 @@
+"""How far a run has come, by tokens or by the clock, and the learning rate at that point."""
+
+import time
+
+_WARM_UP = 0.02  # of the run
+
+
+class Schedule:
+    def __init__(self, tokens: int, seconds: float | None) -> None:
+        """The run ends after so many tokens, or sooner if the seconds run out."""
+        self._tokens = tokens
+        self._seconds = seconds
+        self._began = time.monotonic()
+        self._done = 0
+
+    def reserve(self, seconds: float) -> None:
+        """End early enough to leave this much of the time, or half of it, for other work."""
+        if self._seconds is not None:
+            self._seconds -= min(seconds, self._seconds / 2)
+
+    def advance(self, tokens: int) -> None:
+        self._done += tokens
+
+    @property
+    def out_of_time(self) -> bool:
+        return self._share_of_time() >= 1
+
+    @property
+    def fraction(self) -> float:
+        return min(max(self._done / self._tokens, self._share_of_time()), 1.0)
+
+    def rate(self, hold: float = 0) -> float:
+        """As a share of the peak: a short climb, then a straight line down to 0."""
+        fraction = self.fraction
+        return min(0.1 + fraction / _WARM_UP, (1 - fraction) / (1 - hold), 1)
+
+    def _share_of_time(self) -> float:
+        return 0.0 if self._seconds is None else (time.monotonic() - self._began) / self._seconds

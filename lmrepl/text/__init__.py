@@ -1,0 +1,1 @@
+"""Bytes to token ids and back: reading, sentences, tokens, vocabulary, corpus and catalogue."""

@@ -1,0 +1,80 @@
+"""Lines to ids while the vocabulary is still growing."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import count
+from typing import TypeVar
+
+import numpy as np
+
+from lmrepl.ids import MARKERS, Sentences
+from lmrepl.text.bulk import ChunkTable, encode_spaced
+from lmrepl.text.codec import Codec
+from lmrepl.text.corpus import commonest_first, count_ids
+from lmrepl.text.options import TextOptions
+from lmrepl.text.spelling import Spellings, begins_with_capitals, usual_forms
+from lmrepl.text.tokens import ChunkReader, written_form
+from lmrepl.text.vocabulary import Vocabulary
+
+_BLOCK_CHARACTERS = 1 << 20
+_Key = TypeVar("_Key")
+
+
+class Builder:
+    """Numbers each way of writing a token as it comes, and merges them into types at the end."""
+
+    def __init__(self, read: ChunkReader | None, characters: bool) -> None:
+        self._blocks: list[Sentences] = []
+        self._types = _numbering(MARKERS)
+        self._forms = forms = _numbering([(marker, marker) for marker in MARKERS])  # by (token, piece)
+        self._table = None if read is None else ChunkTable(read, lambda *form: forms[form], characters)
+
+    def add(self, lines: Sequence[str], cut: bool) -> int:
+        """Returns how many tokens the lines held."""
+        tokens = 0
+        for block in _blocks(lines):
+            if self._table is None:
+                sentences, _ = encode_spaced(block, lambda chunks: map(self._types.__getitem__, chunks))
+            else:
+                sentences, _ = self._table.encode(block, cut)
+            self._blocks.append(sentences)
+            tokens += len(sentences.ids) - 2 * len(sentences)
+        return tokens
+
+    def finish(self, options: TextOptions) -> tuple[Codec, Sentences]:
+        spaced, self._table = self._table is None, None
+        text = Sentences.from_lengths(
+            np.concatenate([block.ids for block in self._blocks]),
+            np.concatenate([block.lengths for block in self._blocks]),
+        )
+        self._blocks.clear()
+        if spaced:
+            types = np.arange(len(self._types))
+        else:
+            types = np.array([self._types[token] for token, _ in self._forms])  # (forms,)
+        words = list(self._types)
+        order, places = commonest_first(np.bincount(types, count_ids(text.ids, len(types))))
+        chosen = order.tolist()
+
+        spellings = Spellings()
+        if not options.pretokenized:
+            forms = [token if token == piece else written_form(token, piece) for token, piece in self._forms]
+            usual = usual_forms(text, forms, types, words) if options.unit == "word" else None
+            spellings = Spellings(usual, options.folds_case and begins_with_capitals(text, forms)).take(
+                chosen
+            )
+        codec = Codec(options, Vocabulary(list(map(words.__getitem__, chosen))), spellings)
+        return codec, Sentences(places[types][text.ids], text.bounds)
+
+
+def _numbering(first: Sequence[_Key]) -> dict[_Key, int]:
+    """A dictionary that gives each new key the next number."""
+    return defaultdict(count(len(first)).__next__, zip(first, count()))
+
+
+def _blocks(lines: Sequence[str]) -> Iterator[Sequence[str]]:
+    ends = np.cumsum(np.fromiter(map(len, lines), np.int64, len(lines)))
+    first = 0
+    for last in [*(np.flatnonzero(np.diff(ends // _BLOCK_CHARACTERS)) + 1).tolist(), len(lines)]:
+        yield lines[first:last]
+        first = last

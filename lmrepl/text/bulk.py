@@ -1,0 +1,148 @@
+"""The bulk way from lines to ids: Python touches each distinct chunk once, and NumPy does the rest."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, count, islice
+from typing import TypeAlias
+
+import numpy as np
+
+from lmrepl.ids import END, START, Array, Sentences, ranges
+from lmrepl.text.boundaries import ENDS_SENTENCE
+from lmrepl.text.characters import SPACE
+from lmrepl.text.tokens import ChunkReader
+
+# Numbers strings in bulk, as `map` over a dictionary does without a Python call for each.
+Numbering: TypeAlias = Callable[[Iterable[str]], Iterable[int]]
+
+# Few enough lines that their chunks are still in the processor's cache when they are looked up.
+_LINES_AT_ONCE = 64
+_LONG_LINE = 1 << 20
+
+
+def encode_spaced(lines: Sequence[str], number: Numbering) -> tuple[Sentences, Array]:
+    """Pretokenized lines as sentences, and the (lines + 1,) index of each line's first sentence."""
+    ids, line_starts = _number_chunks(lines, number)
+    typed_markers = np.flatnonzero((ids == START) | (ids == END))
+    if len(typed_markers):
+        ids = np.delete(ids, typed_markers)
+        line_starts -= np.searchsorted(typed_markers, line_starts)
+    filled = line_starts[1:] > line_starts[:-1]
+    return _add_markers(ids, line_starts[np.append(filled, True)]), _offsets(filled)
+
+
+class ChunkTable:
+    """Every chunk met so far, with the ids of its tokens."""
+
+    def __init__(self, read: ChunkReader, number: Callable[[str, str], int], characters: bool) -> None:
+        """`number` gives the id of a token that was typed as a piece."""
+        self._read = read
+        self._number = number
+        self._space = number(SPACE, "") if characters else None
+        self._rows: dict[str, int] = defaultdict(count().__next__)
+        self._ids = array("i")  # every row's ids, end to end; ~id where a sentence starts inside a chunk
+        self._bounds = array("q", [0])  # (rows + 1,)
+        self._heads = bytearray()  # (rows,)
+        self._tails = bytearray()  # (rows,)
+
+    def __len__(self) -> int:
+        return len(self._ids)
+
+    def encode(self, lines: Sequence[str], cut: bool) -> tuple[Sentences, Array]:
+        """As `encode_spaced`; with `cut`, a line may hold several sentences."""
+        rows, line_rows = _number_chunks(lines, lambda chunks: map(self._rows.__getitem__, chunks))
+        rows = rows.astype(np.intp)
+        self._read_new_chunks()
+        bounds = np.frombuffer(self._bounds, np.int64)
+        firsts = bounds[rows]
+        sizes = bounds[1:][rows] - firsts  # (chunks,)
+        ids = np.frombuffer(self._ids, np.int32)[ranges(firsts, sizes)]  # (tokens,)
+        chunk_starts = _offsets(sizes)  # (chunks + 1,)
+        line_starts = chunk_starts[line_rows]  # (lines + 1,)
+
+        begins = np.zeros(len(ids) + 1, bool)
+        begins[line_starts] = True
+        inner = np.flatnonzero(ids < 0)
+        ids[inner] = ~ids[inner]
+        if cut:
+            begins[inner] = True
+            begins[chunk_starts[self._sentence_starts(lines, rows, line_rows)]] = True
+        starts = np.flatnonzero(begins)  # (sentences + 1,)
+        owners = np.searchsorted(starts, line_starts)
+        if self._space is not None:
+            # Every chunk brings its own space, but a sentence does not begin with one.
+            spaces = np.intersect1d(starts, chunk_starts[:-1][sizes > 0], assume_unique=True)
+            ids = np.delete(ids, spaces)
+            starts -= np.searchsorted(spaces, starts)
+        return _add_markers(ids, starts), owners
+
+    def _read_new_chunks(self) -> None:
+        new = list(islice(reversed(self._rows), len(self._rows) - len(self._heads)))
+        ids, number = self._ids, self._number
+        for tokens, pieces, starts, head, tail in map(self._read, reversed(new)):
+            if starts or "" in tokens:
+                inner = set(starts)
+                ids.extend(
+                    ~number(token, piece) if place in inner else number(token, piece)
+                    for place, (token, piece) in enumerate(zip(tokens, pieces, strict=True))
+                    if token
+                )
+            else:
+                ids.extend(map(number, tokens, pieces))
+            self._bounds.append(len(ids))
+            self._heads.append(head)
+            self._tails.append(tail)
+
+    def _sentence_starts(self, lines: Sequence[str], rows: Array, line_rows: Array) -> Array:
+        """The chunks that follow the end of a sentence."""
+        tails = np.frombuffer(self._tails, np.uint8)[rows[:-1]]
+        before = np.flatnonzero(tails)  # (candidates,)
+        heads = np.frombuffer(self._heads, np.uint8)[rows[before + 1]]
+        lower_lines = np.fromiter(map(str.islower, lines), np.uint8, len(lines))
+        lower = lower_lines[np.searchsorted(line_rows, before, "right") - 1]
+        starts: Array = before[np.array(ENDS_SENTENCE)[lower, tails[before], heads]] + 1
+        return starts
+
+
+def _number_chunks(lines: Sequence[str], number: Numbering) -> tuple[Array, Array]:
+    """A (chunks,) int32 number for every chunk, and the (lines + 1,) index of each line's first."""
+    numbers = array("i")
+    sizes: list[int] = []
+    for first in range(0, len(lines), _LINES_AT_ONCE):
+        some = lines[first : first + _LINES_AT_ONCE]
+        if max(map(len, some)) <= _LONG_LINE:
+            chunks = list(map(str.split, some))
+            sizes += map(len, chunks)
+            numbers.fromlist(list(number(chain.from_iterable(chunks))))
+            continue
+        for line in some:
+            before = len(numbers)
+            numbers.extend(number(_split_lazily(line)))
+            sizes.append(len(numbers) - before)
+    return np.frombuffer(numbers, np.int32), _offsets(np.array(sizes, np.int64))
+
+
+def _split_lazily(line: str) -> Iterator[str]:
+    """`line.split()`, without a string for every word in memory at once."""
+    import re
+
+    for stretch in re.finditer(rf"(?s).{{1,{_LONG_LINE}}}\S*", line):
+        yield from stretch[0].split()
+
+
+def _offsets(sizes: Array) -> Array:
+    offsets = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=offsets[1:])
+    return offsets
+
+
+def _add_markers(ids: Array, starts: Array) -> Sentences:
+    """Put START and END round each sentence; `starts` is (sentences + 1,) and ends with len(ids)."""
+    bounds = starts + 2 * np.arange(len(starts))
+    is_word = np.ones(bounds[-1], bool)
+    is_word[bounds[:-1]] = is_word[bounds[1:] - 1] = False
+    marked = np.full(bounds[-1], END, np.int32)
+    marked[bounds[:-1]] = START
+    marked[is_word] = ids
+    return Sentences(marked, bounds)

@@ -1,0 +1,209 @@
+"""A model's way with text: its options, vocabulary and spellings."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict
+from functools import partial
+from itertools import repeat
+from typing import Any, NamedTuple
+
+from lmrepl.errors import ModelFileError
+from lmrepl.ids import UNKNOWN, Array, Sentences
+from lmrepl.text.boundaries import ENDS_SENTENCE, OPEN
+from lmrepl.text.bulk import ChunkTable, encode_spaced
+from lmrepl.text.characters import SPACE
+from lmrepl.text.matching import read_matching
+from lmrepl.text.options import TOKENIZER_VERSION, TextOptions
+from lmrepl.text.spelling import Spellings
+from lmrepl.text.tokens import SENTENCE_MARKERS, ChunkReader, read_characters, read_words
+from lmrepl.text.vocabulary import Vocabulary, WordList
+from lmrepl.text.writing import CharacterPage, Page, WordPage, Written
+
+__all__ = ["Codec", "Token", "Written"]
+
+# What is remembered about chunks is forgotten past these sizes, so an endless stream needs bounded memory.
+_MAX_TABLE_TOKENS = 1_000_000
+_MAX_ALIGNED_CHUNKS = 100_000
+_MAX_ALIGNED_LENGTH = 40
+
+
+class Token(NamedTuple):
+    id: int
+    text: str  # normalised, also when the word is unknown
+    start: int  # the span in the line as typed
+    end: int
+
+
+class _Aligned(NamedTuple):
+    tokens: list[tuple[int, str, int, int, bool]]  # id, text, span in the chunk, begins a sentence
+    head: int
+    tail: int
+
+
+def chunk_reader(options: TextOptions) -> ChunkReader | None:
+    """The tokeniser for these options; None where a chunk is a token already."""
+    if options.spaced_tokens:
+        return None
+    return partial(read_characters if options.unit == "char" else read_words, fold_case=options.folds_case)
+
+
+class Codec:
+    """Text to ids and back.
+
+    Throughout, `raw` is `--input raw`, which matters only to a pretokenized model, and `whole` keeps
+    a line as one sentence.
+    """
+
+    def __init__(
+        self, options: TextOptions, vocabulary: Vocabulary, spellings: Spellings | None = None
+    ) -> None:
+        self.options = options
+        self.vocabulary = vocabulary
+        self.spellings = spellings or Spellings()
+        self._tables: list[ChunkTable] = []
+        self._aligned: dict[str, _Aligned] = {}
+
+    def __reduce__(self) -> tuple[Callable[..., Codec], tuple[object, ...]]:
+        return Codec, (self.options, self.vocabulary, self.spellings)
+
+    def pack(self) -> tuple[dict[str, Any], dict[str, Array]]:
+        spec = {
+            "options": asdict(self.options),
+            "tokenizer": TOKENIZER_VERSION,
+            "capitals": self.spellings.capitals,
+        }
+        arrays = {"vocabulary": self.vocabulary.to_array()}
+        if self.spellings.forms is not None:
+            arrays["spellings"] = self.spellings.forms.to_array()
+        return spec, arrays
+
+    @classmethod
+    def unpack(cls, spec: Mapping[str, Any], arrays: Mapping[str, Array]) -> Codec:
+        """The inverse of `pack`. Raises ValueError if either part is damaged."""
+        try:
+            if spec["tokenizer"] > TOKENIZER_VERSION:
+                raise ModelFileError("The model was made with a newer tokeniser; upgrade lmrepl to use it.")
+            options, capitals = TextOptions(**spec["options"]), bool(spec["capitals"])
+            vocabulary = Vocabulary.from_array(arrays["vocabulary"])
+        except (KeyError, TypeError) as error:
+            raise ValueError(f"the text settings are incomplete ({error})") from None
+        forms = WordList.from_array(arrays["spellings"]) if "spellings" in arrays else None
+        if forms is not None and len(forms) != len(vocabulary):
+            raise ValueError("the spellings do not match the vocabulary")
+        return cls(options, vocabulary, Spellings(forms, capitals))
+
+    def reader(self, raw: bool = False) -> ChunkReader | None:
+        """As `chunk_reader`, for this model's queries."""
+        if raw and self.options.spaced_tokens:
+            return partial(read_matching, vocabulary=self.vocabulary)
+        return chunk_reader(self.options)
+
+    def encode_lines(
+        self, lines: Sequence[str], *, raw: bool = False, whole: bool = False
+    ) -> tuple[Sentences, Array]:
+        """The bulk way: sentences, and a (lines + 1,) array a. Line i owns sentences a[i] to a[i + 1]."""
+        read, id_of = self.reader(raw), self.vocabulary.id_of
+        if read is None:
+            if sum(map(len, lines)) < 200:  # one short query is not worth the index
+                return encode_spaced(lines, partial(map, id_of))
+            get = self.vocabulary.index.get
+            return encode_spaced(lines, lambda chunks: map(get, chunks, repeat(UNKNOWN)))
+        # The table is taken out while in use, so neither a thread nor Ctrl-C can leave it half-changed.
+        try:
+            table = self._tables.pop()
+        except IndexError:
+            table = ChunkTable(read, lambda token, _: id_of(token), self.options.unit == "char")
+        encoded = table.encode(lines, self._cuts(whole))
+        if len(table) < _MAX_TABLE_TOKENS:
+            self._tables.append(table)
+        return encoded
+
+    def align(
+        self, line: str, *, raw: bool = False, whole: bool = False, prefix: bool = False
+    ) -> list[list[Token]]:
+        """The aligned way: each sentence's tokens, without markers.
+
+        With `prefix` the line is unfinished, so a character model keeps the space at its end.
+        """
+        read = self.reader(raw)
+        if read is None:
+            return self._align_spaced(line)
+        cut, characters = self._cuts(whole), self.options.unit == "char"
+        ends_sentence = ENDS_SENTENCE[line.islower()]
+        sentences: list[list[Token]] = []
+        begins, tail, end = True, OPEN, 0
+        for chunk in line.split():
+            gap, start = end, line.find(chunk, end)
+            end = start + len(chunk)
+            aligned = self._aligned.get(chunk) or self._align_chunk(chunk, read)
+            begins = begins or (cut and ends_sentence[tail][aligned.head])
+            tail, tokens = aligned.tail, aligned.tokens
+            if characters and tokens:
+                if not begins:
+                    sentences[-1].append(Token(tokens[0][0], SPACE, gap, start))
+                tokens = tokens[1:]
+            for id, text, first, last, inner in tokens:
+                if begins or (inner and cut):
+                    sentences.append([])
+                    begins = False
+                sentences[-1].append(Token(id, text, start + first, start + last))
+        if prefix and characters and sentences and end < len(line):
+            sentences[-1].append(Token(self.vocabulary.id_of(SPACE), SPACE, end, len(line)))
+        return sentences
+
+    def spell(self, id: int) -> str:
+        """The word as the corpus usually writes it in mid-sentence."""
+        forms = self.spellings.forms
+        return (forms is not None and forms.word(id)) or self.vocabulary.word(id)
+
+    def write(
+        self, sentences: Sequence[Sequence[int]], prefix: str = "", *, raw: bool = False, close: bool = True
+    ) -> Written:
+        """Sentences of ids, without markers, as text. The first continues the prefix, which stays as typed.
+
+        Quotes and brackets that are left open are closed, unless `close` is false.
+        """
+        page = self._page(prefix)
+        for number, sentence in enumerate(sentences):
+            if number:
+                page.new_sentence()
+            for id in sentence:
+                page.add(self.vocabulary.word(id), self.spell(id))
+        return page.finish(close)
+
+    def _page(self, prefix: str) -> Page:
+        if self.options.spaced_tokens:
+            return Page(prefix)
+        if self.options.unit == "char":
+            return CharacterPage(prefix, self.spellings.capitals)
+        typed = [(token.text, prefix[token.start : token.end]) for row in self.align(prefix) for token in row]
+        # In prose, a "?" inside a sentence is there because a small letter followed it.
+        stops = (".",) if self.options.split == "prose" else (".", "?", "!")
+        return WordPage(prefix, typed, self.spellings.capitals, stops)
+
+    def _cuts(self, whole: bool) -> bool:
+        return self.options.split == "prose" and not whole and not self.options.spaced_tokens
+
+    def _align_spaced(self, line: str) -> list[list[Token]]:
+        id_of, tokens, end = self.vocabulary.id_of, [], 0
+        for chunk in line.split():
+            start = line.find(chunk, end)
+            end = start + len(chunk)
+            if chunk not in SENTENCE_MARKERS:
+                tokens.append(Token(id_of(chunk), chunk, start, end))
+        return [tokens] if tokens else []
+
+    def _align_chunk(self, chunk: str, read: ChunkReader) -> _Aligned:
+        texts, pieces, starts, head, tail = read(chunk)
+        inner, tokens, end = set(starts), [], 0
+        for place, (text, piece) in enumerate(zip(texts, pieces, strict=True)):
+            start, end = end, end + len(piece)
+            if text:
+                tokens.append((self.vocabulary.id_of(text), text, start, end, place in inner))
+        aligned = _Aligned(tokens, head, tail)
+        if len(chunk) <= _MAX_ALIGNED_LENGTH:
+            if len(self._aligned) >= _MAX_ALIGNED_CHUNKS:
+                self._aligned.clear()
+            self._aligned[chunk] = aligned
+        return aligned

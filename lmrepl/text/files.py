@@ -1,0 +1,208 @@
+"""Files and standard input as bytes and as text."""
+
+from __future__ import annotations
+
+import codecs
+import io
+import logging
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO, TypeAlias, cast
+
+from lmrepl import limits
+from lmrepl.errors import CorpusError, LimitError
+
+if TYPE_CHECKING:
+    from _typeshed import WriteableBuffer
+
+Source: TypeAlias = "str | os.PathLike[str]"
+
+STDIN = "-"
+
+_COMPRESSIONS = {
+    b"\x1f\x8b": "gzip",
+    b"\xfd7zXZ\x00": "xz",
+    # "BZh" alone could begin a text, so the mark of the first block, or of the end, is part of the magic.
+    **{
+        b"BZh%d%s" % (level, mark): "bzip2" for level in range(1, 10) for mark in (b"1AY&SY", b"\x17rE8P\x90")
+    },
+}
+_DOCUMENTS = {
+    b"%PDF-": "a PDF",
+    b"PK\x03\x04": "a zip archive, or a Word, Excel or EPUB document",
+    b"{\\rtf": "an RTF document",
+}
+_BLOCK_BYTES = 4 << 20
+_KEPT_UNMEASURED_BYTES = 64 << 20
+_MEMORY_PER_BYTE = 8  # at the peak of loading a corpus: the text, its lines, and the ids
+
+
+class NotText(CorpusError):
+    """A file is binary, or in an encoding that was not recognised."""
+
+
+def label(path: Source) -> str:
+    """What to call a source in a message."""
+    return "standard input" if path == STDIN else os.fspath(path)
+
+
+@contextmanager
+def open_bytes(path: Source) -> Iterator[BinaryIO]:
+    """A file, or standard input for "-", decompressed if need be. Any failure to read is a CorpusError.
+
+    `read1` gives what a live pipe has, without waiting for more.
+    """
+    name = label(path)
+    with ExitStack() as stack:
+        if path != STDIN:
+            try:
+                source = cast(io.BufferedIOBase, stack.enter_context(Path(path).open("rb")))
+            except (OSError, ValueError) as error:
+                raise _unreadable(name, error) from None
+        elif sys.stdin is None:
+            raise CorpusError("Cannot read standard input: it is closed.")
+        else:
+            source = cast(io.BufferedIOBase, sys.stdin.buffer)
+        raw = _Reader(source, name)
+        if compression := raw.find_compression():
+            unpacked, damage = _decompress(raw, compression)
+            raw = _Reader(stack.enter_context(unpacked), name, compression, damage)
+        yield stack.enter_context(io.BufferedReader(raw, 1 << 16))
+
+
+def read_text(path: Source, encoding: str | None = None) -> tuple[str, str]:
+    """A whole file with LF line ends and no BOM, and the name of its encoding."""
+    name, data = label(path), _read_within_limits(path)
+    for magic, kind in _DOCUMENTS.items():
+        if data.startswith(magic):
+            raise NotText(f"{name} is {kind}, not text; save it as plain text first.")
+    if encoding is None:
+        from charset_normalizer import from_bytes
+
+        match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252", "gb18030"]).best()
+        if match is None:
+            raise _not_text(name)
+        text, encoding = str(match), match.encoding
+    else:
+        try:
+            text = data.decode(encoding)
+        except UnicodeError:
+            text = data.decode(encoding, "replace")
+            logging.getLogger("lmrepl").warning(
+                "%s has bytes that are not %s; they were replaced by \ufffd.", name, encoding
+            )
+    if "\0" in text:
+        raise _not_text(name)
+    return tidy(text), codecs.lookup(encoding).name.replace("cp125", "windows-125")
+
+
+def tidy(text: str) -> str:
+    """With LF line ends and no BOM, also where files were joined end to end."""
+    text = text.replace("\ufeff", "")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def require_room(size: int, name: str) -> None:
+    """Refuse `size` bytes of corpus if they are past the limit or would not fit in memory."""
+    advice = "use a part of it, or build the model elsewhere and open it as an ARPA file"
+    if size > limits.MAX_CORPUS_BYTES:
+        raise LimitError(f"{name} is over the limit of 1 GiB of text; {advice}.")
+    limits.require_memory(size * _MEMORY_PER_BYTE, f"Reading {name}", advice)
+
+
+def _read_within_limits(path: Source) -> bytes:
+    name = label(path)
+    can_reread = path != STDIN and os.path.isfile(path)  # noqa: PTH113 (Path.is_file raises on a long name)
+    if can_reread:
+        require_room(Path(path).stat().st_size, name)
+    blocks, size = [], 0
+    with open_bytes(path) as stream:
+        while block := stream.read(_BLOCK_BYTES):
+            size += len(block)
+            require_room(size, name)
+            # A small archive may hold a huge text: measure that before keeping it.
+            if not (can_reread and size > _KEPT_UNMEASURED_BYTES):
+                blocks.append(block)
+    if can_reread and size > _KEPT_UNMEASURED_BYTES:
+        blocks.clear()
+        with open_bytes(path) as stream:
+            return stream.read(size)
+    return b"".join(blocks)
+
+
+class _Reader(io.RawIOBase):
+    """Reads with one call to its source. It alone turns errors into CorpusErrors, so that a caller's
+    own, such as a broken output pipe, pass through `open_bytes` unchanged."""
+
+    def __init__(
+        self,
+        source: io.BufferedIOBase,
+        name: str,
+        compression: str = "",
+        errors: tuple[type[Exception], ...] = (OSError,),
+    ) -> None:
+        self._source, self._name, self._compression, self._errors = source, name, compression, errors
+        self._head = b""  # read, but not yet passed on
+        self._ended = False  # a terminal reports its end only once
+
+    def find_compression(self) -> str | None:
+        """Waits for more bytes only while those so far are the start of a magic number."""
+        while any(len(self._head) < len(magic) and magic.startswith(self._head) for magic in _COMPRESSIONS):
+            if not (more := self._read(1 << 16)):
+                break
+            self._head += more
+        return next((kind for magic, kind in _COMPRESSIONS.items() if self._head.startswith(magic)), None)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: WriteableBuffer) -> int:
+        view = memoryview(buffer)
+        data, self._head = self._head[: len(view)], self._head[len(view) :]
+        data = data or self._read(len(view))
+        view[: len(data)] = data
+        return len(data)
+
+    def _read(self, size: int) -> bytes:
+        try:
+            data = b"" if self._ended else self._source.read1(min(size, _BLOCK_BYTES))
+        except self._errors as error:
+            if self._compression:
+                raise CorpusError(
+                    f"Cannot read {self._name}: its {self._compression} data is damaged or cut short."
+                ) from None
+            raise _unreadable(self._name, error) from None
+        self._ended = not data
+        return data
+
+
+def _decompress(raw: _Reader, compression: str) -> tuple[io.BufferedIOBase, tuple[type[Exception], ...]]:
+    """The unpacked stream, and the errors that mean it is damaged."""
+    packed = cast(BinaryIO, raw)
+    if compression == "gzip":
+        import gzip
+        import zlib
+
+        return gzip.GzipFile(fileobj=packed, mode="rb"), (OSError, EOFError, zlib.error)
+    if compression == "bzip2":
+        import bz2
+
+        return bz2.BZ2File(packed), (OSError, EOFError)
+    import lzma
+
+    return lzma.LZMAFile(packed), (OSError, EOFError, lzma.LZMAError)
+
+
+def _unreadable(name: str, error: Exception) -> CorpusError:
+    reason = getattr(error, "strerror", None) or str(error)
+    return CorpusError(f"Cannot read {name}: {reason[:1].lower()}{reason[1:]}.")
+
+
+def _not_text(name: str) -> NotText:
+    return NotText(
+        f"{name} is binary, or not text in UTF-8, UTF-16, Windows-1252 or GBK; "
+        "if it is text, name its encoding with --encoding."
+    )

@@ -1,0 +1,78 @@
+"""How a text is laid out in lines, and so which stretches of it hold whole sentences."""
+
+import re
+from itertools import groupby, pairwise
+
+from lmrepl.text.characters import is_unspaced
+
+_SAMPLE_LINES = 3000
+_SAMPLE_CHARACTERS = 2000  # of each line
+# Nobody wraps text narrower or wider than this.
+_WRAP_WIDTHS = range(24, 141)
+_STOP = r"""[.!?。．！？।؟]["'”’»)_」]*"""
+_FINAL_STOP = re.compile(_STOP + r"\Z")
+# Three small letters come first, which rules out initials and most titles.
+_INNER_STOP = re.compile(rf"""[.!?](?<=[^\W\dA-Z]{{3}}.)["'”’»)_]*\s+["'“‘«(_]*\w|[。．！？।][”’」"\s]*\w""")
+
+
+def sample(lines: list[str]) -> list[str]:
+    """Runs of lines from all through the text, stripped, with a blank line between runs."""
+    run = _SAMPLE_LINES // 10
+    if len(lines) > _SAMPLE_LINES:
+        starts = range(0, len(lines), len(lines) // 10 + 1)
+        lines = [line for start in starts for line in (*lines[start : start + run], "")]
+    return [line[:_SAMPLE_CHARACTERS].strip() for line in lines]
+
+
+def is_wrapped(lines: list[str]) -> bool:
+    """Whether sampled lines end where the page does, rather than where the sense does."""
+    filled = [line for line in lines if line]
+    width = _page_width(filled)
+    pairs = [(line, after) for line, after in pairwise(lines) if line and after]
+    if width not in _WRAP_WIDTHS or not pairs or len(pairs) < len(filled) / 6:
+        return False
+    # Verse begins each line with a capital, and a list of sentences ends each with a stop.
+    run_on = sum(
+        _width(line) >= 0.7 * width and not _FINAL_STOP.search(line[-6:]) and not after[0].isupper()
+        for line, after in pairs
+    )
+    if run_on < 0.35 * len(pairs):
+        return False
+    # Search queries and lyrics run on too, but have hardly any stops.
+    stops = sum(bool(_FINAL_STOP.search(line[-6:]) or _INNER_STOP.search(line)) for line in filled)
+    return stops >= len(filled) / 8
+
+
+def has_long_lines(lines: list[str]) -> bool:
+    """Whether sampled lines are too long to have been wrapped."""
+    return _page_width([line for line in lines if line]) > _WRAP_WIDTHS[-1]
+
+
+def has_paragraph_lines(lines: list[str]) -> bool:
+    """Whether sampled lines commonly hold several sentences."""
+    filled = [line for line in lines if line]
+    return sum(len(_INNER_STOP.findall(line)) for line in filled) > 0.4 * len(filled)
+
+
+def paragraphs(lines: list[str]) -> list[str]:
+    """Each block between blank lines, as one line."""
+    return [_rejoin(list(block)) for filled, block in groupby(map(str.strip, lines), bool) if filled]
+
+
+def _rejoin(lines: list[str]) -> str:
+    if max(lines) < "\u3000":
+        return " ".join(lines)
+    # Chinese is wrapped anywhere, even inside a word.
+    parts = lines[:1]
+    for line, after in pairwise(lines):
+        parts.append(after if is_unspaced(line[-1]) or is_unspaced(after[0]) else f" {after}")
+    return "".join(parts)
+
+
+def _page_width(lines: list[str]) -> int:
+    return sorted(map(_width, lines))[len(lines) * 9 // 10] if lines else 0
+
+
+def _width(line: str) -> int:
+    """Roughly, in columns."""
+    return len(line) * (2 if is_unspaced(line[len(line) // 2]) else 1)

@@ -1,0 +1,124 @@
+"""Loading a corpus: to train on, or to test a model with."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from lmrepl.errors import CorpusError, OptionError
+from lmrepl.text.building import Builder
+from lmrepl.text.codec import Codec, chunk_reader
+from lmrepl.text.corpus import Corpus
+from lmrepl.text.files import Source, require_room, tidy
+from lmrepl.text.options import ReadOptions, TextOptions
+from lmrepl.text.passages import LICENCE, passages
+from lmrepl.text.sources import Document, Origin, documents, find
+from lmrepl.text.tokens import ChunkReader
+
+_LONG_SENTENCE = 10_000  # tokens
+
+
+def load_corpus(
+    sources: Sequence[Source],
+    read: ReadOptions,
+    *,
+    unit: str = "word",
+    keep_case: bool = False,
+    pretokenized: bool = False,
+) -> Corpus:
+    """Files, folders, names from the catalogue, and "-" for standard input, as one corpus."""
+    options = TextOptions(unit, keep_case, pretokenized)
+    origins = _find_all(sources)
+    if all(origin.pretokenized for origin in origins):
+        options = replace(options, pretokenized=True)
+    return _Loader(options, chunk_reader(options), read).load(origins)
+
+
+def corpus_from_text(
+    text: str,
+    name: str,
+    read: ReadOptions,
+    *,
+    unit: str = "word",
+    keep_case: bool = False,
+    pretokenized: bool = False,
+) -> Corpus:
+    options = TextOptions(unit, keep_case, pretokenized)
+    return _Loader(options, chunk_reader(options), read).build(name, [Document(name, tidy(text))])
+
+
+def load_for(codec: Codec, sources: Sequence[Source], read: ReadOptions, *, raw: bool = False) -> Corpus:
+    """Text tokenised as `codec` reads it, so that `encode_for(codec)` is what its model should see."""
+    return _Loader(codec.options, codec.reader(raw), read, codec.options.split).load(_find_all(sources))
+
+
+def _find_all(sources: Sequence[Source]) -> list[Origin]:
+    if not sources:
+        raise OptionError("Name a corpus: a file, a folder, or one that `lmrepl corpora` lists.")
+    return [find(source) for source in sources]
+
+
+class _Loader:
+    def __init__(
+        self,
+        options: TextOptions,
+        reader: ChunkReader | None,
+        read: ReadOptions,
+        model_split: str | None = None,
+    ) -> None:
+        if reader is None and read.split == "prose":
+            raise OptionError(
+                "Pretokenized text has a sentence a line, so --split prose does not apply to it."
+            )
+        self._options, self._reader, self._read, self._model_split = options, reader, read, model_split
+        self._left_out: Counter[str] = Counter()
+
+    def load(self, origins: list[Origin]) -> Corpus:
+        names = [origin.name for origin in origins]
+        name = "+".join(names) if len(names) <= 3 else f"{names[0]}+{len(names) - 1}-more"
+        texts = (
+            text for origin in origins for text in documents(origin, self._read.encoding, self._left_out)
+        )
+        return self.build(name, texts)
+
+    def build(self, name: str, texts: Iterable[Document]) -> Corpus:
+        builder = Builder(self._reader, self._options.unit == "char")
+        as_is = self._options.pretokenized and (self._reader is None or self._options.unit == "char")
+        splits: Counter[str] = Counter()  # tokens read under each
+        encodings, fields, paths, size = [], [], [], 0
+        for document in texts:
+            size += len(document.text)
+            if paths:
+                require_room(size, name)
+            lines, split, field = passages(document, self._read, as_is, self._model_split, self._left_out)
+            if tokens := builder.add(lines, cut=split == "prose"):
+                splits[split] += tokens
+                encodings.append(document.encoding)
+            fields += [field] if field else []
+            paths += [document.path] if document.path else []
+        if not splits:
+            skipped = ", only files that are not text" if self._left_out["non-text file"] else ""
+            raise CorpusError(
+                f"{paths[0] if len(paths) == 1 else name} is empty: it holds no words{skipped}."
+            )
+
+        options = replace(self._options, split=self._model_split or splits.most_common(1)[0][0])
+        codec, sentences = builder.finish(options)
+        if (longest := int(sentences.lengths.max()) - 2) > _LONG_SENTENCE:
+            logging.getLogger("lmrepl").warning(
+                "%s has a sentence of %s tokens; a model learns where sentences end only from "
+                "line ends, or from full stops under --split prose.",
+                name,
+                f"{longest:,}",
+            )
+        notes = [f"text from the field {field}" for field in dict.fromkeys(fields)] + _notes(self._left_out)
+        encoding, split = ", ".join(dict.fromkeys(encodings)), ", ".join(splits)
+        return Corpus(name, codec, sentences, encoding, split, tuple(notes), tuple(paths))
+
+
+def _notes(left_out: Counter[str]) -> list[str]:
+    return [
+        f"left out the {what}" if what == LICENCE else f"left out {count:,} {what}{'s' * (count > 1)}"
+        for what, count in left_out.items()
+        if count
+    ]

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeAlias, runtime_checkable
+from typing import Any, Protocol, TypeAlias, TypeGuard, runtime_checkable
 
-from lmrepl.errors import ModelFileError
+from lmrepl.errors import ModelFileError, OptionError
 from lmrepl.ids import START, Array, Sentences
 from lmrepl.results.training import Description, Stage
 
@@ -29,7 +29,6 @@ class OrderAccount:
     count: int | None = None
     context_count: int | None = None
     adjusted: int | None = None
-    adjusted_total: int | None = None
     discount: float | None = None
     backoff: float | None = None
     formula: str = ""  # the arithmetic that gives `prob`, with its numbers
@@ -67,7 +66,10 @@ class Model(Protocol):
         """(n, V) float32, a new array. A row sums to 1, or is all zero where there is no answer."""
 
     def log_probs(self, sentences: Sentences) -> Array:
-        """(positions,) float32: log10 P of each id given those before it; 0 at a sentence's first."""
+        """(positions,) float32: log10 P of each id given those before it.
+
+        It is 0 at a sentence's first id, and NaN where there is no answer.
+        """
 
     def describe(self) -> Description: ...
 
@@ -85,14 +87,44 @@ class HasEmbeddings(Protocol):
         """(V, width)"""
 
 
+def embeddings_of(model: Model) -> Array:
+    if not isinstance(model, HasEmbeddings):
+        raise OptionError("Only window, rnn and lstm models have embeddings; train or name one of those.")
+    return model.embeddings
+
+
+@dataclass(frozen=True)
+class Entries:
+    """N-grams of one order as a back-off table lists them."""
+
+    ids: Array  # (n, order) int32
+    log_probs: Array  # (n,) float32, log10
+    backoffs: Array  # (n,) float32, log10
+
+
 @runtime_checkable
+class HasBackoffTables(Protocol):
+    def table_sizes(self) -> list[int]:
+        """N-grams at each order. Raises OptionError if back-off tables cannot express the model."""
+
+    def entries(self, order: int, first: int, stop: int) -> Entries: ...
+
+
 class HasCounts(Protocol):
-    def follower_counts(self, state: State) -> tuple[int, Array] | None:
-        """For a one-row state: the length of its longest context seen in training, and (V,) how
-        often each word followed that. None if the counts were not kept."""
+    def follower_counts(self, state: State, words: Array) -> tuple[int, int, Array] | None:
+        """For a one-row state's longest context seen in training: its length, its count, and how
+        often each of `words` followed it. None if the counts were not kept."""
+
+    def count(self, ids: Array) -> int | None:
+        """How often this n-gram occurred in training; None if the model does not know."""
 
     def shorten(self, state: State) -> State:
-        """The state with each row cut to its longest context seen in training."""
+        """The state with each row's oldest token forgotten."""
+
+
+def has_counts(model: object) -> TypeGuard[HasCounts]:
+    # `isinstance` on a protocol costs as much as a whole prediction.
+    return hasattr(model, "follower_counts")
 
 
 def checked(arrays: Mapping[str, Array], name: str, kinds: str, shape: tuple[int | None, ...]) -> Array:

@@ -1,0 +1,111 @@
+"""A linear mixture: P(w | h) = the sum of weight(i) P_i(w | h)."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from lmrepl.errors import OptionError
+from lmrepl.ids import START, Array, Sentences
+from lmrepl.models import registry
+from lmrepl.models.base import Account, Model, Spec, State, has_counts
+from lmrepl.results.training import Block, Description
+
+
+class Mixture:
+    """Where a part has no answer (mle in a new context), the others share its weight."""
+
+    kind = "mixture"
+
+    def __init__(self, parts: Sequence[Model], weights: Sequence[float], names: Sequence[str]) -> None:
+        if not len(parts) == len(weights) == len(names):
+            raise OptionError(f"--weights needs one number for each of the {len(parts)} models.")
+        if not all(weight >= 0 for weight in weights) or not math.isclose(sum(weights), 1, abs_tol=0.011):
+            raise OptionError("--weights must be 0 or more and add up to 1, as in 0.3,0.7.")
+        self.parts, self.names = tuple(parts), tuple(names)
+        self.weights = tuple(float(weight) for weight in weights)
+        self._weights = np.array(weights)[:, None] / sum(weights)  # (parts, 1)
+        self.size = parts[0].size
+        reaches = [part.reach for part in parts if part.reach is not None]
+        self.reach = max(reaches) if len(reaches) == len(parts) else None
+
+    def start(self, n: int, opener: int = START) -> State:
+        return tuple(part.start(n, opener) for part in self.parts)
+
+    def advance(self, state: State, ids: Array) -> State:
+        return tuple(part.advance(own, ids) for part, own in zip(self.parts, state, strict=True))
+
+    def predict(self, state: State) -> Array:
+        tables = [part.predict(own) for part, own in zip(self.parts, state, strict=True)]
+        weights = self._weights_among(np.array([table.any(axis=1) for table in tables]))  # (parts, n)
+        for table, weight in zip(tables, weights.astype(np.float32), strict=True):
+            table *= weight[:, None]
+        return sum(tables[1:], tables[0])
+
+    def log_probs(self, sentences: Sentences) -> Array:
+        probs = part_probs(self.parts, sentences)
+        weights = self._weights_among(~np.isnan(probs))
+        with np.errstate(divide="ignore"):
+            scores: Array = np.log10((weights * np.nan_to_num(probs)).sum(axis=0)).astype(np.float32)
+        scores[~weights.any(axis=0)] = np.nan
+        scores[sentences.starts] = 0
+        return scores
+
+    def _weights_among(self, answers: Array) -> Array:
+        """answers: (parts, n) bool -> (parts, n) weights, each column summing to 1 or 0."""
+        weights = self._weights * answers
+        scaled: Array = weights / np.maximum(weights.sum(axis=0), 1e-300)
+        return scaled
+
+    def shorten(self, state: State) -> State:
+        return tuple(
+            part.shorten(own) if isinstance(part, Mixture) or has_counts(part) else own
+            for part, own in zip(self.parts, state, strict=True)
+        )
+
+    def describe(self) -> Description:
+        weights = self._weights[:, 0].tolist()
+        blocks = tuple(
+            Block(f"{name}: {block.name}", block.shape, block.parameters, block.role)
+            for name, part in zip(self.names, self.parts, strict=True)
+            for block in part.describe().blocks
+        )
+        title = " + ".join(f"{weight:.2f} {name}" for name, weight in zip(self.names, weights, strict=True))
+        return Description(title, "mix", {"parts": list(self.names), "weights": weights}, blocks)
+
+    def explain(self, context: Array, word: int) -> Account:
+        probs = part_probs(self.parts, Sentences.from_rows([[*context, word]]))[:, -1:]
+        weights = self._weights_among(~np.isnan(probs))[:, 0].tolist()
+        return Account(parts=tuple(zip(self.names, weights, np.nan_to_num(probs[:, 0]).tolist(), strict=True)))
+
+    def pack(self) -> tuple[Spec, dict[str, Array]]:
+        packed = [registry.pack(part, f"{index}.") for index, part in enumerate(self.parts)]
+        spec = {"names": self.names, "weights": self.weights, "parts": [spec for spec, _ in packed]}
+        return spec, {name: array for _, arrays in packed for name, array in arrays.items()}
+
+    @classmethod
+    def unpack(cls, spec: Spec, arrays: Mapping[str, Array], size: int) -> Mixture:
+        parts = [registry.unpack(part, arrays, f"{index}.", size) for index, part in enumerate(spec["parts"])]
+        return cls(parts, spec["weights"], [str(name) for name in spec["names"]])
+
+
+def part_probs(parts: Sequence[Model], sentences: Sentences) -> Array:
+    """(parts, positions) float64; NaN where a part has no answer."""
+    probs: Array = 10 ** np.array([part.log_probs(sentences) for part in parts], np.float64)
+    return probs
+
+
+def fit_weights(parts: Sequence[Model], sentences: Sentences) -> list[float]:
+    """The weights that make `sentences` likeliest, by expectation-maximisation."""
+    probs = np.nan_to_num(np.delete(part_probs(parts, sentences), sentences.starts, axis=1))
+    probs = probs[:, probs.any(axis=0)]
+    weights = np.full(len(parts), 1 / len(parts))
+    for _ in range(500 if probs.size else 0):
+        # A part's new weight is its mean share of the mixture's probability.
+        updated = weights * (probs @ (1 / (weights @ probs))) / probs.shape[1]
+        weights, change = updated, np.abs(updated - weights).max()
+        if change < 1e-7:
+            break
+    return [float(weight) for weight in weights]

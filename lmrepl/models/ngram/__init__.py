@@ -1,0 +1,1 @@
+"""N-gram models on sorted arrays."""

@@ -1,0 +1,94 @@
+"""Counts every n-gram of a corpus by sorting."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from lmrepl.ids import END, START, Array, Sentences
+from lmrepl.limits import require_memory
+from lmrepl.models.ngram.trie import Trie, sort_together, word_bits
+
+# Occurrences sorted at a time: few enough to stay in cache, and to leave bits free for positions.
+_PIECE = 1 << 16
+
+# Peak bytes while counting and smoothing, for each token and for each n-gram that might be distinct.
+_BYTES_PER_TOKEN, _BYTES_PER_NGRAM = 50, 26
+
+
+@dataclass(frozen=True)
+class Counts:
+    """In each list, item k is order k + 1, and is in the order of the trie's keys."""
+
+    trie: Trie
+    counts: list[Array]  # int32 occurrences
+    suffixes: list[Array]  # int32 node, one order down, of the n-gram without its first word
+
+    def starts_sentence(self) -> list[slice]:
+        """The nodes that begin with <s>, which are adjacent at every order."""
+        found = [slice(START, START + 1)]
+        for keys in self.trie.keys[1:]:
+            edges = np.array([found[-1].start, found[-1].stop]) << self.trie.shift
+            found.append(slice(*keys.searchsorted(edges).tolist()))
+        return found
+
+
+def count_ngrams(sentences: Sentences, size: int, order: int) -> Counts:
+    _require_memory(sentences, size, order)
+    ids, shift = sentences.ids, word_bits(size)
+    keys = [np.arange(size, dtype=np.int64)]
+    counts = [np.bincount(ids, minlength=size).astype(np.int32)]
+    suffixes = [np.zeros(size, np.int32)]
+    if order == 1:
+        return Counts(Trie(size, keys), counts, suffixes)
+
+    # `ends` is where each occurrence ends, grouped by n-gram; `node_at` is the n-gram ending at a position.
+    ends = sort_together(ids.astype(np.int64), np.arange(len(ids)), len(ids))[1].astype(np.int32)
+    node_at = ids
+    for _ in range(1, order):
+        longer_at = np.empty(len(ids), np.int32)
+        pieces = []
+        found = kept = 0
+        for first, piece_counts, span in _pieces(counts[-1]):
+            open_ = (keys[-1][first : first + len(piece_counts)] & ((1 << shift) - 1)) != END
+            parents = np.repeat(np.flatnonzero(open_), piece_counts[open_])
+            at = ends[span][np.repeat(open_, piece_counts)] + 1
+            sorted_keys, at = sort_together(parents << shift | ids[at], at, len(ids))
+            is_new = np.ones(len(at), bool)
+            np.not_equal(sorted_keys[1:], sorted_keys[:-1], out=is_new[1:])
+            firsts = np.flatnonzero(is_new)
+            occurrences = np.diff(firsts, append=len(at)).astype(np.int32)
+            pieces.append((sorted_keys[firsts] + (first << shift), occurrences, node_at[at[firsts]]))
+            longer_at[at] = np.cumsum(is_new, dtype=np.int32) + (found - 1)
+            ends[kept : kept + len(at)] = at  # never past what has been read
+            found, kept = found + len(firsts), kept + len(at)
+        for column, collected in enumerate((keys, counts, suffixes)):
+            collected.append(np.concatenate([collected[-1][:0], *(piece[column] for piece in pieces)]))
+        node_at = longer_at
+    return Counts(Trie(size, keys), counts, suffixes)
+
+
+def _pieces(counts: Array) -> Iterator[tuple[int, Array, slice]]:
+    """Runs of whole n-grams: the first one's node, their counts, and the slice of their occurrences."""
+    edges = np.concatenate([[0], np.cumsum(counts)])
+    cuts = sorted({*edges.searchsorted(np.arange(0, edges[-1], _PIECE)).tolist(), len(counts)})
+    for first, stop in pairwise(cuts):
+        yield first, counts[first:stop], slice(edges[first], edges[stop])
+
+
+def _require_memory(sentences: Sentences, size: int, order: int) -> None:
+    lengths = sentences.lengths
+    # Real text repeats its short n-grams; long ones are nearly all distinct.
+    distinct_share = {2: 0.35, 3: 0.7}
+    ngrams = sum(
+        min(size**k, int(np.maximum(lengths - k + 1, 0).sum() * distinct_share.get(k, 1)))
+        for k in range(2, order + 1)
+    )
+    require_memory(
+        len(sentences.ids) * _BYTES_PER_TOKEN + ngrams * _BYTES_PER_NGRAM,
+        f"Counting {order}-grams in {len(sentences.ids):,} tokens",
+        "use a lower --order, a higher --min-count or less text",
+    )

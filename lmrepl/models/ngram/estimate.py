@@ -1,0 +1,135 @@
+"""From counts to a model: smooths each order, lowest first, and joins it to the one below."""
+
+from __future__ import annotations
+
+import logging
+
+import numpy as np
+
+from lmrepl.ids import START, Array, Sentences
+from lmrepl.models.ngram import smoothing
+from lmrepl.models.ngram.counts import Counts, count_ngrams
+from lmrepl.models.ngram.model import NgramModel, model_class
+from lmrepl.models.ngram.options import ONE_ORDER_SMOOTHINGS, SMOOTHING_TITLES, NgramOptions
+from lmrepl.models.ngram.smoothing import Order, Shares
+from lmrepl.models.ngram.tables import Tables
+from lmrepl.models.ngram.trie import Trie
+
+log = logging.getLogger("lmrepl")
+
+
+def train_ngram(sentences: Sentences, size: int, options: NgramOptions) -> NgramModel:
+    counted = count_ngrams(sentences, size, options.order)
+    tables = Tables(counted.trie, [], [], [_narrow(counts) for counts in counted.counts], [], [])
+    if options.smoothing == "kneser-ney":
+        tables.adjusted.extend(_narrow(counts) for counts in _adjusted_counts(counted))
+    counted.counts.clear()  # the narrow copies serve from here on
+
+    uniform = 1 / (size - 1)  # over everything but <s>
+    below = np.array([uniform])  # the probabilities of the order below
+    fell_back = []
+    for k in range(1, options.order + 1):
+        counts = tables.smoothed_counts(k)
+        if k == 1:
+            counts = np.where(np.arange(size) == START, 0, counts)
+        order = Order(counts, counted.trie.parents(k), len(below), size - 1)
+        shares = _smooth(order, options, tables.counts[k - 1], options.threshold(k))
+        suffixes = counted.suffixes.pop(0)
+        if options.smoothing == "katz":
+            below, backoffs = _back_off(order, shares, below[suffixes])
+        else:
+            lower = uniform if options.smoothing in ONE_ORDER_SMOOTHINGS else below[suffixes]
+            below, backoffs = _interpolate(order, shares, lower)
+        tables.log_probs.append(_log10(below))
+        if k > 1:
+            tables.backoffs.append(_log10(backoffs))
+        tables.discounts.append(shares.discounts)
+        if shares.fell_back and len(counts):
+            fell_back.append(k)
+        del order, shares, backoffs  # each is as large as the model
+    tables.log_probs[0][START] = -np.inf
+
+    if fell_back:
+        log.info(
+            "%s discounts cannot be estimated from these counts at order%s %s; using fixed ones.",
+            SMOOTHING_TITLES[options.smoothing],
+            "s" * (len(fell_back) > 1),
+            ", ".join(map(str, fell_back)),
+        )
+    return model_class(options)(_prune(tables, options) if any(options.prune) else tables, options)
+
+
+def _smooth(order: Order, options: NgramOptions, raw_counts: Array, threshold: int) -> Shares:
+    match options.smoothing:
+        case "mle":
+            return smoothing.mle(order)
+        case "add-k":
+            return smoothing.add_k(order, options.k or 1.0)
+        case "witten-bell":
+            return smoothing.witten_bell(order)
+        case "katz":
+            return smoothing.katz(order)
+        case _:
+            return smoothing.kneser_ney(order, pruned=raw_counts <= threshold if threshold else None)
+
+
+def _interpolate(order: Order, shares: Shares, lower: Array | float) -> tuple[Array, Array]:
+    """P(w | h) = seen(h w) + leftover(h) P(w | h'). Returns that and the back-off weights."""
+    probs = shares.leftover[order.contexts]
+    probs *= lower
+    probs += shares.seen
+    return probs, shares.leftover
+
+
+def _back_off(order: Order, shares: Shares, lower: Array) -> tuple[Array, Array]:
+    """P(w | h) = seen(h w) if it occurred, else alpha(h) P(w | h'), alpha making the sum 1."""
+    occurred = order.counts > 0
+    unseen_below = 1 - order.sum_by_context(lower * occurred)
+    alpha = np.divide(shares.leftover, unseen_below, out=np.ones(order.context_total), where=shares.leftover > 0)
+    return np.where(occurred, shares.seen, alpha[order.contexts] * lower), alpha
+
+
+def _adjusted_counts(counted: Counts) -> list[Array]:
+    """Below the top order, how many different words precede each n-gram.
+
+    Nothing precedes <s>, so n-grams that begin with it keep their counts.
+    """
+    adjusted = []
+    for counts, suffixes, openers in zip(
+        counted.counts, counted.suffixes[1:], counted.starts_sentence(), strict=False
+    ):
+        preceded = np.bincount(suffixes, minlength=len(counts)).astype(np.int32)
+        preceded[openers] = counts[openers]
+        adjusted.append(preceded)
+    return adjusted
+
+
+def _prune(tables: Tables, options: NgramOptions) -> Tables:
+    """Thresholds never decrease, so the parent of a kept n-gram is always kept."""
+    trie = tables.trie
+    kept = [np.ones(trie.size, bool)]
+    keys = trie.keys[:1]
+    for k in range(2, trie.order + 1):
+        renumbered = np.cumsum(kept[-1]) - 1
+        kept.append(tables.counts[k - 1] > options.threshold(k))
+        keys.append(renumbered[trie.parents(k, kept[-1])] << trie.shift | trie.words(k, kept[-1]))
+
+    def select(arrays: list[Array]) -> list[Array]:
+        return [array[keep] for array, keep in zip(arrays, kept, strict=False)]
+
+    columns = map(select, (tables.log_probs, tables.backoffs, tables.counts, tables.adjusted))
+    log_probs, backoffs, counts, adjusted = columns
+    return Tables(Trie(trie.size, keys), log_probs, backoffs, counts, adjusted, tables.discounts)
+
+
+def _narrow(counts: Array) -> Array:
+    return counts.astype(np.min_scalar_type(int(counts.max(initial=0))))
+
+
+def _log10(probs: Array) -> Array:
+    logs: Array = probs.astype(np.float32)
+    tiny = np.flatnonzero(logs < 1e-30)  # float32 would lose these, though not their logarithms
+    with np.errstate(divide="ignore"):
+        np.log10(logs, out=logs)
+        logs[tiny] = np.log10(probs[tiny])
+    return logs

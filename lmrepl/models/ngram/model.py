@@ -1,0 +1,199 @@
+"""Looks up probabilities in an n-gram model's tables."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from functools import cached_property
+
+import numpy as np
+
+from lmrepl.errors import OptionError
+from lmrepl.ids import NO_START, START, Array, Sentences
+from lmrepl.models.base import Account, Entries, Spec
+from lmrepl.models.ngram.options import ONE_ORDER_SMOOTHINGS, NgramOptions
+from lmrepl.models.ngram.tables import Tables
+from lmrepl.models.ngram.trie import TOO_LONG
+from lmrepl.results.training import Description
+
+_LN_10 = np.float32(np.log(10))
+
+
+class NgramModel:
+    """P(w | h) is the table's entry for `h w` if there is one, else backoff(h) P(w | h').
+
+    h' is h without its first word. A state is the trie's: (n, order - 1) nodes.
+    """
+
+    kind = "ngram"
+
+    def __init__(self, tables: Tables, options: NgramOptions | None) -> None:
+        self.tables = tables
+        self.options = options  # None for an imported model
+        self.trie = tables.trie
+        self.size = self.trie.size
+        self.reach = self.trie.order - 1
+
+    def start(self, n: int, opener: int = START) -> Array:
+        return self.trie.start(n, opener)
+
+    def advance(self, state: Array, ids: Array) -> Array:
+        return self.trie.advance(state, ids)
+
+    @cached_property
+    def _unigram(self) -> Array:
+        return _exp10(self.tables.log_probs[0])
+
+    def predict(self, state: Array) -> Array:
+        # weights[:, k] is the log10 weight of order k + 1: all the longer contexts' back-offs together.
+        weights = np.zeros((len(state), self.reach + 1), np.float32)
+        for k in range(self.reach - 1, -1, -1):
+            weights[:, k] = weights[:, k + 1] + _lookup(self.tables.backoffs[k], state[:, k], 0)
+        probs: Array = _exp10(weights[:, :1]) * self._unigram  # (n, V)
+        for k in range(1, self.reach + 1):
+            rows, nodes = self.trie.followers(k + 1, state[:, k - 1])
+            probs[rows, self.trie.words(k + 1, nodes)] = _exp10(
+                self.tables.log_probs[k][nodes] + weights[rows, k]
+            )
+        probs[:, START] = 0
+        return probs
+
+    def log_probs(self, sentences: Sentences) -> Array:
+        scores: Array = self.tables.log_probs[0][sentences.ids]
+        for match in self.trie.matches(sentences):
+            k = match.context_length
+            backed_off = scores[match.positions] + self.tables.backoffs[k - 1][match.contexts]
+            scores[match.positions] = _lookup(self.tables.log_probs[k], match.nodes, backed_off)
+        scores[sentences.starts] = 0
+        return scores
+
+    def shorten(self, state: Array) -> Array:
+        lengths = (state != TOO_LONG).sum(axis=1, keepdims=True)
+        return np.where(np.arange(self.reach) < lengths - 1, state, TOO_LONG)
+
+    def follower_counts(self, state: Array, words: Array) -> tuple[int, int, Array] | None:
+        counts = self.tables.counts
+        if not counts:
+            return None
+        for length in range(self.reach, 0, -1):
+            context = int(state[0, length - 1])
+            if context >= 0 and (total := int(counts[length - 1][context])):
+                nodes = self.trie.find(length + 1, np.full(len(words), context), words)
+                return length, total, _lookup(counts[length], nodes, 0)
+        return 0, self.training_predictions, counts[0][words]
+
+    @cached_property
+    def training_predictions(self) -> int:
+        return int(self.tables.counts[0].sum()) - int(self.tables.counts[0][START])
+
+    def count(self, ids: Array) -> int | None:
+        if self.options is None or len(ids) > self.trie.order:
+            return None
+        node = self.trie.find_rows(ids[None])[0]
+        if node >= 0:
+            return int(self.tables.counts[len(ids) - 1][node])
+        return None if self.options.threshold(len(ids)) else 0
+
+    def table_sizes(self) -> list[int]:
+        return [len(keys) for keys in self.trie.keys]
+
+    def entries(self, order: int, first: int, stop: int) -> Entries:
+        nodes = np.arange(first, stop)
+        backoffs = self.tables.backoffs[order - 1][nodes] if order <= self.reach else np.zeros(len(nodes))
+        return Entries(self.trie.spell_out(order, nodes), self.tables.log_probs[order - 1][nodes], backoffs)
+
+    def describe(self) -> Description:
+        from lmrepl.models.ngram.account import describe
+
+        return describe(self.tables, self.options)
+
+    def explain(self, context: Array, word: int) -> Account:
+        from lmrepl.models.ngram.account import explain
+
+        return explain(self.tables, self.options, context, word)
+
+    def pack(self) -> tuple[Spec, dict[str, Array]]:
+        spec = {
+            "order": self.trie.order,
+            "options": asdict(self.options) if self.options else None,
+            "discounts": self.tables.discounts,
+        }
+        return spec, self.tables.arrays()
+
+    @classmethod
+    def unpack(cls, spec: Spec, arrays: Mapping[str, Array], size: int) -> NgramModel:
+        order = NgramOptions(spec["order"]).order
+        options = None
+        discounts = [tuple(map(float, row)) for row in spec["discounts"]]
+        if stored := spec["options"]:
+            options = NgramOptions(order, stored["smoothing"], stored["k"], tuple(map(int, stored["prune"])))
+            if len(discounts) != order or (options.smoothing == "kneser-ney" and {*map(len, discounts)} != {3}):
+                raise ValueError("the discounts do not match the order")
+        tables = Tables.from_arrays(arrays, size, order, options.smoothing if options else None, discounts)
+        return model_class(options)(tables, options)
+
+
+class OneOrderModel(NgramModel):
+    """mle and add-k: only the longest context counts, and its leftover is spread over all words."""
+
+    @property
+    def _unseen_context(self) -> float:
+        """log10 P of any word in a context that never occurred; mle has no answer."""
+        return np.nan if self.options and self.options.smoothing == "mle" else -np.log10(self.size - 1)
+
+    def _unseen_word(self, length: int, contexts: Array) -> Array:
+        """log10 P of a word that never followed each context."""
+        occurred = _lookup(self.tables.counts[length - 1], contexts, 0) > 0
+        leftover = _lookup(self.tables.backoffs[length - 1], contexts, 0)
+        return np.where(occurred, leftover - np.log10(self.size - 1), self._unseen_context)
+
+    def predict(self, state: Array) -> Array:
+        probs = np.empty((len(state), self.size), np.float32)
+        lengths = (state != TOO_LONG).sum(axis=1)
+        probs[lengths == 0] = self._unigram
+        for length in set(lengths.tolist()) - {0}:
+            chosen = np.flatnonzero(lengths == length)
+            contexts = state[chosen, length - 1]
+            probs[chosen] = np.nan_to_num(_exp10(self._unseen_word(length, contexts)))[:, None]
+            rows, nodes = self.trie.followers(length + 1, contexts)
+            words = self.trie.words(length + 1, nodes)
+            probs[chosen[rows], words] = _exp10(self.tables.log_probs[length][nodes])
+        probs[:, START] = 0
+        return probs
+
+    def log_probs(self, sentences: Sentences) -> Array:
+        ids, starts = sentences.ids, sentences.starts
+        first_context = np.repeat(starts + (ids[starts] == NO_START), sentences.lengths)
+        lengths = np.minimum(np.arange(len(ids)) - first_context, self.reach)
+        scores = np.where(lengths == 0, self.tables.log_probs[0][ids], np.float32(self._unseen_context))
+        for match in self.trie.matches(sentences):
+            k = match.context_length
+            longest = lengths[match.positions] == k
+            unseen = self._unseen_word(k, match.contexts[longest])
+            scores[match.positions[longest]] = _lookup(self.tables.log_probs[k], match.nodes[longest], unseen)
+        scores[starts] = 0
+        return scores
+
+    def table_sizes(self) -> list[int]:
+        if self.options and self.options.smoothing == "mle":
+            reason = "mle gives some words zero probability, which ARPA cannot hold"
+        elif self.reach:
+            reason = "ARPA backs off to shorter contexts, and add-k never does"
+        else:
+            return super().table_sizes()
+        raise OptionError(f"{reason}; train with --smoothing kneser-ney, witten-bell or katz.")
+
+
+def model_class(options: NgramOptions | None) -> type[NgramModel]:
+    return OneOrderModel if options and options.smoothing in ONE_ORDER_SMOOTHINGS else NgramModel
+
+
+def _lookup(values: Array, nodes: Array, missing: Array | float) -> Array:
+    """values[nodes], and `missing` where there is no node."""
+    found = values.take(nodes, mode="clip") if len(values) else np.zeros(len(nodes), values.dtype)
+    return np.where(nodes >= 0, found, missing)
+
+
+def _exp10(logs: Array) -> Array:
+    probs: Array = np.exp(logs * _LN_10)
+    return probs

@@ -1,0 +1,60 @@
+"""Why a word got its probability."""
+
+from dataclasses import dataclass
+
+from lmrepl.results.prediction import PrefixWord
+from lmrepl.results.training import Stage
+
+
+@dataclass(frozen=True)
+class Step:
+    """An n-gram's arithmetic for one length of context. An ARPA model has no counts."""
+
+    context: tuple[str, ...]
+    count: int | None
+    context_count: int | None
+    adjusted: int | None
+    discount: float | None
+    backoff: float | None
+    prob: float
+    formula: str
+
+
+@dataclass(frozen=True)
+class Influence:
+    word: str
+    bits: float  # the drop in log2 P when this word is replaced by <unk>
+
+
+@dataclass(frozen=True)
+class Part:
+    model: str
+    weight: float
+    prob: float
+    share: float  # of the mixture's probability
+
+
+@dataclass(frozen=True)
+class Source:
+    """A corpus sentence, and the span of the n-gram in it."""
+
+    text: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Explanation:
+    text: str
+    word: str
+    prob: float
+    unknown: bool
+    prefix: str
+    words: tuple[PrefixWord, ...]
+    context: tuple[str, ...]
+    steps: tuple[Step, ...]  # longest context first
+    influence: tuple[Influence, ...]
+    stages: tuple[Stage, ...]
+    parts: tuple[Part, ...]
+    sources: tuple[Source, ...]
+    notes: tuple[str, ...]

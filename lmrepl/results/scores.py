@@ -1,0 +1,119 @@
+"""Scores of lines, corpora and minimal pairs."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import repeat
+
+import numpy as np
+
+from lmrepl.ids import Array
+
+BITS_PER_LOG10 = math.log2(10)
+
+
+def perplexity(log10: float, predictions: int) -> float:
+    if not predictions:
+        return math.nan
+    return math.inf if -log10 / predictions > 308 else float(10 ** (-log10 / predictions))
+
+
+@dataclass(frozen=True)
+class WordScore:
+    word: str  # as typed; </s> for a sentence's end
+    start: int
+    end: int
+    log10: float
+    unknown: bool
+    entropy: float | None = None  # bits, before the word
+    rank: int | None = None  # 1 for the likeliest word
+
+    @property
+    def bits(self) -> float:
+        return 0.0 - self.log10 * BITS_PER_LOG10
+
+
+@dataclass(frozen=True)
+class Score:
+    text: str
+    log10: float
+    tokens: int  # predictions made, sentence ends included
+    unknown: int
+    words: tuple[WordScore, ...] = ()
+
+    @property
+    def perplexity(self) -> float:
+        return perplexity(self.log10, self.tokens)
+
+
+@dataclass(frozen=True)
+class WordColumns:
+    """The fields of `WordScore` for a whole batch, as columns."""
+
+    bounds: Array  # (lines + 1,) line i has the rows bounds[i] to bounds[i + 1]
+    word: list[str]
+    spans: Array | None  # (rows, 2); None if they were not asked for
+    log10: Array
+    unknown: Array
+    entropy: Array | None = None
+    rank: Array | None = None
+
+    def records(self) -> list[WordScore]:
+        starts, ends = (repeat(0), repeat(0)) if self.spans is None else self.spans.T.tolist()
+        extras = [column.tolist() for column in (self.entropy, self.rank) if column is not None]
+        return list(map(WordScore, self.word, starts, ends, self.log10.tolist(), self.unknown.tolist(), *extras))
+
+
+@dataclass(frozen=True)
+class ScoreBatch:
+    """Scores of many lines, as columns. Iterating gives a `Score` for each."""
+
+    lines: Sequence[str]
+    log10: Array  # (lines,) float64
+    tokens: Array  # (lines,)
+    unknown: Array  # (lines,)
+    word_counts: Array  # (lines,) tokens that are not sentence ends
+    words: WordColumns | None = None
+
+    @property
+    def perplexity(self) -> Array:
+        with np.errstate(all="ignore"):
+            perplexities: Array = 10 ** (-self.log10 / self.tokens)
+        return perplexities
+
+    def __iter__(self) -> Iterator[Score]:
+        totals = zip(self.lines, self.log10.tolist(), self.tokens.tolist(), self.unknown.tolist(), strict=True)
+        words = self.words.records() if self.words else []
+        bounds = self.words.bounds.tolist() if self.words else [0] * (len(self.lines) + 1)
+        for index, total in enumerate(totals):
+            yield Score(*total, tuple(words[bounds[index] : bounds[index + 1]]))
+
+
+@dataclass(frozen=True)
+class Ranked:
+    text: str
+    line: int  # from 1
+    bits: float  # a prediction, on average; with a model to rank against, the difference
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    perplexity: float
+    perplexity_known: float
+    tokens: int
+    sentences: int
+    unknown: int
+    log10: float
+    top1: float | None = None
+    top5: float | None = None
+    keystrokes_saved: float | None = None
+
+
+@dataclass(frozen=True)
+class PairAccuracy:
+    pairs: int
+    accuracy: float
+    ties: int
+    with_unknown: float  # the share of pairs that have an unknown word

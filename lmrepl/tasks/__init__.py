@@ -1,0 +1,1 @@
+"""What can be done with a codec and a model, each written once for every kind."""

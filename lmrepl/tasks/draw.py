@@ -1,0 +1,71 @@
+"""Draws one word from each row of a table of probabilities."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from lmrepl.errors import OptionError
+from lmrepl.ids import Array
+from lmrepl.tasks.predictor import likeliest
+
+_BLOCK = 128
+
+
+@dataclass(frozen=True)
+class DrawOptions:
+    temperature: float = 1.0
+    top_k: int | None = None
+    top_p: float | None = None
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.temperature < math.inf:
+            raise OptionError("--temperature must be a number from 0 (always the likeliest word) up.")
+        if self.top_k is not None and self.top_k < 0:
+            raise OptionError("--top-k must be 0 (for all words) or more.")
+        if self.top_p is not None and not 0 < self.top_p <= 1:
+            raise OptionError("--top-p must be above 0 and at most 1.")
+
+    @property
+    def greedy(self) -> bool:
+        return self.temperature < 1e-4 or self.top_k == 1
+
+
+def draw(probs: Array, uniforms: Array, options: DrawOptions) -> Array:
+    """probs: (n, V), no row all zero; uniforms: (n,) in [0, 1) -> (n,) ids"""
+    if options.greedy:
+        words: Array = probs.argmax(axis=1)
+        return words
+    weights = probs
+    if options.temperature != 1:
+        weights = (probs / probs.max(axis=1, keepdims=True)) ** np.float32(1 / options.temperature)
+        weights[probs == 0] = 0
+    if options.top_k or options.top_p:
+        return np.array([_draw_from_head(*row, options) for row in zip(weights, uniforms, strict=True)])
+
+    # A running total over all V words is slow, so choose a block of words first, then a word in it.
+    size = weights.shape[1]
+    blocks, uniforms = _choose(np.add.reduceat(weights, np.arange(0, size, _BLOCK), axis=1), uniforms)
+    columns = blocks[:, None] * _BLOCK + np.arange(_BLOCK)  # (n, _BLOCK)
+    within = np.take_along_axis(weights, np.minimum(columns, size - 1), axis=1) * (columns < size)
+    words = blocks * _BLOCK + _choose(within, uniforms)[0]
+    return words
+
+
+def _draw_from_head(weights: Array, uniform: float, options: DrawOptions) -> int:
+    head = likeliest(weights, options.top_k or 0)
+    if options.top_p:
+        totals = np.cumsum(weights[head], dtype=np.float64)
+        head = head[: totals.searchsorted(options.top_p * totals[-1] * (1 - 1e-6)) + 1]
+    return int(head[_choose(weights[head][None], np.array([uniform]))[0][0]])
+
+
+def _choose(weights: Array, uniforms: Array) -> tuple[Array, Array]:
+    """The column where each row's uniform falls, and how far into that column, as a new uniform."""
+    totals = np.cumsum(weights, axis=1, dtype=np.float64)
+    targets = np.clip(uniforms, 0, 1 - 1e-12) * totals[:, -1]
+    columns = (totals <= targets[:, None]).sum(axis=1)
+    rows = np.arange(len(weights))
+    return columns, 1 - (totals[rows, columns] - targets) / weights[rows, columns]

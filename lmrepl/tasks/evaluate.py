@@ -1,0 +1,65 @@
+"""A corpus's pooled perplexity, and how well the model would guess its words."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from lmrepl.ids import END, UNKNOWN, Array, Sentences
+from lmrepl.results.scores import Evaluation, perplexity
+from lmrepl.tasks.predictor import Predictor
+from lmrepl.tasks.unknown import warn_if_unfamiliar
+from lmrepl.tasks.walk import distributions, ranks
+
+_BATCH_POSITIONS = 1 << 18
+_SUGGESTIONS = 3
+
+
+def evaluate(predictor: Predictor, sentences: Sentences) -> Evaluation:
+    total = known = 0.0
+    cuts = np.flatnonzero(np.diff(sentences.starts // _BATCH_POSITIONS)) + 1
+    for rows in np.split(np.arange(len(sentences)), cuts):
+        batch = sentences.take(rows)
+        log10 = predictor.model.log_probs(batch).astype(np.float64)
+        log10[np.isnan(log10)] = -np.inf
+        total += float(log10.sum())
+        known += float(log10[batch.ids != UNKNOWN].sum())
+    tokens, unknown = sentences.predictions, int(np.count_nonzero(sentences.ids == UNKNOWN))
+    warn_if_unfamiliar(predictor, unknown, tokens - len(sentences))
+    return Evaluation(
+        perplexity(total, tokens), perplexity(known, tokens - unknown), tokens, len(sentences), unknown, total
+    )
+
+
+def with_accuracy(predictor: Predictor, sentences: Sentences, lengths: Array, plain: Evaluation) -> Evaluation:
+    """Adds top-1, top-5 and keystrokes saved. `lengths` is (positions,) each token's letters.
+
+    <unk> is never a guess, so an unknown word is a miss. A word costs its letters and a space, or
+    the letters typed before it is among three suggestions and one key to take it.
+    """
+    ids, words = sentences.ids, predictor.vocabulary.words
+    words_beginning = cache(predictor.words_beginning)
+    first = fifth = saved = 0
+    for positions, probs in distributions(predictor.model, sentences):
+        probs[:, UNKNOWN] = 0
+        targets = ids[positions]
+        possible = probs[np.arange(len(targets)), targets] > 0
+        places = np.where(possible, ranks(probs, targets), predictor.model.size + 5)
+        first += int((places == 1).sum())
+        fifth += int((places <= 5).sum())
+        for row in np.flatnonzero(possible & (targets != END)).tolist():
+            target, table = int(targets[row]), probs[row]
+            word, typed = words[target], 0
+            ahead = places[row] - 1 - (table[END] >= table[target])  # a sentence's end is no suggestion
+            while ahead >= _SUGGESTIONS and typed < len(word):
+                typed += 1
+                rivals = words_beginning(word[:typed])
+                theirs = table[rivals]
+                ahead = np.count_nonzero((theirs > table[target]) | ((theirs == table[target]) & (rivals < target)))
+            saved += len(word) - typed
+    typed_in_full = np.ones(len(ids), bool)
+    typed_in_full[sentences.starts] = typed_in_full[sentences.bounds[1:] - 1] = False
+    keys = int((lengths[typed_in_full] + 1).sum())
+    return replace(plain, top1=first / plain.tokens, top5=fifth / plain.tokens, keystrokes_saved=saved / keys)

@@ -1,0 +1,173 @@
+"""Continues a prefix by drawing one word after another."""
+
+from __future__ import annotations
+
+import logging
+import math
+import random
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from lmrepl.errors import OptionError
+from lmrepl.ids import END, UNKNOWN, Array
+from lmrepl.models.base import State, select
+from lmrepl.results.sample import Sample, SampleWord
+from lmrepl.tasks.draw import DrawOptions, draw
+from lmrepl.tasks.occurrences import COPY_LENGTH, CopyFinder
+from lmrepl.tasks.predict import without_blank
+from lmrepl.tasks.predictor import Predictor
+
+log = logging.getLogger("lmrepl")
+
+_NOVEL_TRIES = 50
+_BATCH_CELLS = 1 << 21  # rows × vocabulary
+_SENTENCE_WORDS, _SENTENCE_CHARACTERS = 200, 1000
+
+
+@dataclass
+class _Draft:
+    seed: int
+    ids: list[int] = field(default_factory=list)  # with END wherever a sentence ended
+    log10s: list[float] = field(default_factory=list)
+    ended: int = 0
+
+    def __post_init__(self) -> None:
+        self.uniform = random.Random(self.seed).random  # its own stream, so that the seed alone repeats it
+
+    def sentences(self) -> list[list[int]]:
+        sentences: list[list[int]] = [[]]
+        for word in self.ids:
+            if word == END:
+                sentences.append([])
+            else:
+                sentences[-1].append(word)
+        return sentences if sentences[-1] or len(sentences) == 1 else sentences[:-1]
+
+
+class Sampler:
+    def __init__(
+        self,
+        predictor: Predictor,
+        prefix: str,
+        options: DrawOptions,
+        *,
+        sentences: int,
+        max_words: int | None,
+        copies: CopyFinder | None,
+        on_word: Callable[[Sample], None] | None,
+    ) -> None:
+        if sentences < 1 or (max_words is not None and max_words < 1):
+            raise OptionError("--sentences and --max-words must be at least 1.")
+        self._predictor, self._options, self._copies, self._on_word = predictor, options, copies, on_word
+        self._text = without_blank(prefix)
+        self._prefix = predictor.prefix(self._text)
+        self._sentences = sentences
+        longest = _SENTENCE_CHARACTERS if predictor.by_character else _SENTENCE_WORDS
+        self._max_words = max_words or sentences * longest
+        self._said: set[str] = set()
+
+    def samples(self, n: int, seed: int | None, novel: bool) -> Iterator[Sample]:
+        """Sample i has the seed `seed + i`."""
+        if n < 1 or (seed is not None and seed < 0):
+            raise OptionError("-n must be at least 1, and --seed at least 0.")
+        if novel and self._copies is None:
+            raise OptionError("--novel needs the training corpus; name it with -c.")
+        seed = random.SystemRandom().randrange(1_000_000) if seed is None else seed
+        return self._batches(range(seed, seed + n), novel)
+
+    def _batches(self, seeds: range, novel: bool) -> Iterator[Sample]:
+        rows = 1 if self._on_word else min(max(_BATCH_CELLS // self._predictor.model.size, 1), 512)
+        for first in range(0, len(seeds), rows):
+            # With --novel a try may be thrown away, so none is shown while it grows.
+            batch = self._generate(seeds[first : first + rows], watched=not novel)
+            yield from self._without_copies(batch, len(seeds)) if novel else batch
+
+    def _without_copies(self, samples: list[Sample], stride: int) -> list[Sample]:
+        def copied(sample: Sample) -> int:
+            return sum(end - start for start, end in sample.copied or ())
+
+        first_seeds = [sample.seed for sample in samples]
+        for attempt in range(1, 1 if self._options.greedy else _NOVEL_TRIES):
+            rows = [row for row, sample in enumerate(samples) if sample.copied]
+            retries = self._generate([first_seeds[row] + attempt * stride for row in rows], watched=False)
+            for row, retry in zip(rows, retries, strict=True):
+                samples[row] = min(samples[row], retry, key=copied)
+        if any(sample.copied for sample in samples):
+            self._say_once(
+                f"Some samples still copy {COPY_LENGTH} or more tokens in a row; "
+                "try a lower --order or a higher --temperature."
+            )
+        return samples
+
+    def _generate(self, seeds: Sequence[int], watched: bool) -> list[Sample]:
+        drafts = [_Draft(seed) for seed in seeds]
+        active, state = drafts, self._predictor.state_after(self._prefix.ids)
+        opening = not self._prefix.tokens
+        # Each round writes one more sentence of every draft that needs it.
+        while active:
+            self._write_sentence(active, select(state, np.zeros(len(active), int)), opening, watched)
+            active = [draft for draft in active if draft.ended < self._sentences and self._has_room(draft)]
+            state, opening = self._predictor.model.start(1), True
+        return [self._finish(draft, close=True) for draft in drafts]
+
+    def _has_room(self, draft: _Draft) -> bool:
+        return len(draft.ids) - draft.ended < self._max_words
+
+    def _write_sentence(self, drafts: list[_Draft], state: State, opening: bool, watched: bool) -> None:
+        while drafts:
+            probs = self._choices(state, opening)
+            words = draw(probs, np.array([draft.uniform() for draft in drafts]), self._options)
+            chosen = probs[np.arange(len(drafts)), words].tolist()
+            going = []
+            for row, (draft, word, prob) in enumerate(zip(drafts, words.tolist(), chosen, strict=True)):
+                draft.ids.append(word)
+                draft.log10s.append(math.log10(prob))
+                draft.ended += word == END
+                if word != END and self._has_room(draft):
+                    going.append(row)
+            if watched and self._on_word and len(drafts[0].ids) <= _SENTENCE_WORDS:
+                self._on_word(self._finish(drafts[0], close=False))
+            drafts, opening = [drafts[row] for row in going], False
+            if drafts:
+                state = self._predictor.model.advance(select(state, np.array(going)), words[going])
+
+    def _choices(self, state: State, opening: bool) -> Array:
+        """(n, V) probabilities of what may be written: never <unk>, and never an empty sentence."""
+        model = self._predictor.model
+        banned = [UNKNOWN, END] if opening else [UNKNOWN]
+        probs = model.predict(state)
+        probs[:, banned] = 0
+        stuck = np.flatnonzero(probs.max(axis=1) <= 0)
+        if len(stuck) and (shorten := getattr(model, "shorten", None)):
+            self._say_once("The corpus has nothing to follow that context, so sampling shortened it.")
+            state = select(state, stuck)
+            for _ in range(model.reach or 0):
+                state = shorten(state)
+                shorter = model.predict(state)
+                shorter[:, banned] = 0
+                probs[stuck] = np.where(probs[stuck].any(axis=1, keepdims=True), probs[stuck], shorter)
+        probs[stuck[~probs[stuck].any(axis=1)], END] = 1
+        return probs
+
+    def _finish(self, draft: _Draft, close: bool) -> Sample:
+        predictor, sentences = self._predictor, draft.sentences()
+        text, spans = predictor.codec.write(sentences, self._text, raw=predictor.raw, close=close)
+        log10s = (log10 for word, log10 in zip(draft.ids, draft.log10s, strict=True) if word != END)
+        copied = None
+        if self._copies:
+            copied = tuple((spans[first][0], spans[last][1]) for first, last in self._copies.find(sentences))
+        return Sample(
+            text=text,
+            new_tokens=tuple(map(predictor.vocabulary.word, draft.ids)),
+            log10=math.fsum(draft.log10s),
+            seed=draft.seed,
+            words=tuple(SampleWord(*span, log10) for span, log10 in zip(spans, log10s, strict=True)),
+            copied=copied,
+        )
+
+    def _say_once(self, notice: str) -> None:
+        if notice not in self._said:
+            self._said.add(notice)
+            log.info(notice)

@@ -1,0 +1,112 @@
+"""The chain rule: a line's log probability is the sum of its words', each given those before it."""
+
+from __future__ import annotations
+
+import logging
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from lmrepl.errors import OptionError
+from lmrepl.ids import END, NO_START, UNKNOWN, Array, Sentences
+from lmrepl.results.scores import ScoreBatch
+from lmrepl.tasks.predictor import Predictor
+from lmrepl.tasks.unknown import UnknownWatch
+from lmrepl.tasks.words import word_columns
+
+log = logging.getLogger("lmrepl")
+
+
+@dataclass(frozen=True)
+class ScoreOptions:
+    start: bool = True  # the line begins a sentence
+    end: bool = True  # the line ends one
+    words: bool = False
+    spans: bool = True  # words come with where they were typed
+    align: str = "tokens"
+    entropy: bool = False
+    charge_unknown: bool = False  # for choosing between lines, where P(<unk>) would flatter junk
+
+    def __post_init__(self) -> None:
+        if self.align not in ("tokens", "spaces"):
+            raise OptionError("--align must be tokens or spaces.")
+
+
+class Scorer:
+    """Scores batch after batch, and gives each notice once for them all."""
+
+    def __init__(self, predictor: Predictor, options: ScoreOptions) -> None:
+        self._predictor, self._options = predictor, options
+        self._watch = UnknownWatch(predictor)
+        self._named_a_zero = False
+
+    def score(self, lines: Sequence[str]) -> ScoreBatch:
+        predictor, options = self._predictor, self._options
+        sentences, first_sentence = predictor.encode(lines)  # first_sentence: (lines + 1,)
+        edges = sentences.bounds[first_sentence]  # line i has the positions edges[i] to edges[i + 1]
+        filled = np.flatnonzero(np.diff(edges))
+        counted = np.ones(len(sentences.ids), bool)
+        counted[sentences.starts] = False
+        if not options.start:
+            sentences.ids[edges[filled]] = NO_START
+        if not options.end:
+            counted[edges[filled + 1] - 1] = False
+
+        log10 = predictor.model.log_probs(sentences)  # (positions,)
+        log10[~counted] = 0
+        if not np.isfinite(log10).all():
+            self._name_zero(lines, sentences, edges, log10)
+            log10[np.isnan(log10)] = -np.inf
+        unknown = sentences.ids == UNKNOWN
+        if options.charge_unknown:
+            log10[unknown] = np.minimum(log10[unknown], -math.log10(10 * (predictor.model.size - 1)))
+
+        def by_line(values: Array, dtype: type) -> Array:
+            sums: Array = np.zeros(len(lines), dtype)
+            sums[filled] = np.add.reduceat(values, edges[filled], dtype=dtype)
+            return sums
+
+        word_counts = np.diff(edges) - 2 * np.diff(first_sentence)
+        unknown_counts = by_line(unknown, np.int64)
+        self._watch.add(int(unknown_counts.sum()), int(word_counts.sum()))
+        words = None
+        if options.words:
+            words = word_columns(
+                predictor,
+                lines,
+                sentences,
+                edges,
+                counted,
+                log10,
+                spans=options.spans,
+                by_spaces=options.align == "spaces",
+                entropy=options.entropy,
+            )
+        totals = by_line(log10, np.float64), by_line(counted, np.int64), unknown_counts
+        return ScoreBatch(lines, *totals, word_counts, words)
+
+    def finish(self) -> None:
+        self._watch.judge()
+
+    def _name_zero(self, lines: Sequence[str], sentences: Sentences, edges: Array, log10: Array) -> None:
+        if self._named_a_zero:
+            return
+        self._named_a_zero = True
+        position = int(np.flatnonzero(~np.isfinite(log10))[0])
+        line = int(edges.searchsorted(position, "right")) - 1
+        tokens = [
+            word
+            for sentence in self._predictor.align(lines[line])
+            for word in ("<s>", *(token.text for token in sentence), "</s>")
+        ]
+        opener = int(sentences.bounds[sentences.bounds.searchsorted(position, "right") - 1])
+        first = max(opener + (sentences.ids[opener] == END), position - (self._predictor.model.reach or 0))
+        context = " ".join(tokens[first - edges[line] : position - edges[line]])
+        word = tokens[position - edges[line]]
+        if np.isnan(log10[position]):
+            cause = f'its context "{context}" never occurs'
+        else:
+            cause = f'it never follows "{context}"' if context else "it never occurs"
+        log.info('"%s" makes the probability zero: %s in the corpus. Smoothing mends that.', word, cause)

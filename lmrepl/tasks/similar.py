@@ -1,0 +1,27 @@
+"""A word's nearest neighbours among a network's embeddings."""
+
+import numpy as np
+
+from lmrepl.errors import LmreplError, OptionError
+from lmrepl.ids import MARKERS, UNKNOWN
+from lmrepl.models.base import embeddings_of
+from lmrepl.results.facts import Neighbour
+from lmrepl.tasks.predictor import Predictor, likeliest
+
+
+def similar(predictor: Predictor, word: str, top: int) -> list[Neighbour]:
+    vectors = embeddings_of(predictor.model)  # (V, width)
+    tokens, words = predictor.prefix(word.strip()).tokens, predictor.vocabulary.words
+    if len(tokens) != 1:
+        raise OptionError(f"similar takes one word, and the model reads that as {len(tokens)} tokens.")
+    if (own := tokens[0].id) == UNKNOWN:
+        from difflib import get_close_matches
+
+        close = get_close_matches(tokens[0].text, words[len(MARKERS) : 50_000], 1)
+        advice = f'did you mean "{close[0]}"?' if close else "try a commoner word."
+        raise LmreplError(f'"{word}" is not in the vocabulary; {advice}')
+    norms = np.maximum(np.linalg.norm(vectors, axis=1), 1e-12)
+    cosines = np.clip(vectors @ vectors[own] / (norms * norms[own]), -1, 1).astype(np.float64)
+    closeness = cosines + 2  # above zero, as `likeliest` needs
+    closeness[: len(MARKERS)] = closeness[own] = 0
+    return [Neighbour(words[i], float(cosines[i])) for i in likeliest(closeness, top).tolist()]

@@ -1,0 +1,38 @@
+"""Warns when much of the input is unknown to the model."""
+
+import logging
+
+from lmrepl.tasks.predictor import Predictor
+
+log = logging.getLogger("lmrepl")
+
+
+class UnknownWatch:
+    """Counts words across batches, and warns once if over a fifth are unknown."""
+
+    def __init__(self, predictor: Predictor) -> None:
+        self._predictor = predictor
+        self._unknown = self._words = 0
+        self._warned = False
+
+    def add(self, unknown: int, words: int) -> None:
+        self._unknown += unknown
+        self._words += words
+        if self._words >= 200:  # enough to judge a stream that may never end
+            self.judge()
+
+    def judge(self) -> None:
+        if self._warned or self._unknown * 5 <= self._words:
+            return
+        self._warned = True
+        if self._predictor.codec.options.pretokenized and not self._predictor.raw:
+            cause = "the model expects tokens between spaces, in its own case; for ordinary text add --input raw"
+        else:
+            cause = "the model's corpus is small, or in another language or style"
+        log.warning("%s", f"Unknown words: {self._unknown:,} of {self._words:,}. Likely cause: {cause}.")
+
+
+def warn_if_unfamiliar(predictor: Predictor, unknown: int, words: int) -> None:
+    watch = UnknownWatch(predictor)
+    watch.add(unknown, words)
+    watch.judge()

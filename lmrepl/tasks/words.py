@@ -1,0 +1,106 @@
+"""Joins the scores of tokens to the words as they were typed."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from itertools import compress
+
+import numpy as np
+
+from lmrepl.ids import UNKNOWN, Array, Sentences
+from lmrepl.results.scores import WordColumns
+from lmrepl.tasks.predictor import Predictor, entropy_bits
+from lmrepl.tasks.walk import distributions, ranks
+
+_SPACED_WORD = re.compile(r"\S+")
+
+
+def word_columns(
+    predictor: Predictor,
+    lines: Sequence[str],
+    sentences: Sentences,
+    edges: Array,
+    counted: Array,
+    log10: Array,
+    *,
+    spans: bool,
+    by_spaces: bool,
+    entropy: bool,
+) -> WordColumns:
+    """A row for each `counted` position. Line i has the positions edges[i] to edges[i + 1]."""
+    predicted = np.ones(len(counted), bool)
+    predicted[sentences.starts] = False
+    typed, where = None if spans or by_spaces else _split_tokens(predictor, lines, sentences), None
+    if typed is None:
+        typed, where = _aligned_tokens(predictor, lines)
+    if not (kept := counted[predicted]).all():
+        typed, where = list(compress(typed, kept)), None if where is None else where[kept]
+    positions = np.flatnonzero(counted)
+    extras = [column[positions] for column in _entropy_and_rank(predictor, sentences)] if entropy else []
+    unknown = sentences.ids[positions] == UNKNOWN
+    tokens = WordColumns(positions.searchsorted(edges), typed, where, log10[positions], unknown, *extras)
+    return _by_spaces(lines, tokens) if by_spaces else tokens
+
+
+def _split_tokens(predictor: Predictor, lines: Sequence[str], sentences: Sentences) -> list[str] | None:
+    """The quick way for pretokenized lines, unless markers in the text make them differ from their tokens."""
+    if not predictor.codec.options.pretokenized or predictor.raw or predictor.by_character:
+        return None
+    typed = (" </s> ".join(line for line in lines if line and not line.isspace()) + " </s>").split()
+    return typed if len(typed) == sentences.predictions else None
+
+
+def _aligned_tokens(predictor: Predictor, lines: Sequence[str]) -> tuple[list[str], Array]:
+    typed: list[str] = []
+    spans: list[int] = []
+    for line in lines:
+        for sentence in predictor.align(line):
+            end = 0
+            for _, text, start, end in sentence:
+                typed.append(text if text == "▁" else line[start:end])
+                spans += start, end
+            typed.append("</s>")
+            spans += end, end
+    return typed, np.array(spans, np.int64).reshape(-1, 2)
+
+
+def _entropy_and_rank(predictor: Predictor, sentences: Sentences) -> tuple[Array, Array]:
+    entropy, rank = np.zeros(len(sentences.ids)), np.zeros(len(sentences.ids), np.int64)
+    for positions, probs in distributions(predictor.model, sentences):
+        entropy[positions] = np.where(probs.any(axis=1), entropy_bits(probs), np.nan)
+        rank[positions] = ranks(probs, sentences.ids[positions])
+    return entropy, rank
+
+
+def _by_spaces(lines: Sequence[str], tokens: WordColumns) -> WordColumns:
+    """A row for each space-separated word: its tokens' scores summed, and its first token's entropy and rank."""
+    assert tokens.spans is not None
+    found = [list(_SPACED_WORD.finditer(line)) for line in lines]
+    words = [match for matches in found for match in matches]
+    bounds = np.cumsum([0, *map(len, found)])
+    spans = np.array([match.span() for match in words], np.int64).reshape(-1, 2)
+
+    # With the lines laid end to end, a token belongs to the first word that ends after it starts.
+    offsets = np.cumsum([0, *map(len, lines)])[:-1]
+    real = np.flatnonzero(np.array([word != "</s>" for word in tokens.word], bool) | np.diff(tokens.spans)[:, 0])
+    token_starts = (tokens.spans[:, 0] + np.repeat(offsets, np.diff(tokens.bounds)))[real]
+    owners = (spans[:, 1] + np.repeat(offsets, np.diff(bounds))).searchsorted(token_starts, "right")
+
+    def of_first_token(column: Array | None, missing: float) -> Array | None:
+        if column is None:
+            return None
+        values = np.full(len(words), missing, column.dtype)
+        rows, firsts = np.unique(owners, return_index=True)
+        values[rows] = column[real[firsts]]
+        return values
+
+    return WordColumns(
+        bounds,
+        [match.group() for match in words],
+        spans,
+        np.bincount(owners, tokens.log10[real], len(words)).astype(np.float64),
+        np.bincount(owners, tokens.unknown[real], len(words)) > 0,
+        of_first_token(tokens.entropy, np.nan),
+        of_first_token(tokens.rank, 0),
+    )

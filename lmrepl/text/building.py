@@ -2,17 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import count
 from typing import TypeVar
 
 import numpy as np
 
 from lmrepl.ids import MARKERS, Sentences
-from lmrepl.text.bulk import ChunkTable, encode_spaced
+from lmrepl.text.bulk import ChunkTable, SpacedTable
 from lmrepl.text.codec import Codec
 from lmrepl.text.corpus import commonest_first, count_ids
 from lmrepl.text.options import TextOptions
-from lmrepl.text.spelling import Spellings, begins_with_capitals, usual_forms
+from lmrepl.text.spelling import Spellings, learn_spellings
 from lmrepl.text.tokens import ChunkReader, written_form
 from lmrepl.text.vocabulary import Vocabulary
 
@@ -27,22 +28,24 @@ class Builder:
         self._blocks: list[Sentences] = []
         self._types = _numbering(MARKERS)
         self._forms = forms = _numbering([(marker, marker) for marker in MARKERS])  # by (token, piece)
-        self._table = None if read is None else ChunkTable(read, lambda *form: forms[form], characters)
+        self._table = (
+            SpacedTable(partial(map, self._types.__getitem__))
+            if read is None
+            else ChunkTable(read, lambda *form: forms[form], characters)
+        )
 
     def add(self, lines: Sequence[str], cut: bool) -> int:
         """Returns how many tokens the lines held."""
         tokens = 0
         for block in _blocks(lines):
-            if self._table is None:
-                sentences, _ = encode_spaced(block, lambda chunks: map(self._types.__getitem__, chunks))
-            else:
-                sentences, _ = self._table.encode(block, cut)
+            sentences, _ = self._table.encode(block, cut)
             self._blocks.append(sentences)
             tokens += len(sentences.ids) - 2 * len(sentences)
         return tokens
 
     def finish(self, options: TextOptions) -> tuple[Codec, Sentences]:
-        spaced, self._table = self._table is None, None
+        spaced = isinstance(self._table, SpacedTable)
+        del self._table  # the largest thing held
         text = Sentences.from_lengths(
             np.concatenate([block.ids for block in self._blocks]),
             np.concatenate([block.lengths for block in self._blocks]),
@@ -59,10 +62,7 @@ class Builder:
         spellings = Spellings()
         if not options.pretokenized:
             forms = [token if token == piece else written_form(token, piece) for token, piece in self._forms]
-            usual = usual_forms(text, forms, types, words) if options.unit == "word" else None
-            spellings = Spellings(usual, options.folds_case and begins_with_capitals(text, forms)).take(
-                chosen
-            )
+            spellings = learn_spellings(text, forms, types, words, options).take(chosen)
         codec = Codec(options, Vocabulary(list(map(words.__getitem__, chosen))), spellings)
         return codec, Sentences(places[types][text.ids], text.bounds)
 

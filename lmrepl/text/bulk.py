@@ -2,34 +2,37 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, count, islice
-from typing import TypeAlias
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import count, islice
 
 import numpy as np
 
 from lmrepl.ids import END, START, Array, Sentences, ranges
 from lmrepl.text.boundaries import ENDS_SENTENCE
 from lmrepl.text.characters import SPACE
+from lmrepl.text.chunks import ChunkNumbers, Numbering
 from lmrepl.text.tokens import ChunkReader
 
-# Numbers strings in bulk, as `map` over a dictionary does without a Python call for each.
-Numbering: TypeAlias = Callable[[Iterable[str]], Iterable[int]]
 
-# Few enough lines that their chunks are still in the processor's cache when they are looked up.
-_LINES_AT_ONCE = 64
-_LONG_LINE = 1 << 20
+class SpacedTable:
+    """For pretokenized text, where each chunk is a token."""
 
+    def __init__(self, number: Numbering) -> None:
+        self._find_ids = ChunkNumbers(number)
 
-def encode_spaced(lines: Sequence[str], number: Numbering) -> tuple[Sentences, Array]:
-    """Pretokenized lines as sentences, and the (lines + 1,) index of each line's first sentence."""
-    ids, line_starts = _number_chunks(lines, number)
-    typed_markers = np.flatnonzero((ids == START) | (ids == END))
-    if len(typed_markers):
-        ids = np.delete(ids, typed_markers)
-        line_starts -= np.searchsorted(typed_markers, line_starts)
-    filled = line_starts[1:] > line_starts[:-1]
-    return _add_markers(ids, line_starts[np.append(filled, True)]), _offsets(filled)
+    def __len__(self) -> int:
+        return 0  # it does not grow
+
+    def encode(self, lines: Sequence[str], cut: bool) -> tuple[Sentences, Array]:
+        """The sentences, and the (lines + 1,) index of each line's first. A line is never cut."""
+        ids, line_starts = self._find_ids(lines)
+        typed_markers = np.flatnonzero((ids == START) | (ids == END))
+        if len(typed_markers):
+            ids = np.delete(ids, typed_markers)
+            line_starts -= np.searchsorted(typed_markers, line_starts)
+        filled = line_starts[1:] > line_starts[:-1]
+        return _add_markers(ids, line_starts[np.append(filled, True)]), _offsets(filled)
 
 
 class ChunkTable:
@@ -41,6 +44,7 @@ class ChunkTable:
         self._number = number
         self._space = number(SPACE, "") if characters else None
         self._rows: dict[str, int] = defaultdict(count().__next__)
+        self._find_rows = ChunkNumbers(partial(map, self._rows.__getitem__))
         self._ids = array("i")  # every row's ids, end to end; ~id where a sentence starts inside a chunk
         self._bounds = array("q", [0])  # (rows + 1,)
         self._heads = bytearray()  # (rows,)
@@ -50,8 +54,8 @@ class ChunkTable:
         return len(self._ids)
 
     def encode(self, lines: Sequence[str], cut: bool) -> tuple[Sentences, Array]:
-        """As `encode_spaced`; with `cut`, a line may hold several sentences."""
-        rows, line_rows = _number_chunks(lines, lambda chunks: map(self._rows.__getitem__, chunks))
+        """As `SpacedTable.encode`; with `cut`, a line may hold several sentences."""
+        rows, line_rows = self._find_rows(lines)
         rows = rows.astype(np.intp)
         self._read_new_chunks()
         bounds = np.frombuffer(self._bounds, np.int64)
@@ -103,32 +107,6 @@ class ChunkTable:
         lower = lower_lines[np.searchsorted(line_rows, before, "right") - 1]
         starts: Array = before[np.array(ENDS_SENTENCE)[lower, tails[before], heads]] + 1
         return starts
-
-
-def _number_chunks(lines: Sequence[str], number: Numbering) -> tuple[Array, Array]:
-    """A (chunks,) int32 number for every chunk, and the (lines + 1,) index of each line's first."""
-    numbers = array("i")
-    sizes: list[int] = []
-    for first in range(0, len(lines), _LINES_AT_ONCE):
-        some = lines[first : first + _LINES_AT_ONCE]
-        if max(map(len, some)) <= _LONG_LINE:
-            chunks = list(map(str.split, some))
-            sizes += map(len, chunks)
-            numbers.fromlist(list(number(chain.from_iterable(chunks))))
-            continue
-        for line in some:
-            before = len(numbers)
-            numbers.extend(number(_split_lazily(line)))
-            sizes.append(len(numbers) - before)
-    return np.frombuffer(numbers, np.int32), _offsets(np.array(sizes, np.int64))
-
-
-def _split_lazily(line: str) -> Iterator[str]:
-    """`line.split()`, without a string for every word in memory at once."""
-    import re
-
-    for stretch in re.finditer(rf"(?s).{{1,{_LONG_LINE}}}\S*", line):
-        yield from stretch[0].split()
 
 
 def _offsets(sizes: Array) -> Array:

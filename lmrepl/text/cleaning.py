@@ -1,24 +1,35 @@
-"""What a book holds besides its text: licence, headings and speakers' names."""
+"""What a document holds besides its text: a licence, headings, speakers' names, Markdown's marks."""
 
 import re
 from collections import Counter
+from itertools import dropwhile
+
+from lmrepl.text.characters import is_unspaced
 
 _START = r"\*\*\* ?START OF (?:THE|THIS) PROJECT GUTENBERG[^*]{0,300}\*\*\*"
 _END = r"\*\*\* ?END OF (?:THE|THIS) PROJECT GUTENBERG"
 _SIGN_OFF = r"(?im)^End of (?:the |this )?Project Gutenberg"
 _CREDITS = r"(?i)\s*(?:Produced|E-?text prepared|Transcribed) (?:by|from) .*(?:\n.+)*"
 
-_NUMBER = r"(?:[0-9]+|[IVXLC]+)\b"
-_HEADING = re.compile(
-    rf"""(?: (?:Chapter|Chapitre|Book|Part|Volume|Act|Scene)\ {_NUMBER} (?:[.:].*|\ [A-Z].*[^.!?"”])?
-           | (?:CHAPTER|CHAPITRE)\ .*  |  [IVXLC]+\.?  |  [IVXLC]+\.\ .*[^.!?"”]
-           | 第[0-9〇零一二三四五六七八九十百千]+[回章卷节](?:\s.*)?
-           | \[(?:Illustration|Footnote|Sidenote).*
-           | [-*=_~#·•—\s]+
-         )\Z""",
-    re.VERBOSE,
-)
+# These make a heading of a line, even with the text right below it.
+_CHAPTER = r"""(?x) \s{0,80} (?:
+      (?:CHAPTER|CHAPITRE) \ [0-9A-Z]+\b .{0,60} | (?:Chapter|Chapitre) \ (?:[0-9]+|[IVXLC]+) \.?\s*
+    | 第[0-9〇零一二三四五六七八九十百千]{1,9}[回章] (?:\s[^。，]{0,40})? ) \Z"""
+# These do so only as a paragraph of their own.
+_HEADING = r"""(?x) (?:
+      (?:Chapter|Chapitre|Book|Part|Volume|Act|Scene) \ (?:[0-9]+|[IVXLC]+) (?:\.|[.:]?\ [A-Z].*[^.!?"”])?
+    | [IVXLC]+\.? | [IVXLC]+\.\ .*[^.!?"”] | \[Illustration.* | [-*=_~\#·•—\s]+ ) \Z"""
 _MAX_HEADING = 200
+_SENTENCE_ENDINGS = tuple(""".!?:;,"'”’»—。！？""")
+
+_MARKDOWN = (
+    (r"(?s)\A---\n.{0,2000}?\n---\n", ""),  # front matter
+    (r"(?m)^ {0,3}(?:#{1,6} |\||\[[^]\n]{1,100}\]: |[-=*_]{3,} *$).*", ""),  # headings, tables and rules
+    (r"(?m)^(?: {0,3}> ?)+", ""),
+    (r"(?m)^ {0,12}(?:[-*+]|\d{1,3}[.)]) (?:\[[ xX]\] )?", "\n"),  # an item is a paragraph
+    (r"!\[[^]\n]{0,200}\]\([^)\n]{0,500}\)|`|~~", ""),
+    (r"\[([^][]{1,200})\]\([^)\n]{0,500}\)", r"\1"),
+)
 
 
 def without_licence(text: str) -> str:
@@ -36,29 +47,37 @@ def without_licence(text: str) -> str:
     return "\n\n".join(bodies)
 
 
-def without_headings(paragraphs: list[str]) -> list[str]:
-    """Without chapter headings, rules, and captions of missing pictures."""
+def without_markdown(text: str) -> str:
+    """Without code blocks, headings, tables, bullets and the targets of links."""
+    text = "\n".join(re.split(r"(?m)^ {0,8}```.*", text)[::2])
+    for pattern, replacement in _MARKDOWN:
+        text = re.sub(pattern, replacement, text)
+    return text
+
+
+def without_chapter_lines(lines: list[str]) -> list[str]:
+    """With a blank line in place of each chapter's heading."""
+    is_heading = re.compile(_CHAPTER).match
+    return ["" if len(line) <= _MAX_HEADING and is_heading(line) else line for line in lines]
+
+
+def without_headings(paragraphs: list[str], is_book: bool) -> list[str]:
+    """Without headings, rules and captions of missing pictures; a book also loses its title page."""
     # Capitals mark a heading only where the rest is not in capitals.
     capitals_stand_out = sum(map(str.isupper, paragraphs)) < len(paragraphs) / 4
-    return [
-        paragraph
-        for paragraph in paragraphs
-        if not (
-            (len(paragraph) <= _MAX_HEADING and _HEADING.match(paragraph))
-            or (capitals_stand_out and paragraph.isupper() and _is_title(paragraph))
-        )
-    ]
+    matches_heading = re.compile(_HEADING).match
 
+    def is_heading(paragraph: str) -> bool:
+        if len(paragraph) <= _MAX_HEADING and matches_heading(paragraph):
+            return True
+        opening = paragraph[:20]  # one Latin capital would make Chinese "upper case"
+        shouts = opening.isupper() and opening[0].isalnum() and not is_unspaced(max(opening))
+        return capitals_stand_out and shouts and not paragraph.endswith(_SENTENCE_ENDINGS)
 
-def _is_title(paragraph: str) -> bool:
-    return (
-        paragraph[0].isalnum()
-        and paragraph[-1] not in '.!?"”’'
-        and paragraph[:20].swapcase().islower()
-        and not (
-            max(paragraph) >= "\u3000"  # one Latin capital makes a Chinese paragraph "upper case"
-        )
-    )
+    kept = [paragraph for paragraph in paragraphs if not is_heading(paragraph)]
+    if is_book:
+        kept = list(dropwhile(lambda paragraph: not paragraph.endswith(_SENTENCE_ENDINGS), kept))
+    return kept or paragraphs
 
 
 def without_speakers(lines: list[str]) -> list[str]:

@@ -5,20 +5,21 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from functools import partial
-from itertools import repeat
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lmrepl.errors import ModelFileError
-from lmrepl.ids import UNKNOWN, Array, Sentences
+from lmrepl.ids import END, START, Array, Sentences
 from lmrepl.text.boundaries import ENDS_SENTENCE, OPEN
-from lmrepl.text.bulk import ChunkTable, encode_spaced
 from lmrepl.text.characters import SPACE
 from lmrepl.text.matching import read_matching
 from lmrepl.text.options import TOKENIZER_VERSION, TextOptions
 from lmrepl.text.spelling import Spellings
-from lmrepl.text.tokens import SENTENCE_MARKERS, ChunkReader, read_characters, read_words
-from lmrepl.text.vocabulary import Vocabulary, WordList
+from lmrepl.text.tokens import ChunkReader, read_characters, read_words
+from lmrepl.text.vocabulary import Vocabulary
 from lmrepl.text.writing import CharacterPage, Page, WordPage, Written
+
+if TYPE_CHECKING:
+    from lmrepl.text.bulk import ChunkTable, SpacedTable
 
 __all__ = ["Codec", "Token", "Written"]
 
@@ -33,6 +34,10 @@ class Token(NamedTuple):
     text: str  # normalised, also when the word is unknown
     start: int  # the span in the line as typed
     end: int
+
+
+# Twice as quick as Token(...), which runs Python code.
+_token: Callable[[tuple[int, str, int, int]], Token] = partial(tuple.__new__, Token)
 
 
 class _Aligned(NamedTuple):
@@ -61,7 +66,7 @@ class Codec:
         self.options = options
         self.vocabulary = vocabulary
         self.spellings = spellings or Spellings()
-        self._tables: list[ChunkTable] = []
+        self._tables: dict[bool, ChunkTable | SpacedTable] = {}  # by whether chunks are tokens
         self._aligned: dict[str, _Aligned] = {}
 
     def __reduce__(self) -> tuple[Callable[..., Codec], tuple[object, ...]]:
@@ -73,9 +78,7 @@ class Codec:
             "tokenizer": TOKENIZER_VERSION,
             "capitals": self.spellings.capitals,
         }
-        arrays = {"vocabulary": self.vocabulary.to_array()}
-        if self.spellings.forms is not None:
-            arrays["spellings"] = self.spellings.forms.to_array()
+        arrays = {"vocabulary": self.vocabulary.to_array(), **self.spellings.to_arrays()}
         return spec, arrays
 
     @classmethod
@@ -88,10 +91,7 @@ class Codec:
             vocabulary = Vocabulary.from_array(arrays["vocabulary"])
         except (KeyError, TypeError) as error:
             raise ValueError(f"the text settings are incomplete ({error})") from None
-        forms = WordList.from_array(arrays["spellings"]) if "spellings" in arrays else None
-        if forms is not None and len(forms) != len(vocabulary):
-            raise ValueError("the spellings do not match the vocabulary")
-        return cls(options, vocabulary, Spellings(forms, capitals))
+        return cls(options, vocabulary, Spellings.from_arrays(arrays, len(vocabulary), capitals))
 
     def reader(self, raw: bool = False) -> ChunkReader | None:
         """As `chunk_reader`, for this model's queries."""
@@ -103,20 +103,21 @@ class Codec:
         self, lines: Sequence[str], *, raw: bool = False, whole: bool = False
     ) -> tuple[Sentences, Array]:
         """The bulk way: sentences, and a (lines + 1,) array a. Line i owns sentences a[i] to a[i + 1]."""
-        read, id_of = self.reader(raw), self.vocabulary.id_of
-        if read is None:
-            if sum(map(len, lines)) < 200:  # one short query is not worth the index
-                return encode_spaced(lines, partial(map, id_of))
-            get = self.vocabulary.index.get
-            return encode_spaced(lines, lambda chunks: map(get, chunks, repeat(UNKNOWN)))
-        # The table is taken out while in use, so neither a thread nor Ctrl-C can leave it half-changed.
-        try:
-            table = self._tables.pop()
-        except IndexError:
-            table = ChunkTable(read, lambda token, _: id_of(token), self.options.unit == "char")
+        from lmrepl.text.bulk import ChunkTable, SpacedTable  # a single query starts faster without them
+
+        read = self.reader(raw)
+        # A table is taken out while in use, so neither a thread nor Ctrl-C can leave it half-changed.
+        table = self._tables.pop(read is None, None)
+        if table is None:
+            id_of = self.vocabulary.id_of
+            table = (
+                SpacedTable(self.vocabulary.ids_of)
+                if read is None
+                else ChunkTable(read, lambda token, _: id_of(token), self.options.unit == "char")
+            )
         encoded = table.encode(lines, self._cuts(whole))
         if len(table) < _MAX_TABLE_TOKENS:
-            self._tables.append(table)
+            self._tables[read is None] = table
         return encoded
 
     def align(
@@ -147,7 +148,7 @@ class Codec:
                 if begins or (inner and cut):
                     sentences.append([])
                     begins = False
-                sentences[-1].append(Token(id, text, start + first, start + last))
+                sentences[-1].append(_token((id, text, start + first, start + last)))
         if prefix and characters and sentences and end < len(line):
             sentences[-1].append(Token(self.vocabulary.id_of(SPACE), SPACE, end, len(line)))
         return sentences
@@ -164,34 +165,42 @@ class Codec:
 
         Quotes and brackets that are left open are closed, unless `close` is false.
         """
-        page = self._page(prefix)
+        aligned = self.align(prefix) if prefix and not self.options.spaced_tokens else []
+        typed = [token for sentence in aligned for token in sentence]
+        page = self._page(prefix, typed)
         for number, sentence in enumerate(sentences):
             if number:
                 page.new_sentence()
-            for id in sentence:
-                page.add(self.vocabulary.word(id), self.spell(id))
+            for id, form in zip(sentence, self._forms(sentence, [] if number else typed), strict=True):
+                page.add(self.vocabulary.word(id), form)
         return page.finish(close)
 
-    def _page(self, prefix: str) -> Page:
+    def _forms(self, ids: Sequence[int], before: list[Token]) -> list[str]:
+        """How to write each word, given its neighbours."""
+        context = [token.id for token in before[-1:]]
+        ids = [*context, *ids]
+        return self.spellings.in_context(ids, list(map(self.spell, ids)))[len(context) :]
+
+    def _page(self, prefix: str, typed: list[Token]) -> Page:
         if self.options.spaced_tokens:
             return Page(prefix)
         if self.options.unit == "char":
             return CharacterPage(prefix, self.spellings.capitals)
-        typed = [(token.text, prefix[token.start : token.end]) for row in self.align(prefix) for token in row]
+        pieces = [(token.text, prefix[token.start : token.end]) for token in typed]
         # In prose, a "?" inside a sentence is there because a small letter followed it.
         stops = (".",) if self.options.split == "prose" else (".", "?", "!")
-        return WordPage(prefix, typed, self.spellings.capitals, stops)
+        return WordPage(prefix, pieces, self.spellings.capitals, stops)
 
     def _cuts(self, whole: bool) -> bool:
         return self.options.split == "prose" and not whole and not self.options.spaced_tokens
 
     def _align_spaced(self, line: str) -> list[list[Token]]:
-        id_of, tokens, end = self.vocabulary.id_of, [], 0
-        for chunk in line.split():
+        chunks, tokens, end = line.split(), [], 0
+        for id, chunk in zip(self.vocabulary.ids_of(chunks), chunks, strict=True):
             start = line.find(chunk, end)
             end = start + len(chunk)
-            if chunk not in SENTENCE_MARKERS:
-                tokens.append(Token(id_of(chunk), chunk, start, end))
+            if id != START and id != END:
+                tokens.append(_token((id, chunk, start, end)))
         return [tokens] if tokens else []
 
     def _align_chunk(self, chunk: str, read: ChunkReader) -> _Aligned:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from itertools import repeat
 from pathlib import Path
 
 import numpy as np
@@ -64,7 +63,7 @@ class Corpus:
         if codec.vocabulary == self.codec.vocabulary:
             return self.sentences
         words = self.codec.vocabulary.words
-        new_ids = np.fromiter(map(codec.vocabulary.index.get, words, repeat(UNKNOWN)), np.int32, len(words))
+        new_ids = np.fromiter(codec.vocabulary.ids_of(words), np.int32, len(words))
         return Sentences(new_ids[self.sentences.ids], self.sentences.bounds)
 
     def hold_out(self, share: float) -> tuple[Corpus, Corpus]:

@@ -3,7 +3,7 @@
 import re
 from itertools import groupby, pairwise
 
-from lmrepl.text.characters import is_unspaced
+from lmrepl.text.characters import is_han, is_unspaced
 
 _SAMPLE_LINES = 3000
 _SAMPLE_CHARACTERS = 2000  # of each line
@@ -12,7 +12,7 @@ _WRAP_WIDTHS = range(24, 141)
 _STOP = r"""[.!?。．！？।؟]["'”’»)_」]*"""
 _FINAL_STOP = re.compile(_STOP + r"\Z")
 # Three small letters come first, which rules out initials and most titles.
-_INNER_STOP = re.compile(rf"""[.!?](?<=[^\W\dA-Z]{{3}}.)["'”’»)_]*\s+["'“‘«(_]*\w|[。．！？।][”’」"\s]*\w""")
+_INNER_STOP = re.compile(r"""[.!?](?<=[^\W\dA-Z]{{3}}.)["'”’»)_]*\s+["'“‘«(_]*\w|[。．！？।][”’」"\s]*\w""")
 
 
 def sample(lines: list[str]) -> list[str]:
@@ -51,7 +51,16 @@ def has_long_lines(lines: list[str]) -> bool:
 def has_paragraph_lines(lines: list[str]) -> bool:
     """Whether sampled lines commonly hold several sentences."""
     filled = [line for line in lines if line]
-    return sum(len(_INNER_STOP.findall(line)) for line in filled) > 0.4 * len(filled)
+    return sum(len(_INNER_STOP.findall(line)) for line in filled) > 0.3 * len(filled)
+
+
+def is_tokenized(lines: list[str]) -> bool:
+    """Whether sampled lines have their punctuation or clitics set off by spaces."""
+    filled = [line for line in lines if line]
+    spaced = sum(
+        any(mark in line for mark in (" , ", " 's ", " <unk> ")) or line.endswith(" .") for line in filled
+    )
+    return spaced > max(0.4 * len(filled), 20)
 
 
 def paragraphs(lines: list[str]) -> list[str]:
@@ -59,8 +68,20 @@ def paragraphs(lines: list[str]) -> list[str]:
     return [_rejoin(list(block)) for filled, block in groupby(map(str.strip, lines), bool) if filled]
 
 
+def mend_breaks(blocks: list[str]) -> list[str]:
+    """Join each paragraph that stops in mid-sentence, as before a letter or a verse, to the next."""
+    runs: list[list[str]] = []
+    runs_on = False
+    for block in blocks:
+        if not runs_on:
+            runs.append([])
+        runs[-1].append(block)
+        runs_on = block[-1] in ",，" or (is_han(block[-1]) and "，" in block)
+    return list(map(_rejoin, runs))
+
+
 def _rejoin(lines: list[str]) -> str:
-    if max(lines) < "\u3000":
+    if all(map(str.isascii, lines)):
         return " ".join(lines)
     # Chinese is wrapped anywhere, even inside a word.
     parts = lines[:1]

@@ -4,6 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from lmrepl.errors import CorpusError, OptionError
 from lmrepl.text.building import Builder
@@ -11,7 +12,7 @@ from lmrepl.text.codec import Codec, chunk_reader
 from lmrepl.text.corpus import Corpus
 from lmrepl.text.files import Source, require_room, tidy
 from lmrepl.text.options import ReadOptions, TextOptions
-from lmrepl.text.passages import LICENCE, passages
+from lmrepl.text.passages import LICENCE, MARKDOWN, passages
 from lmrepl.text.sources import Document, Origin, documents, find
 from lmrepl.text.tokens import ChunkReader
 
@@ -85,7 +86,8 @@ class _Loader:
         builder = Builder(self._reader, self._options.unit == "char")
         as_is = self._options.pretokenized and (self._reader is None or self._options.unit == "char")
         splits: Counter[str] = Counter()  # tokens read under each
-        encodings, fields, paths, size = [], [], [], 0
+        paths: list[Path] = []
+        encodings, fields, size = [], [], 0
         for document in texts:
             size += len(document.text)
             if paths:
@@ -118,7 +120,9 @@ class _Loader:
 
 def _notes(left_out: Counter[str]) -> list[str]:
     return [
-        f"left out the {what}" if what == LICENCE else f"left out {count:,} {what}{'s' * (count > 1)}"
+        f"left out the {what}"
+        if what in (LICENCE, MARKDOWN)
+        else f"left out {count:,} {what}{'s' * (count > 1)}"
         for what, count in left_out.items()
         if count
     ]

@@ -1,15 +1,19 @@
 """From a document to its passages: the stretches of text that no sentence runs out of."""
 
+import logging
 from collections import Counter
 from typing import NamedTuple
 
 from lmrepl.text import cleaning, layout
+from lmrepl.text.files import tidy
 from lmrepl.text.options import ReadOptions
 from lmrepl.text.sources import Document
 
 LICENCE = "Project Gutenberg header and licence"
+MARKDOWN = "Markdown formatting"
 
 _RECORD_KINDS = (".csv", ".tsv", ".jsonl", ".ndjson")
+_MARKDOWN_KINDS = (".md", ".markdown")
 
 
 class Passages(NamedTuple):
@@ -21,36 +25,51 @@ class Passages(NamedTuple):
 def passages(
     document: Document, read: ReadOptions, pretokenized: bool, model_split: str | None, left_out: Counter[str]
 ) -> Passages:
-    """`model_split` is given for text that a model will be tested on. What is dropped is counted in `left_out`."""
+    """Adds what it drops to `left_out`. `model_split` is given for text that a model is tested on."""
     text, field = _field_text(document, read.field)
-    if not pretokenized:
-        body = cleaning.without_licence(text)
-        left_out[LICENCE] += len(body) != len(text)
-        text = body
-    lines = text.split("\n")
-
-    split = read.split
-    if split == "auto" and model_split == "paragraphs":
-        split = "paragraphs"
-    if split == "lines" or (pretokenized and split == "auto"):
-        return Passages(lines, "lines", field)
+    split = "paragraphs" if read.split == "auto" and model_split == "paragraphs" else read.split
     if pretokenized:
-        return Passages(layout.paragraphs(lines), split, field)
+        lines = text.split("\n")
+        if split == "paragraphs":
+            return Passages(layout.paragraphs(lines), split, field)
+        return Passages(lines, "lines", field)
 
+    body = cleaning.without_licence(text)
+    is_book = len(body) != len(text)
+    left_out[LICENCE] += is_book
+    if document.kind in _MARKDOWN_KINDS:
+        text, body = body, cleaning.without_markdown(body)
+        left_out[MARKDOWN] += body != text
+    lines = body.split("\n")
     sample = layout.sample(lines)
-    if split == "paragraphs" or (
-        layout.is_wrapped(sample) if split == "auto" else not layout.has_long_lines(sample)
-    ):
-        blocks = layout.paragraphs(lines)
-    elif split == "prose" or (model_split != "lines" and layout.has_paragraph_lines(sample)):
-        blocks = list(filter(None, map(str.strip, lines)))
+    if model_split is None and layout.is_tokenized(sample):
+        logging.getLogger("lmrepl").warning(
+            "%s looks tokenised already; --pretokenized would keep its tokens as they are.", document.label
+        )
+    if split == "lines":
+        return Passages(lines, split, field)
+
+    if split == "auto":
+        rejoin = layout.is_wrapped(sample)
+        if not rejoin and (model_split == "lines" or not layout.has_paragraph_lines(sample)):
+            spoken = lines if field else cleaning.without_speakers(lines)
+            left_out["speaker line"] += len(lines) - len(spoken)
+            return Passages(spoken, model_split or "lines", field)
+        split = "prose"
     else:
-        spoken = lines if field else cleaning.without_speakers(lines)
-        left_out["speaker line"] += len(lines) - len(spoken)
-        return Passages(spoken, model_split or "lines", field)
-    body_blocks = blocks if field else cleaning.without_headings(blocks) or blocks
-    left_out["heading"] += len(blocks) - len(body_blocks)
-    return Passages(body_blocks, "prose" if split == "auto" else split, field)
+        rejoin = split == "paragraphs" or not layout.has_long_lines(sample)
+    if field:
+        return Passages(layout.paragraphs(lines) if rejoin else lines, split, field)
+    blocks = _book_paragraphs(lines, rejoin, is_book, left_out)
+    return Passages(layout.mend_breaks(blocks) if split == "prose" else blocks, split)
+
+
+def _book_paragraphs(lines: list[str], rejoin: bool, is_book: bool, left_out: Counter[str]) -> list[str]:
+    plain = cleaning.without_chapter_lines(lines)
+    blocks = layout.paragraphs(plain) if rejoin else list(filter(None, map(str.strip, plain)))
+    kept = cleaning.without_headings(blocks, is_book)
+    left_out["heading"] += plain.count("") - lines.count("") + len(blocks) - len(kept)
+    return kept
 
 
 def _field_text(document: Document, field: str | None) -> tuple[str, str | None]:
@@ -58,7 +77,6 @@ def _field_text(document: Document, field: str | None) -> tuple[str, str | None]
     text = document.text
     if field is None and document.kind not in _RECORD_KINDS and not _looks_like_json_lines(text):
         return text, None
-    from lmrepl.text.files import tidy
     from lmrepl.text.records import read_records
 
     records = read_records(text.split("\n"), field, document.label)

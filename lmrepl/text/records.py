@@ -44,7 +44,7 @@ def read_records(lines: Iterable[str], field: str | None, name: str = "") -> Rec
     """
     name = name or "the input"
     rest = iter(lines)
-    head = []
+    head: list[str] = []
     for line in rest:
         head.append(line if head else line.removeprefix("\ufeff"))
         if head[-1].strip():

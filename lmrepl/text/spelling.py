@@ -2,56 +2,152 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from lmrepl.ids import START, Array, Sentences
-from lmrepl.text.boundaries import TITLES
+from lmrepl.text.options import TextOptions
 from lmrepl.text.vocabulary import WordList
 
+# Where a word departs from its usual case: "the lady" but "Lady Lucas"; "the park" but "Rosings Park".
+_FLIPS_ALONE, _FLIPS_BESIDE_NAME = 1, 2
+_EVIDENCE_TOKENS = 1 << 22  # read in blocks of this many
 
-@dataclass(frozen=True)
-class Spellings:
+
+class Spellings(NamedTuple):
     forms: WordList | None = None  # by id; "" where the token is its own spelling
+    flips: Array | None = None  # (words,) uint8
     capitals: bool = False  # whether sentences begin with a capital
 
     def take(self, ids: Sequence[int]) -> Spellings:
         """For a vocabulary of the chosen words, in the order given."""
-        if self.forms is None:
+        if self.forms is None or self.flips is None:
             return self
-        return Spellings(WordList(list(map(self.forms.words.__getitem__, ids))), self.capitals)
+        return Spellings(
+            WordList(list(map(self.forms.words.__getitem__, ids))), self.flips[ids], self.capitals
+        )
+
+    def to_arrays(self) -> dict[str, Array]:
+        if self.forms is None or self.flips is None:
+            return {}
+        return {"spellings": self.forms.to_array(), "case_flips": self.flips}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Array], words: int, capitals: bool) -> Spellings:
+        """Raises ValueError if they are damaged."""
+        if "spellings" not in arrays:
+            return cls(capitals=capitals)
+        forms = WordList.from_array(arrays["spellings"])
+        flips = np.array(arrays.get("case_flips", np.zeros(words, np.uint8)))
+        if len(forms) != words or flips.shape != (words,) or flips.dtype != np.uint8:
+            raise ValueError("the spellings do not match the vocabulary")
+        return cls(forms, flips, capitals)
+
+    def in_context(self, ids: Sequence[int], usual: list[str]) -> list[str]:
+        """A run of words as it would be written, given the usual form of each."""
+        if self.flips is None:
+            return usual
+        forms = list(usual)
+        for place, flips in enumerate(self.flips[ids].tolist()):
+            if flips:
+                beside_name = any(
+                    map(_is_name, usual[max(place - 1, 0) : place] + usual[place + 1 : place + 2])
+                )
+                if flips & (_FLIPS_BESIDE_NAME if beside_name else _FLIPS_ALONE):
+                    form = usual[place]
+                    forms[place] = capitalise(form) if form.islower() else form.lower()
+        return forms
 
 
-def begins_with_capitals(sentences: Sentences, forms: Sequence[str]) -> bool:
-    """Whether most sentences do. The ids of `sentences` stand for `forms`, the tokens as written."""
-    step = max(len(sentences) // 2000, 1)
-    initials = [forms[id][0] for id in sentences.ids[sentences.starts[::step] + 1].tolist()]
+def capitalise(form: str) -> str:
+    if not form.islower() or form.startswith(("http", "www.")):  # iPhone stays as it is
+        return form
+    first = 1 if form[0] in "'’" else 0
+    return form[:first] + form[first : first + 1].title() + form[first + 1 :]
+
+
+def learn_spellings(
+    text: Sentences, forms: list[str], types: Array, words: list[str], options: TextOptions
+) -> Spellings:
+    """The ids of `text` stand for `forms`, and form i is a way to write `words[types[i]]`."""
+    capitals = options.folds_case and _begins_with_capitals(text, forms)
+    if options.unit == "char":
+        return Spellings(capitals=capitals)
+    evidence = _Evidence(text.ids, forms)
+    inside = evidence.count()  # (forms,)
+    anywhere = np.bincount(text.ids, minlength=len(forms))
+    order = np.lexsort((-anywhere, evidence.shouted & (inside == 0), -inside, types))
+    best = order[np.flatnonzero(np.diff(types[order], prepend=-1))]  # (words,) each one's first form
+    usual = list(map(forms.__getitem__, best.tolist()))
+    if options.folds_case:
+        for word in np.flatnonzero((inside[best] == 0) & evidence.capital[best]).tolist():
+            usual[word] = _without_opening_capital(usual[word])
+
+    names = np.fromiter(map(_is_name, usual), bool, len(usual))  # (words,)
+    beside = evidence.count(beside=names[types])
+    flips = np.zeros(len(words), np.uint8)
+    for flag, counts in ((_FLIPS_ALONE, inside - beside), (_FLIPS_BESIDE_NAME, beside)):
+        lead = np.bincount(
+            types, np.where(evidence.capital, counts, -counts)
+        )  # of capitals over small letters
+        flips[np.where(evidence.capital[best], lead < 0, lead > 0)] |= flag
+    changed = [form if form != word else "" for form, word in zip(usual, words, strict=True)]
+    return Spellings(WordList(changed), flips, capitals)
+
+
+class _Evidence:
+    """The places in a text that say how a word is written: those in mid-sentence."""
+
+    def __init__(self, ids: Array, forms: list[str]) -> None:
+        def flags(test: Callable[[str], bool]) -> Array:
+            return np.fromiter(map(test, forms), bool, len(forms))  # (forms,)
+
+        self._ids = ids
+        self._is_word = flags(_has_letters)
+        self.capital = self._is_word & ~flags(str.islower)
+        self.shouted = flags(str.isupper) & flags(lambda form: len(form) > 1)
+        # After a word or a comma, a capital is the word's own; after a stop or a quote, it may not be.
+        self._leads_on = self._is_word | flags(str.isalnum) | flags({",", ";", "，"}.__contains__)
+        self._leads_on[START] = False
+
+    def count(self, beside: Array | None = None) -> Array:
+        """(forms,) such places; with `beside`, only those next to one of the forms that it marks."""
+        counts = np.zeros(len(self._is_word), np.int64)
+        for start in range(0, len(self._ids), _EVIDENCE_TOKENS):
+            block = self._ids[start : start + _EVIDENCE_TOKENS + 2].astype(np.intp)
+            shouted = self.shouted[block]
+            # A run of capitals, such as a heading, says nothing either.
+            telling = self._leads_on[block[:-2]] & ~(shouted[1:-1] & (shouted[:-2] | shouted[2:]))
+            if beside is not None:
+                marked = beside[block]
+                telling &= marked[:-2] | marked[2:]
+            counts += np.bincount(block[1:-1][telling], minlength=len(counts))
+        counts[~self._is_word] = 0
+        return counts
+
+
+def _has_letters(form: str) -> bool:
+    return form.lower() != form.upper()
+
+
+def _is_name(form: str) -> bool:
+    return form[0].isupper() and form != "I" and not form.startswith(("I'", "I’"))
+
+
+def _without_opening_capital(form: str) -> str:
+    """For a word seen only where a sentence opens, whose capital is more likely the sentence's."""
+    lower = form.lower()
+    if form != capitalise(lower) or lower.endswith(".") or not _is_name(form.lstrip("'’")):
+        return form
+    return lower
+
+
+def _begins_with_capitals(text: Sentences, forms: Sequence[str]) -> bool:
+    step = max(len(text) // 2000, 1)
+    openings = text.starts[::step] + 1
+    # The first word may stand behind a quote or a dash.
+    pairs = zip(text.ids[openings].tolist(), text.ids[openings + 1].tolist(), strict=True)
+    initials = [forms[first if forms[first][0].isalnum() else second][0] for first, second in pairs]
     return sum(map(str.isupper, initials)) > sum(map(str.islower, initials))
-
-
-def usual_forms(sentences: Sentences, forms: Sequence[str], types: Array, words: Sequence[str]) -> WordList:
-    """Each word's commonest form in mid-sentence. Form i is a way to write `words[types[i]]`."""
-    # After a word or a comma, a capital is the word's own; after a stop or a quote, it may not be.
-    leads_on = np.array([form[-1].isalnum() or len(form) > 1 or form in ",;" for form in forms])
-    leads_on[START] = False
-    leads_on[[id for id, form in enumerate(forms) if form in ("--", "...")]] = False
-    # Nor does a run of capitals, such as a heading, say how a word is usually written.
-    shouted = np.array([len(form) > 1 and form.isupper() for form in forms])
-    before, ids = sentences.ids[:-1], sentences.ids[1:]
-    telling = leads_on[before] & ~(shouted[before] & shouted[ids])
-    inside = np.bincount(ids[telling], minlength=len(forms))  # (forms,)
-    anywhere = np.bincount(ids, minlength=len(forms))
-
-    order = np.lexsort((-anywhere, shouted & (inside == 0), -inside, types))
-    best = order[np.flatnonzero(np.diff(types[order], prepend=-1))]  # (words,) the first of each type
-    usual = []
-    for word, id, seen_inside in zip(words, best.tolist(), inside[best].tolist(), strict=True):
-        form = forms[id]
-        if not seen_inside and form[1:].islower() and word not in TITLES and not word.startswith("i'"):
-            form = form.lower() if word.islower() else form
-        elif not seen_inside and form == "A":
-            form = word
-        usual.append("" if form == word else form)
-    return WordList(usual)

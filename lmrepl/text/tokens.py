@@ -6,7 +6,7 @@ A text has far fewer distinct chunks than words, so the bulk way reads each only
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple, TypeAlias
 
 from lmrepl.ids import END, MARKERS, START, UNKNOWN
@@ -23,6 +23,7 @@ from lmrepl.text.characters import (
     PAIRS,
     SPACE,
     is_han,
+    is_unspaced,
     shape,
 )
 
@@ -35,20 +36,33 @@ class Chunk(NamedTuple):
     tail: int
 
 
+# Twice as quick as Chunk(...), which runs Python code.
+_chunk: Callable[[tuple[object, ...]], Chunk] = partial(tuple.__new__, Chunk)
+
 ChunkReader: TypeAlias = Callable[[str], Chunk]
 
 # Every sentence gets its own, so typed ones count as white space.
 SENTENCE_MARKERS = (MARKERS[START], MARKERS[END])
 
 _ABBREVIATIONS = boundaries.TITLES | boundaries.FINAL_ABBREVIATIONS
-_ELISIONS = "tis|twas|twere|twill|twould|em|til|gainst|mongst|[0-9]0s"
+_ELISIONS = "tis|twas|twere|twill|twould|em|til|twixt|tween|gainst|mongst|(?:s|t|d|m|re|ve|ll)$|[0-9]0s"
 _NOT_POSSESSIVE = frozenset(("yes", "this", "is", "was", "has", "his", "us", "as"))
+_PLAIN_TAILS = {mark: boundaries.tail_of([mark]) for mark in ",;:.!?"}
 _WIDE = dict(zip(",.?!:;", "，。？！：；", strict=True))
 _SAME_TOKEN = {"．": "。", "｡": "。", "„": "“", "‚": "‘", "``": "“", "''": "”"}
 _STRAIGHT = str.maketrans("“”„‘’ʼ", "\"\"\"'''")
 
 
 def read_words(chunk: str, fold_case: bool) -> Chunk:
+    # Most chunks are a plain word, alone or before one mark.
+    word, mark = (chunk[:-1], chunk[-1]) if chunk[-1] in _PLAIN_TAILS else (chunk, "")
+    if word.isalnum() and word.isascii() and not (mark == "." and _is_abbreviation(word)):
+        token = word.lower() if fold_case else word
+        head = boundaries.CAPITAL if word[0].isupper() else boundaries.SMALL
+        if mark:
+            return _chunk(((token, mark), (word, mark), (), head, _PLAIN_TAILS[mark]))
+        return _chunk(((token,), (word,), (), head, boundaries.OPEN))
+
     pieces = _segment_chinese(_cut(chunk))
     tokens = _normalise(pieces)
     starts = () if chunk.isascii() else boundaries.inner_starts(tokens)
@@ -87,8 +101,8 @@ def _token_pattern() -> re.Pattern[str]:
     return re.compile(
         rf"""
           (?:https?://|ftp://|www\.)[!#-&*-;=?-Z_a-z~{LETTER}{MARK}]*[A-Za-z0-9/=\#{LETTER}{MARK}]
-        | __[a-z]+__
-        | (?:^[-.](?=[0-9])|^[\#@])?{letters}(?:{joiner}{letters})*(?:(?:\+\+|\#)(?!{first}))?
+        | __[a-z]+(?:_[a-z]+)*__(?:\(\))?
+        | (?:^[-.](?=[0-9])|^[\#@])?{letters}(?:{joiner}{letters})*(?:(?:\+\+|\#|\(\))(?!{first}))?
         | {HAN}+
         | </?[A-Za-z][A-Za-z0-9]*>  |  ^:[a-z_]+:  |  ^[:;]-?[()DP]$
         | (?<![.,;:!?])'(?i:{_ELISIONS})(?!{first})
@@ -109,7 +123,7 @@ def _cut(chunk: str) -> list[str]:
     if "." not in pieces and "'" not in pieces and "’" not in pieces:
         return pieces
     joined = pieces[:1]
-    quoted = pieces[0] in ("'", "‘")
+    quoted = pieces[0] in ("'", "‘", "`")
     for piece in pieces[1:]:
         word = joined[-1]
         if (piece == "." and _is_abbreviation(word)) or (
@@ -118,7 +132,7 @@ def _cut(chunk: str) -> list[str]:
             joined[-1] += piece
         else:
             joined.append(piece)
-            quoted = quoted or piece in ("'", "‘")
+            quoted = quoted or piece in ("'", "‘", "`")
     return joined
 
 
@@ -150,7 +164,7 @@ def _segment_chinese(pieces: list[str]) -> list[str]:
 def _normalise(pieces: list[str]) -> list[str]:
     """Each piece's token, with its case."""
     tokens: list[str] = []
-    quoted = False
+    quoted = in_backticks = False
     for place, piece in enumerate(pieces):
         if piece.isalnum() and (piece.isascii() or is_han(piece[0])):
             tokens.append(piece)
@@ -162,8 +176,12 @@ def _normalise(pieces: list[str]) -> list[str]:
         elif piece in ('"', "“", "”"):
             quoted = _opens(piece, before, after, quoted)
             token = "“" if quoted else "”"
-        elif piece in ("'", "‘", "’"):
-            token = "‘" if _opens(piece, before, after, quoted=False) else "’"
+        elif piece in ("'", "‘", "’", "`"):
+            token = "‘" if _opens(piece, before, after, in_backticks) else "’"
+            in_backticks = piece == "`" and token == "‘"
+        elif piece == "-" and (is_unspaced(before) or is_unspaced(after)):
+            # Chinese has no hyphen: this is a dash, or what old conversions made of a closing ’.
+            token, in_backticks = "’" if in_backticks else DASH, False
         else:
             token = _plain_token(piece, before, after)
         tokens.append(token)
@@ -178,7 +196,7 @@ def _opens(quote: str, before: str, after: str, quoted: bool) -> bool:
         return after not in (",", ".", ";", "!", "?")
     if not (after.isalnum() or after in PAIRS or after in ("_", "'", '"')):
         return False  # German closes with “
-    if quote in "“‘":
+    if quote in "“‘" or (quote == "`" and not quoted):
         return True
     if before in "\"'-—":
         return after.isalnum()
@@ -224,6 +242,6 @@ def written_form(token: str, piece: str) -> str:
     if token in ("“", "”", "‘", "’"):
         return piece if piece in ('"', "'") else token
     if token in (DASH, ELLIPSIS):
-        return piece if len(piece) <= 3 else token
-    form = _clean(piece)
+        return piece if 1 < len(piece) <= 3 else token
+    form = _clean(piece).replace("‘", "’")
     return form if form.lower().translate(_STRAIGHT) == token.lower() else token

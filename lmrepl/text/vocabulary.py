@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import repeat
 from typing import Self
 
 import numpy as np
@@ -99,6 +100,11 @@ class Vocabulary(WordList):
         self._searches += 1
         place = -1 if "\n" in word else self._block.find(_encode(f"\n{word}\n"))
         return UNKNOWN if place < 0 else int(np.searchsorted(self._line_ends, place))
+
+    def ids_of(self, words: Sequence[str]) -> Iterable[int]:
+        if "index" in self.__dict__ or len(words) > _SEARCHES_BEFORE_INDEX:
+            return map(self.index.get, words, repeat(UNKNOWN))
+        return map(self.id_of, words)
 
     def __contains__(self, word: str) -> bool:
         return word == MARKERS[UNKNOWN] or self.id_of(word) != UNKNOWN

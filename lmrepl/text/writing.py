@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from lmrepl.text.characters import CLOSERS, DASH, ELLIPSIS, PAIRS, SPACE, is_unspaced
+from lmrepl.text.spelling import capitalise
 
 
 class Written(NamedTuple):
@@ -13,6 +14,8 @@ class Written(NamedTuple):
 
 _NO_SPACE_BEFORE = frozenset((*CLOSERS, *".,;:!?%/°।॥،؛؟۔", DASH, ELLIPSIS))
 _NO_SPACE_AFTER = frozenset((*PAIRS, *"$£€¥¿¡/", DASH))
+_SPEECH = frozenset("“‘«「")
+_SPEECH_ENDS = frozenset(PAIRS[quote] for quote in _SPEECH)
 _STRAIGHT_QUOTES = ('"', "'")
 
 
@@ -83,6 +86,7 @@ class WordPage(Page):
         self._capital_due = True
         self._previous = ""  # the last token written; "" at the start of a sentence
         self._open: list[tuple[str, str]] = []  # each awaited closer, and how to write it
+        self._has_quote = False  # whether this sentence has had one
         self._unspaced = False  # whether the last word was Chinese
         for token, piece in typed:
             self._note(token, piece)
@@ -94,21 +98,21 @@ class WordPage(Page):
                 return
             self._close_inside(token)
             form = self._open[-1][1]
-        elif token in ("“", "‘", "«") and self._awaits(PAIRS[token]):
+        elif token in _SPEECH and self._awaits(PAIRS[token]):
             if self._previous:  # a quote does not open inside its own kind
                 self._put("")
                 return
             self._close_inside(None)
         elif self._capitals and self._capital_due:
-            form = _capitalise(form)
+            form = capitalise(form)
         self._put(form, self._needs_space(token))
         self._note(token, form)
 
     def new_sentence(self) -> None:
         # Speech may run on into the next sentence, but a bracket does not.
-        while self._open and self._open[-1][0] not in ("”", "’", "»", "」"):
+        while self._open and self._open[-1][0] not in _SPEECH_ENDS:
             self._append(self._open.pop()[1])
-        self._previous, self._capital_due = "", True
+        self._previous, self._capital_due, self._has_quote = "", True, False
 
     def finish(self, close: bool) -> Written:
         if close:
@@ -117,6 +121,10 @@ class WordPage(Page):
 
     def _note(self, token: str, form: str) -> None:
         """Follow the state of the text past one token."""
+        if token in _SPEECH:
+            # He said, "Come in." But: "Come in," he said, "and sit down."
+            self._capital_due |= self._previous in (",", ":") and not self._has_quote
+        self._has_quote |= token in _SPEECH or token in _SPEECH_ENDS
         if token in PAIRS:
             self._open.append((PAIRS[token], form if form in _STRAIGHT_QUOTES else PAIRS[token]))
         elif token in CLOSERS:
@@ -147,10 +155,3 @@ class WordPage(Page):
         if not self._previous:
             return token not in CLOSERS
         return token not in _NO_SPACE_BEFORE and self._previous not in _NO_SPACE_AFTER
-
-
-def _capitalise(form: str) -> str:
-    if not form.islower() or form.startswith(("http", "www.")):  # iPhone stays as it is
-        return form
-    first = 1 if form[0] in "'’" else 0
-    return form[:first] + form[first : first + 1].title() + form[first + 1 :]

@@ -18,11 +18,10 @@ from lmrepl.text.tokens import ChunkReader
 class SpacedTable:
     """For pretokenized text, where each chunk is a token."""
 
+    size = 0  # it does not grow
+
     def __init__(self, number: Numbering) -> None:
         self._find_ids = ChunkNumbers(number)
-
-    def __len__(self) -> int:
-        return 0  # it does not grow
 
     def encode(self, lines: Sequence[str], cut: bool) -> tuple[Sentences, Array]:
         """The sentences, and the (lines + 1,) index of each line's first. A line is never cut."""
@@ -49,9 +48,7 @@ class ChunkTable:
         self._bounds = array("q", [0])  # (rows + 1,)
         self._heads = bytearray()  # (rows,)
         self._tails = bytearray()  # (rows,)
-
-    def __len__(self) -> int:
-        return len(self._ids)
+        self.size = 0  # characters in all the chunks
 
     def encode(self, lines: Sequence[str], cut: bool) -> tuple[Sentences, Array]:
         """As `SpacedTable.encode`; with `cut`, a line may hold several sentences."""
@@ -83,6 +80,7 @@ class ChunkTable:
 
     def _read_new_chunks(self) -> None:
         new = list(islice(reversed(self._rows), len(self._rows) - len(self._heads)))
+        self.size += sum(map(len, new))
         ids, number = self._ids, self._number
         for tokens, pieces, starts, head, tail in map(self._read, reversed(new)):
             if starts or "" in tokens:

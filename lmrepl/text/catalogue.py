@@ -83,23 +83,21 @@ def fetch(name: str, on_progress: Callable[[str, int, int], None] | None = None)
         raise CorpusError(f"There is no corpus named {name!r}; {suggestion(name)}")
     if name in _BUNDLED:
         return Entry(name, *_BUNDLED[name], "bundled")
-    import pooch
+    from pooch import HTTPDownloader, get_logger, retrieve  # type: ignore[attr-defined, unused-ignore]
 
-    pooch.get_logger().setLevel(logging.ERROR)
+    get_logger().setLevel(logging.ERROR)
     name = name.partition(":")[0]
     for part, download in downloads.REMOTES[name].parts.items():
         path = _download_path(name, part)
         progress = on_progress and _Progress(path.name, on_progress)
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            pooch.retrieve(
+            retrieve(
                 f"{downloads.HOST}/{download.repository}/{download.path}",
                 f"sha256:{download.sha256}",
                 fname=path.name,
                 path=path.parent,
-                downloader=pooch.HTTPDownloader(
-                    progress or False, chunk_size=1 << 16, timeout=_TIMEOUT_SECONDS
-                ),
+                downloader=HTTPDownloader(progress or False, chunk_size=1 << 16, timeout=_TIMEOUT_SECONDS),
             )
         except (OSError, ValueError) as error:
             raise CorpusError(f"Cannot download {name}: {_cause(error, path.parent)}.") from None

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 __all__ = ["Codec", "Token", "Written"]
 
 # What is remembered about chunks is forgotten past these sizes, so an endless stream needs bounded memory.
-_MAX_TABLE_TOKENS = 1_000_000
+_MAX_TABLE_CHARACTERS = 5_000_000
 _MAX_ALIGNED_CHUNKS = 100_000
 _MAX_ALIGNED_LENGTH = 40
 
@@ -116,7 +116,7 @@ class Codec:
                 else ChunkTable(read, lambda token, _: id_of(token), self.options.unit == "char")
             )
         encoded = table.encode(lines, self._cuts(whole))
-        if len(table) < _MAX_TABLE_TOKENS:
+        if table.size < _MAX_TABLE_CHARACTERS:
             self._tables[read is None] = table
         return encoded
 

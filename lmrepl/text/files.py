@@ -38,10 +38,11 @@ _DOCUMENTS = {
 _BLOCK_BYTES = 4 << 20
 _KEPT_UNMEASURED_BYTES = 64 << 20
 _MEMORY_PER_BYTE = 8  # at the peak of loading a corpus: the text, its lines, and the ids
+_MEMORY_PER_CHARACTER_TOKEN = 24
 
 
 class NotText(CorpusError):
-    """A file is binary, or in an encoding that was not recognised."""
+    """A file is binary, in an encoding that was not recognised, or data with no text in it."""
 
 
 def label(path: Source) -> str:
@@ -80,12 +81,9 @@ def read_text(path: Source, encoding: str | None = None) -> tuple[str, str]:
         if data.startswith(magic):
             raise NotText(f"{name} is {kind}, not text; save it as plain text first.")
     if encoding is None:
-        from charset_normalizer import from_bytes
-
-        match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252", "gb18030"]).best()
-        if match is None:
+        if (encoding := recognise_encoding(data)) is None:
             raise _not_text(name)
-        text, encoding = str(match), match.encoding
+        text = data.decode(encoding)
     else:
         try:
             text = data.decode(encoding)
@@ -94,9 +92,18 @@ def read_text(path: Source, encoding: str | None = None) -> tuple[str, str]:
             logging.getLogger("lmrepl").warning(
                 "%s has bytes that are not %s; they were replaced by \ufffd.", name, encoding
             )
-    if "\0" in text:
-        raise _not_text(name)
+    if "\0" in text:  # a few are padding; many mean binary data, or UTF-16 read as something else
+        if text.count("\0") > len(text) / 50:
+            raise _not_text(name)
+        text = text.replace("\0", " ")
     return tidy(text), codecs.lookup(encoding).name.replace("cp125", "windows-125")
+
+
+def recognise_encoding(data: bytes) -> str | None:
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252", "gb18030"]).best()
+    return None if match is None else match.encoding
 
 
 def tidy(text: str) -> str:
@@ -105,12 +112,13 @@ def tidy(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
-def require_room(size: int, name: str) -> None:
+def require_room(size: int, name: str, characters: bool = False) -> None:
     """Refuse `size` bytes of corpus if they are past the limit or would not fit in memory."""
     advice = "use a part of it, or build the model elsewhere and open it as an ARPA file"
     if size > limits.MAX_CORPUS_BYTES:
         raise LimitError(f"{name} is over the limit of 1 GiB of text; {advice}.")
-    limits.require_memory(size * _MEMORY_PER_BYTE, f"Reading {name}", advice)
+    per_byte = _MEMORY_PER_CHARACTER_TOKEN if characters else _MEMORY_PER_BYTE
+    limits.require_memory(size * per_byte, f"Reading {name}", advice)
 
 
 def _read_within_limits(path: Source) -> bytes:

@@ -12,7 +12,7 @@ _WRAP_WIDTHS = range(24, 141)
 _STOP = r"""[.!?。．！？।؟]["'”’»)_」]*"""
 _FINAL_STOP = re.compile(_STOP + r"\Z")
 # Three small letters come first, which rules out initials and most titles.
-_INNER_STOP = re.compile(r"""[.!?](?<=[^\W\dA-Z]{{3}}.)["'”’»)_]*\s+["'“‘«(_]*\w|[。．！？।][”’」"\s]*\w""")
+_INNER_STOP = re.compile(r"""[.!?](?<=[^\W\dA-Z]{3}.)["'”’»)_]*\s+["'“‘«(_]*\w|[。．！？।][”’」"\s]*\w""")
 
 
 def sample(lines: list[str]) -> list[str]:

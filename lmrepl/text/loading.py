@@ -10,10 +10,10 @@ from lmrepl.errors import CorpusError, OptionError
 from lmrepl.text.building import Builder
 from lmrepl.text.codec import Codec, chunk_reader
 from lmrepl.text.corpus import Corpus
-from lmrepl.text.files import Source, require_room, tidy
+from lmrepl.text.files import NotText, Source, require_room, tidy
 from lmrepl.text.options import ReadOptions, TextOptions
 from lmrepl.text.passages import LICENCE, MARKDOWN, passages
-from lmrepl.text.sources import Document, Origin, documents, find
+from lmrepl.text.sources import NOT_TEXT, Document, Origin, documents, find
 from lmrepl.text.tokens import ChunkReader
 
 _LONG_SENTENCE = 10_000  # tokens
@@ -83,23 +83,29 @@ class _Loader:
         return self.build(name, texts)
 
     def build(self, name: str, texts: Iterable[Document]) -> Corpus:
-        builder = Builder(self._reader, self._options.unit == "char")
-        as_is = self._options.pretokenized and (self._reader is None or self._options.unit == "char")
+        characters = self._options.unit == "char"
+        builder = Builder(self._reader, characters)
+        as_is = self._options.pretokenized and (self._reader is None or characters)
         splits: Counter[str] = Counter()  # tokens read under each
         paths: list[Path] = []
         encodings, fields, size = [], [], 0
         for document in texts:
             size += len(document.text)
-            if paths:
-                require_room(size, name)
-            lines, split, field = passages(document, self._read, as_is, self._model_split, self._left_out)
+            require_room(size, name, characters)
+            try:
+                lines, split, field = passages(document, self._read, as_is, self._model_split, self._left_out)
+            except NotText:
+                if not document.in_folder:
+                    raise
+                self._left_out[NOT_TEXT] += 1
+                continue
             if tokens := builder.add(lines, cut=split == "prose"):
                 splits[split] += tokens
                 encodings.append(document.encoding)
             fields += [field] if field else []
             paths += [document.path] if document.path else []
         if not splits:
-            skipped = ", only files that are not text" if self._left_out["non-text file"] else ""
+            skipped = ", only files that are not text" if self._left_out[NOT_TEXT] else ""
             raise CorpusError(
                 f"{paths[0] if len(paths) == 1 else name} is empty: it holds no words{skipped}."
             )

@@ -12,7 +12,7 @@ from lmrepl.text.sources import Document
 LICENCE = "Project Gutenberg header and licence"
 MARKDOWN = "Markdown formatting"
 
-_RECORD_KINDS = (".csv", ".tsv", ".jsonl", ".ndjson")
+_RECORD_KINDS = (".csv", ".tsv", ".jsonl", ".ndjson", ".json")
 _MARKDOWN_KINDS = (".md", ".markdown")
 
 
@@ -75,7 +75,8 @@ def _book_paragraphs(lines: list[str], rejoin: bool, is_book: bool, left_out: Co
 def _field_text(document: Document, field: str | None) -> tuple[str, str | None]:
     """The text of a document's records, a block for each, and the field's name; plain text as it is."""
     text = document.text
-    if field is None and document.kind not in _RECORD_KINDS and not _looks_like_json_lines(text):
+    named = field is not None and not document.in_folder
+    if not (named or document.kind in _RECORD_KINDS or _looks_like_json_lines(text)):
         return text, None
     from lmrepl.text.records import read_records
 

@@ -10,10 +10,13 @@ from typing import Any, NamedTuple
 
 from lmrepl.errors import CorpusError
 from lmrepl.limits import MAX_LINE_BYTES
+from lmrepl.text.files import NotText
 
 _DELIMITERS = ("\t", ",", ";", "|")
 _HEADER_WITHIN_LINES = 20
 _SAMPLE_RECORDS = 200
+# Two words in a row, or a Chinese phrase; failing that, any word.
+_TEXT_PATTERNS = (r"[^\W\d_][^\w\s]*\s+[^\w\s]*[^\W\d_]|[\u3040-\u9fff]{4}", r"[^\W\d_]{2}")
 
 
 class Record(NamedTuple):
@@ -47,28 +50,36 @@ def read_records(lines: Iterable[str], field: str | None, name: str = "") -> Rec
     head: list[str] = []
     for line in rest:
         head.append(line if head else line.removeprefix("\ufeff"))
-        if head[-1].strip():
-            break
-    else:
+        if head[-1].strip() and not head[-1].startswith(("# ", "//", "```")):
+            break  # the first line that tells JSON from a table
+    if not any(map(str.strip, head)):
         return Records(iter(()), field or "", None, "")
+    if re.fullmatch(r'\s*(?:\[\s*(?:[{"].*)?|\{\s*)', head[-1]):
+        raise NotText(
+            f"Cannot read {name}: it is a JSON array or document, not JSON Lines; "
+            "`jq -c '.[]'` puts an array's objects on a line each."
+        )
     read = _read_objects if head[-1].lstrip().startswith("{") else _read_table
     return read(chain(head, rest), field, name)
 
 
 def _read_objects(lines: Iterator[str], field: str | None, name: str) -> Records:
     objects = _parse_objects(lines, name)
-    first = list(islice(objects, _SAMPLE_RECORDS if field is None else 1))
+    first = []
+    for parsed in islice(objects, _SAMPLE_RECORDS):
+        first.append(parsed)
+        if field is not None and _spelled(field, parsed[2]) is not None:
+            break
+    keys = list({key.casefold(): key for _, _, values in first for key in values}.values())
     if field is None:
-        keys = list(dict.fromkeys(key for _, _, values in first for key in values))
-        field = keys[_only_text(keys, [[values.get(key) for key in keys] for _, _, values in first], name)]
+        rows = [[values.get(_spelled(key, values)) for key in keys] for _, _, values in first]
+        field = keys[_only_text(keys, rows, name)]
+    elif _spelled(field, keys) is None:
+        raise _no_field(name, field, keys)
 
     def records() -> Iterator[Record]:
-        seen = False
         for number, line, values in chain(first, objects):
-            key = field if field in values else _spelled(field, values)
-            if key is None and not seen:
-                raise _no_field(name, field, values)
-            seen, text = True, values.get(key)
+            text = values.get(field if field in values else _spelled(field, values))
             if isinstance(text, dict | list):
                 raise CorpusError(
                     f"In {name}, line {number}, the field {field!r} is not text; choose another --field."
@@ -139,9 +150,21 @@ def _guess_header(lines: list[str]) -> tuple[int, str]:
             if len(row) == width > 1 and (sum(map(bool, row)) > 1 or row[-1]):
                 fit = (widths.count(width), -place)
                 if fit > best and fit[0] > sum(len(cells) == 1 and any(cells) for cells in rows[:place]):
-                    best, header = fit, (place, delimiter)
+                    best, header = fit, (place + _groups_columns(rows[place : place + 2]), delimiter)
                 break
     return header
+
+
+def _groups_columns(rows: list[list[str]]) -> bool:
+    """Whether the first of two rows only names groups of columns, and the second names each."""
+    groups, names = rows[0], rows[-1]
+    has_gaps = "" in groups[1:] or len(set(groups)) < len(groups)
+    return (
+        has_gaps
+        and len(names) == len(groups)
+        and all(re.match(r"[^\W\d]", name) for name in names)
+        and len(rows) == 2
+    )
 
 
 def _cells(line: str, delimiter: str) -> list[str]:
@@ -161,29 +184,41 @@ def _parse_rows(
     import csv
 
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
-    source: list[str] = []
+    source: list[str] = []  # of the current row
+    unread: list[str] = []  # lines to read again, the next one last
 
-    def remembered(first: str) -> Iterator[str]:
-        for line in chain([first], lines):
+    def remembered() -> Iterator[str]:
+        yield source[0] + "\n"
+        for line in iter(next_line, None):
             source.append(line)
             yield line + "\n"
 
+    def next_line() -> str | None:
+        return unread.pop() if unread else next(lines, None)
+
     number = above + 1
-    for line in lines:
-        source.clear()
-        if '"' not in line or (delimiter == "\t" and not _is_quoted(line, width)):
-            source.append(line)
-            cells = line.removesuffix("\r").split(delimiter)
-        else:
+    while (line := next_line()) is not None:
+        source[:] = [line]
+        cells = line.removesuffix("\r").split(delimiter)
+        if '"' in line:
             try:
-                cells = next(
-                    csv.reader(remembered(line), delimiter=delimiter, skipinitialspace=True, strict=True)
+                quoted = next(
+                    csv.reader(remembered(), delimiter=delimiter, skipinitialspace=True, strict=True)
                 )
             except csv.Error:
+                quoted = None
+            # Most tab-separated files do no quoting, and there a quote is part of the text.
+            whole_rows = len(source) > 1 and width > 1 and all(row.count("\t") == width - 1 for row in source)
+            if delimiter == "\t" and (quoted is None or whole_rows):
+                unread += reversed(source[1:])
+                del source[1:]
+            elif quoted is None:
                 raise CorpusError(
                     f"In {name}, the row at line {number} has a stray or unclosed quote; "
                     'inside a quoted cell, write a quote as "".'
-                ) from None
+                )
+            else:
+                cells = quoted
         if any(map(str.strip, cells[width:])):
             raise CorpusError(
                 f"In {name}, line {number} has {len(cells)} cells and the header has {width}; "
@@ -192,17 +227,6 @@ def _parse_rows(
         if any(map(str.strip, cells)):
             yield "\n".join(source), cells + [""] * (width - len(cells))
         number += len(source)
-
-
-def _is_quoted(line: str, width: int) -> bool:
-    """Whether a tab-separated line uses CSV's quoting. In most, a quote is just part of the text."""
-    cells = line.removesuffix("\r").split("\t")
-    quoted = [cell for cell in cells if cell.startswith('"')]
-    if len(cells) == width and all(cell.count('"') % 2 == 0 for cell in quoted):
-        return bool(quoted) and all(
-            cell[-1] == '"' and '"' not in cell[1:-1].replace('""', "") for cell in quoted
-        )
-    return bool(quoted)
 
 
 def _spelled(field: str, names: Iterable[str]) -> str | None:
@@ -217,7 +241,7 @@ def _only_text(names: list[str], rows: list[list[Any]], name: str) -> int:
     """The one column of phrases, or failing any, the one column of words."""
     if len(names) == 1:
         return 0
-    for pattern in (r"[^\W\d_]{2}\W*\s|\s[^\W\d_]{2}|[\u3040-\u9fff]{4}", r"[^\W\d_]{2}"):
+    for pattern in _TEXT_PATTERNS:
         found = []
         for column in range(len(names)):
             cells = [row[column] for row in rows if row[column] not in (None, "")]
@@ -227,8 +251,10 @@ def _only_text(names: list[str], rows: list[list[Any]], name: str) -> int:
         if len(found) == 1:
             return found[0]
         if found:
-            break
-    raise CorpusError(f"Say which field of {name} holds the text, with --field; it has {_listed(names)}.")
+            raise CorpusError(
+                f"Say which field of {name} holds the text, with --field; it has {_listed(names)}."
+            )
+    raise NotText(f"No field of {name} seems to hold text; --field can be {_listed(names)}.")
 
 
 def _no_field(name: str, field: str, names: Iterable[str]) -> CorpusError:

@@ -10,6 +10,8 @@ from lmrepl.errors import CorpusError
 from lmrepl.text import catalogue
 from lmrepl.text.files import STDIN, NotText, Source, label, read_text
 
+NOT_TEXT = "non-text file"
+
 _COMPRESSED = (".gz", ".bz2", ".xz")
 
 
@@ -19,6 +21,7 @@ class Document(NamedTuple):
     encoding: str = "utf-8"
     path: Path | None = None
     kind: str = ""  # the file's ending, such as ".csv"
+    in_folder: bool = False
 
 
 class Origin(NamedTuple):
@@ -63,9 +66,9 @@ def documents(origin: Origin, encoding: str | None, left_out: Counter[str]) -> I
     else:
         for path in _files_under(source):
             try:
-                yield _read(path, encoding)
+                yield _read(path, encoding)._replace(in_folder=True)
             except NotText:
-                left_out["non-text file"] += 1
+                left_out[NOT_TEXT] += 1
 
 
 def _read(path: Path, encoding: str | None) -> Document:

@@ -105,9 +105,9 @@ class _Evidence:
             return np.fromiter(map(test, forms), bool, len(forms))  # (forms,)
 
         self._ids = ids
-        self._is_word = flags(_has_letters)
-        self.capital = self._is_word & ~flags(str.islower)
-        self.shouted = flags(str.isupper) & flags(lambda form: len(form) > 1)
+        self.capital = np.fromiter(map(str.__ne__, forms, map(str.lower, forms)), bool, len(forms))
+        self._is_word = self.capital | flags(str.islower)
+        self.shouted = flags(str.isupper) & (np.fromiter(map(len, forms), int, len(forms)) > 1)
         # After a word or a comma, a capital is the word's own; after a stop or a quote, it may not be.
         self._leads_on = self._is_word | flags(str.isalnum) | flags({",", ";", "，"}.__contains__)
         self._leads_on[START] = False
@@ -126,10 +126,6 @@ class _Evidence:
             counts += np.bincount(block[1:-1][telling], minlength=len(counts))
         counts[~self._is_word] = 0
         return counts
-
-
-def _has_letters(form: str) -> bool:
-    return form.lower() != form.upper()
 
 
 def _is_name(form: str) -> bool:

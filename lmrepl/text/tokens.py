@@ -47,6 +47,7 @@ SENTENCE_MARKERS = (MARKERS[START], MARKERS[END])
 _ABBREVIATIONS = boundaries.TITLES | boundaries.FINAL_ABBREVIATIONS
 _ELISIONS = "tis|twas|twere|twill|twould|em|til|twixt|tween|gainst|mongst|(?:s|t|d|m|re|ve|ll)$|[0-9]0s"
 _NOT_POSSESSIVE = frozenset(("yes", "this", "is", "was", "has", "his", "us", "as"))
+_MAX_COMPOSED = 1000
 _PLAIN_TAILS = {mark: boundaries.tail_of([mark]) for mark in ",;:.!?"}
 _WIDE = dict(zip(",.?!:;", "，。？！：；", strict=True))
 _SAME_TOKEN = {"．": "。", "｡": "。", "„": "“", "‚": "‘", "``": "“", "''": "”"}
@@ -63,7 +64,7 @@ def read_words(chunk: str, fold_case: bool) -> Chunk:
             return _chunk(((token, mark), (word, mark), (), head, _PLAIN_TAILS[mark]))
         return _chunk(((token,), (word,), (), head, boundaries.OPEN))
 
-    pieces = _segment_chinese(_cut(chunk))
+    pieces = _cut(chunk) if chunk.isascii() else _segment_chinese(_cut(chunk))
     tokens = _normalise(pieces)
     starts = () if chunk.isascii() else boundaries.inner_starts(tokens)
     head, tail = boundaries.head_of(tokens), boundaries.tail_of(tokens)
@@ -104,6 +105,7 @@ def _token_pattern() -> re.Pattern[str]:
         | __[a-z]+(?:_[a-z]+)*__(?:\(\))?
         | (?:^[-.](?=[0-9])|^[\#@])?{letters}(?:{joiner}{letters})*(?:(?:\+\+|\#|\(\))(?!{first}))?
         | {HAN}+
+        | \x1b\[[0-9;]{{0,30}}m
         | </?[A-Za-z][A-Za-z0-9]*>  |  ^:[a-z_]+:  |  ^[:;]-?[()DP]$
         | (?<![.,;:!?])'(?i:{_ELISIONS})(?!{first})
         | {FLAG_HALF}{{2}}  |  {EMOJI}{MARK}*(?:\u200d{EMOJI}{MARK}*)*
@@ -204,7 +206,7 @@ def _opens(quote: str, before: str, after: str, quoted: bool) -> bool:
 
 
 def _plain_token(piece: str, before: str, after: str) -> str:
-    if piece in SENTENCE_MARKERS or not piece.strip("_"):
+    if piece in SENTENCE_MARKERS or not piece.strip("_\0") or piece.startswith("\x1b["):
         return ""
     if piece[0] == "*":  # emphasis at a word's edge; anywhere else, a sign
         return "" if (before or after) and not (before.isdigit() and after.isdigit()) else piece
@@ -227,7 +229,8 @@ def _clean(piece: str) -> str:
             for char, kind in zip(piece, shape(piece), strict=True)
             if kind != INVISIBLE
         )
-    return unicodedata.normalize("NFC", piece)
+    # Normalising takes quadratic time on a long run of accents.
+    return unicodedata.normalize("NFC", piece) if len(piece) <= _MAX_COMPOSED else piece
 
 
 def _clusters(word: str) -> list[str]:

@@ -14,6 +14,7 @@ class Written(NamedTuple):
 
 _NO_SPACE_BEFORE = frozenset((*CLOSERS, *".,;:!?%/°।॥،؛؟۔", DASH, ELLIPSIS))
 _NO_SPACE_AFTER = frozenset((*PAIRS, *"$£€¥¿¡/", DASH))
+_MAX_NESTING = 16
 _SPEECH = frozenset("“‘«「")
 _SPEECH_ENDS = frozenset(PAIRS[quote] for quote in _SPEECH)
 _STRAIGHT_QUOTES = ('"', "'")
@@ -140,7 +141,7 @@ class WordPage(Page):
         self._previous = token
 
     def _awaits(self, closer: str) -> bool:
-        return any(awaited == closer for awaited, _ in self._open)
+        return any(awaited == closer for awaited, _ in self._open[-_MAX_NESTING:])
 
     def _close_inside(self, closer: str | None) -> None:
         """Close whatever was opened since the mark that `closer` ends; with None, everything."""

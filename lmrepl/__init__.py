@@ -1,1 +1,77 @@
-"""A language-model workbench for the terminal."""
+"""A language-model workbench for the terminal. See docs/python.md."""
+
+import logging
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from lmrepl._version import __version__
+from lmrepl.errors import (
+    CorpusError,
+    LimitError,
+    LmreplError,
+    ModelFileError,
+    OptionError,
+    TrainingError,
+    TrainingInterrupted,
+)
+
+if TYPE_CHECKING:
+    from lmrepl.api.corpora import corpus_from_text, corpus_info, count_ngrams, load_corpus
+    from lmrepl.api.model import LanguageModel, load_model
+    from lmrepl.api.training import mix, train
+    from lmrepl.formats.places import saved_models
+    from lmrepl.text.catalogue import entries as list_corpora
+    from lmrepl.text.catalogue import fetch as get_corpus
+    from lmrepl.text.corpus import Corpus
+
+__all__ = [
+    "Corpus",
+    "CorpusError",
+    "LanguageModel",
+    "LimitError",
+    "LmreplError",
+    "ModelFileError",
+    "OptionError",
+    "TrainingError",
+    "TrainingInterrupted",
+    "__version__",
+    "corpus_from_text",
+    "corpus_info",
+    "count_ngrams",
+    "get_corpus",
+    "list_corpora",
+    "load_corpus",
+    "load_model",
+    "mix",
+    "saved_models",
+    "train",
+]
+
+# Loaded on first use, so that a command pays only for what it needs.
+_HOMES = {
+    "Corpus": "text.corpus:Corpus",
+    "LanguageModel": "api.model:LanguageModel",
+    "corpus_from_text": "api.corpora:corpus_from_text",
+    "corpus_info": "api.corpora:corpus_info",
+    "count_ngrams": "api.corpora:count_ngrams",
+    "get_corpus": "text.catalogue:fetch",
+    "list_corpora": "text.catalogue:entries",
+    "load_corpus": "api.corpora:load_corpus",
+    "load_model": "api.model:load_model",
+    "mix": "api.training:mix",
+    "saved_models": "formats.places:saved_models",
+    "train": "api.training:train",
+}
+
+logging.getLogger("lmrepl").addHandler(logging.NullHandler())
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'lmrepl' has no attribute {name!r}")
+        module, _, attribute = _HOMES[name].partition(":")
+        return getattr(import_module(f"lmrepl.{module}"), attribute)
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -17,6 +17,10 @@ class ModelFileError(LmreplError):
     """A model cannot be found, read or written."""
 
 
+class NewerModelError(ModelFileError):
+    """A model file comes from a later version of lmrepl."""
+
+
 class LimitError(LmreplError):
     """The job is past a stated limit, or would not fit in memory."""
 

@@ -71,4 +71,5 @@ class Sentences:
 def ranges(starts: Array, lengths: Array) -> Array:
     """`arange(start, start + length)` for every pair, joined."""
     ends = np.cumsum(lengths)
-    return np.repeat(starts - (ends - lengths), lengths) + np.arange(ends[-1] if len(ends) else 0)
+    joined: Array = np.repeat(starts - (ends - lengths), lengths) + np.arange(lengths.sum())
+    return joined

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from importlib import import_module
 
+from lmrepl.errors import NewerModelError
 from lmrepl.ids import Array
 from lmrepl.models.base import Model, Spec
 
@@ -26,7 +27,9 @@ def pack(model: Model, prefix: str) -> tuple[Spec, dict[str, Array]]:
 
 def unpack(packed: Spec, arrays: Mapping[str, Array], prefix: str, size: int) -> Model:
     if packed["kind"] not in KINDS:
-        raise ValueError(f"this version knows no model kind {packed['kind']!r}")
+        raise NewerModelError(
+            f"it holds a kind of model, {packed['kind']!r}, that this version does not know"
+        )
     module, name = KINDS[packed["kind"]]
     own = {key.removeprefix(prefix): array for key, array in arrays.items() if key.startswith(prefix)}
     model: Model = getattr(import_module(f"lmrepl.models.{module}"), name).unpack(packed["spec"], own, size)

@@ -63,7 +63,9 @@ class WordColumns:
     def records(self) -> list[WordScore]:
         starts, ends = (repeat(0), repeat(0)) if self.spans is None else self.spans.T.tolist()
         extras = [column.tolist() for column in (self.entropy, self.rank) if column is not None]
-        return list(map(WordScore, self.word, starts, ends, self.log10.tolist(), self.unknown.tolist(), *extras))
+        return list(
+            map(WordScore, self.word, starts, ends, self.log10.tolist(), self.unknown.tolist(), *extras)
+        )
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,9 @@ class ScoreBatch:
         return perplexities
 
     def __iter__(self) -> Iterator[Score]:
-        totals = zip(self.lines, self.log10.tolist(), self.tokens.tolist(), self.unknown.tolist(), strict=True)
+        totals = zip(
+            self.lines, self.log10.tolist(), self.tokens.tolist(), self.unknown.tolist(), strict=True
+        )
         words = self.words.records() if self.words else []
         bounds = self.words.bounds.tolist() if self.words else [0] * (len(self.lines) + 1)
         for index, total in enumerate(totals):

@@ -73,7 +73,9 @@ def rank(predictor: Predictor, lines: Iterable[str], top: int, against: Predicto
     seen = 0
     for batch in batches(lines):
         with np.errstate(invalid="ignore"):
-            own, *other = (-s.log10 * BITS_PER_LOG10 / s.tokens for s in (each.score(batch) for each in scorers))
+            own, *other = (
+                -s.log10 * BITS_PER_LOG10 / s.tokens for s in (each.score(batch) for each in scorers)
+            )
             bits = own - sum(other)
         rows = np.sort(np.argsort(bits, kind="stable")[: top or None]).tolist()
         ranked += (Ranked(batch[row], seen + row + 1, float(bits[row])) for row in rows)

@@ -80,7 +80,9 @@ def suggest(predictor: Predictor, text: str, top: int) -> Suggestions:
     )
     typed = len(text) - len(line.half_typed)
     tokens = (token for sentence in predictor.align(text) for token in sentence)
-    unknown = tuple((token.start, token.end) for token in tokens if token.id == UNKNOWN and token.start < typed)
+    unknown = tuple(
+        (token.start, token.end) for token in tokens if token.id == UNKNOWN and token.start < typed
+    )
     return Suggestions(candidates, line.half_typed, unknown)
 
 

@@ -50,8 +50,8 @@ def draw(probs: Array, uniforms: Array, options: DrawOptions) -> Array:
     blocks, uniforms = _choose(np.add.reduceat(weights, np.arange(0, size, _BLOCK), axis=1), uniforms)
     columns = blocks[:, None] * _BLOCK + np.arange(_BLOCK)  # (n, _BLOCK)
     within = np.take_along_axis(weights, np.minimum(columns, size - 1), axis=1) * (columns < size)
-    words = blocks * _BLOCK + _choose(within, uniforms)[0]
-    return words
+    drawn: Array = blocks * _BLOCK + _choose(within, uniforms)[0]
+    return drawn
 
 
 def _draw_from_head(weights: Array, uniform: float, options: DrawOptions) -> int:

@@ -12,12 +12,14 @@ from lmrepl.results.scores import Evaluation, perplexity
 from lmrepl.tasks.predictor import Predictor
 from lmrepl.tasks.unknown import warn_if_unfamiliar
 from lmrepl.tasks.walk import distributions, ranks
+from lmrepl.text.corpus import Corpus
 
 _BATCH_POSITIONS = 1 << 18
 _SUGGESTIONS = 3
 
 
-def evaluate(predictor: Predictor, sentences: Sentences) -> Evaluation:
+def evaluate(predictor: Predictor, corpus: Corpus, sentences: Sentences, accuracy: bool) -> Evaluation:
+    """`sentences` is the corpus in the model's ids."""
     total = known = 0.0
     cuts = np.flatnonzero(np.diff(sentences.starts // _BATCH_POSITIONS)) + 1
     for rows in np.split(np.arange(len(sentences)), cuts):
@@ -28,12 +30,18 @@ def evaluate(predictor: Predictor, sentences: Sentences) -> Evaluation:
         known += float(log10[batch.ids != UNKNOWN].sum())
     tokens, unknown = sentences.predictions, int(np.count_nonzero(sentences.ids == UNKNOWN))
     warn_if_unfamiliar(predictor, unknown, tokens - len(sentences))
-    return Evaluation(
+    plain = Evaluation(
         perplexity(total, tokens), perplexity(known, tokens - unknown), tokens, len(sentences), unknown, total
     )
+    if not accuracy:
+        return plain
+    letters = np.array([len(word) for word in corpus.codec.vocabulary.words])
+    return _with_accuracy(predictor, sentences, letters[corpus.sentences.ids], plain)
 
 
-def with_accuracy(predictor: Predictor, sentences: Sentences, lengths: Array, plain: Evaluation) -> Evaluation:
+def _with_accuracy(
+    predictor: Predictor, sentences: Sentences, lengths: Array, plain: Evaluation
+) -> Evaluation:
     """Adds top-1, top-5 and keystrokes saved. `lengths` is (positions,) each token's letters.
 
     <unk> is never a guess, so an unknown word is a miss. A word costs its letters and a space, or
@@ -57,7 +65,9 @@ def with_accuracy(predictor: Predictor, sentences: Sentences, lengths: Array, pl
                 typed += 1
                 rivals = words_beginning(word[:typed])
                 theirs = table[rivals]
-                ahead = np.count_nonzero((theirs > table[target]) | ((theirs == table[target]) & (rivals < target)))
+                ahead = np.count_nonzero(
+                    (theirs > table[target]) | ((theirs == table[target]) & (rivals < target))
+                )
             saved += len(word) - typed
     typed_in_full = np.ones(len(ids), bool)
     typed_in_full[sentences.starts] = typed_in_full[sentences.bounds[1:] - 1] = False

@@ -12,17 +12,11 @@ COPY_LENGTH = 8  # a run this long counts as copied
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
-def narrow(corpus: Sentences, starts: Array, offset: int, word: int) -> Array:
-    """Those of `starts` that have `word` at `offset` from them."""
-    starts = starts[starts + offset < len(corpus.ids)]
-    return starts[corpus.ids[starts + offset] == word]
-
-
 def occurrences(corpus: Sentences, ids: Sequence[int]) -> Array:
     """The positions at which the run `ids` begins."""
-    starts = np.flatnonzero(corpus.ids == ids[0])
+    starts = np.flatnonzero(corpus.ids[: max(len(corpus.ids) - len(ids) + 1, 0)] == ids[0])
     for offset in range(1, len(ids)):
-        starts = narrow(corpus, starts, offset, ids[offset])
+        starts = starts[corpus.ids[starts + offset] == ids[offset]]
     return starts
 
 

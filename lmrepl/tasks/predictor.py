@@ -47,10 +47,7 @@ class Predictor:
         return self.codec.encode_lines(lines, raw=self.raw, whole=self.whole)
 
     def prefix(self, text: str) -> Prefix:
-        tokens = (self.align(text) or [[]])[-1]
-        if self.by_character and tokens and text[-1].isspace():  # the space is a token, even at the end
-            tokens = [*tokens, Token(self.vocabulary.id_of("▁"), "▁", len(text) - 1, len(text))]
-        return Prefix.of(tokens)
+        return Prefix.of((self.codec.align(text, raw=self.raw, whole=self.whole, prefix=True) or [[]])[-1])
 
     def in_reach(self, ids: list[int]) -> list[int]:
         reach = self.model.reach

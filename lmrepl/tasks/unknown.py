@@ -2,6 +2,7 @@
 
 import logging
 
+from lmrepl.ids import UNKNOWN
 from lmrepl.tasks.predictor import Predictor
 
 log = logging.getLogger("lmrepl")
@@ -21,12 +22,18 @@ class UnknownWatch:
         if self._words >= 200:  # enough to judge a stream that may never end
             self.judge()
 
+    def add_text(self, text: str) -> None:
+        ids = [token.id for sentence in self._predictor.align(text) for token in sentence]
+        self.add(ids.count(UNKNOWN), len(ids))
+
     def judge(self) -> None:
         if self._warned or self._unknown * 5 <= self._words:
             return
         self._warned = True
-        if self._predictor.codec.options.pretokenized and not self._predictor.raw:
-            cause = "the model expects tokens between spaces, in its own case; for ordinary text add --input raw"
+        if self._predictor.codec.options.spaced_tokens and not self._predictor.raw:
+            cause = (
+                "the model expects tokens between spaces, in its own case; for ordinary text add --input raw"
+            )
         else:
             cause = "the model's corpus is small, or in another language or style"
         log.warning("%s", f"Unknown words: {self._unknown:,} of {self._words:,}. Likely cause: {cause}.")

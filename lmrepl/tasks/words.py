@@ -45,7 +45,7 @@ def word_columns(
 
 def _split_tokens(predictor: Predictor, lines: Sequence[str], sentences: Sentences) -> list[str] | None:
     """The quick way for pretokenized lines, unless markers in the text make them differ from their tokens."""
-    if not predictor.codec.options.pretokenized or predictor.raw or predictor.by_character:
+    if not predictor.codec.options.spaced_tokens or predictor.raw:
         return None
     typed = (" </s> ".join(line for line in lines if line and not line.isspace()) + " </s>").split()
     return typed if len(typed) == sentences.predictions else None
@@ -74,7 +74,7 @@ def _entropy_and_rank(predictor: Predictor, sentences: Sentences) -> tuple[Array
 
 
 def _by_spaces(lines: Sequence[str], tokens: WordColumns) -> WordColumns:
-    """A row for each space-separated word: its tokens' scores summed, and its first token's entropy and rank."""
+    """A row for each space-separated word: its tokens' scores summed; its first one's entropy and rank."""
     assert tokens.spans is not None
     found = [list(_SPACED_WORD.finditer(line)) for line in lines]
     words = [match for matches in found for match in matches]
@@ -83,7 +83,9 @@ def _by_spaces(lines: Sequence[str], tokens: WordColumns) -> WordColumns:
 
     # With the lines laid end to end, a token belongs to the first word that ends after it starts.
     offsets = np.cumsum([0, *map(len, lines)])[:-1]
-    real = np.flatnonzero(np.array([word != "</s>" for word in tokens.word], bool) | np.diff(tokens.spans)[:, 0])
+    real = np.flatnonzero(
+        np.array([word != "</s>" for word in tokens.word], bool) | np.diff(tokens.spans)[:, 0]
+    )
     token_starts = (tokens.spans[:, 0] + np.repeat(offsets, np.diff(tokens.bounds)))[real]
     owners = (spans[:, 1] + np.repeat(offsets, np.diff(bounds))).searchsorted(token_starts, "right")
 

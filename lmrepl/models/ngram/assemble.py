@@ -35,7 +35,9 @@ def assemble(listed: list[Entries]) -> NgramModel:
             for column in (trie.keys, tables.log_probs, tables.backoffs):
                 column.pop()
             continue
-        keys, rows = sort_together(parents << trie.shift | entries.ids[:, -1], np.arange(len(parents)), len(parents))
+        keys, rows = sort_together(
+            parents << trie.shift | entries.ids[:, -1], np.arange(len(parents)), len(parents)
+        )
         is_first = np.diff(keys, prepend=-1) != 0
         repeats[order] = len(rows) - int(is_first.sum())
         keys, rows = keys[is_first], rows[is_first]

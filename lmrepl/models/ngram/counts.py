@@ -39,9 +39,9 @@ class Counts:
 def count_ngrams(sentences: Sentences, size: int, order: int) -> Counts:
     _require_memory(sentences, size, order)
     ids, shift = sentences.ids, word_bits(size)
-    keys = [np.arange(size, dtype=np.int64)]
-    counts = [np.bincount(ids, minlength=size).astype(np.int32)]
-    suffixes = [np.zeros(size, np.int32)]
+    keys: list[Array] = [np.arange(size, dtype=np.int64)]
+    counts: list[Array] = [np.bincount(ids, minlength=size).astype(np.int32)]
+    suffixes: list[Array] = [np.zeros(size, np.int32)]
     if order == 1:
         return Counts(Trie(size, keys), counts, suffixes)
 

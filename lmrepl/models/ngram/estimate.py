@@ -85,7 +85,9 @@ def _back_off(order: Order, shares: Shares, lower: Array) -> tuple[Array, Array]
     """P(w | h) = seen(h w) if it occurred, else alpha(h) P(w | h'), alpha making the sum 1."""
     occurred = order.counts > 0
     unseen_below = 1 - order.sum_by_context(lower * occurred)
-    alpha = np.divide(shares.leftover, unseen_below, out=np.ones(order.context_total), where=shares.leftover > 0)
+    alpha = np.divide(
+        shares.leftover, unseen_below, out=np.ones(order.context_total), where=shares.leftover > 0
+    )
     return np.where(occurred, shares.seen, alpha[order.contexts] * lower), alpha
 
 

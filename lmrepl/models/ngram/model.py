@@ -127,7 +127,9 @@ class NgramModel:
         discounts = [tuple(map(float, row)) for row in spec["discounts"]]
         if stored := spec["options"]:
             options = NgramOptions(order, stored["smoothing"], stored["k"], tuple(map(int, stored["prune"])))
-            if len(discounts) != order or (options.smoothing == "kneser-ney" and {*map(len, discounts)} != {3}):
+            if len(discounts) != order or (
+                options.smoothing == "kneser-ney" and {*map(len, discounts)} != {3}
+            ):
                 raise ValueError("the discounts do not match the order")
         tables = Tables.from_arrays(arrays, size, order, options.smoothing if options else None, discounts)
         return model_class(options)(tables, options)

@@ -1,0 +1,3 @@
+from lmrepl.cli import main
+
+main()

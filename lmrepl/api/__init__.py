@@ -1,0 +1,1 @@
+"""The public library. Nothing here prints: notices go to the "lmrepl" logger."""

@@ -1,0 +1,91 @@
+"""Loading and describing corpora."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, TypeAlias
+
+from lmrepl.errors import OptionError
+from lmrepl.text.options import ReadOptions
+
+if TYPE_CHECKING:
+    from lmrepl.results.facts import CorpusInfo, NgramCount
+    from lmrepl.text.codec import Codec
+    from lmrepl.text.corpus import Corpus
+    from lmrepl.text.files import Source
+
+# A loaded corpus, or what to load one from.
+CorpusLike: TypeAlias = "Corpus | Source | Sequence[Source]"
+
+
+def load_corpus(
+    *sources: Source | Sequence[Source],
+    unit: str = "word",
+    keep_case: bool = False,
+    pretokenized: bool = False,
+    split: str = "auto",
+    encoding: str | None = None,
+    field: str | None = None,
+) -> Corpus:
+    """Reads files, folders, catalogue names or "-" (standard input) as one corpus."""
+    from lmrepl.text import loading
+
+    flat = [source for each in sources for source in _as_list(each)]
+    read = ReadOptions(split, encoding, field)
+    return loading.load_corpus(flat, read, unit=unit, keep_case=keep_case, pretokenized=pretokenized)
+
+
+def corpus_from_text(
+    text: str,
+    name: str = "text",
+    *,
+    unit: str = "word",
+    keep_case: bool = False,
+    pretokenized: bool = False,
+    split: str = "auto",
+) -> Corpus:
+    """A corpus from a string, read as a file's content would be."""
+    from lmrepl.text import loading
+
+    read = ReadOptions(split)
+    return loading.corpus_from_text(
+        text, name, read, unit=unit, keep_case=keep_case, pretokenized=pretokenized
+    )
+
+
+def corpus_info(corpus: Corpus) -> CorpusInfo:
+    """Sizes, the commonest n-grams, and the share seen once at each order."""
+    from lmrepl.tasks.count import survey
+
+    return survey(corpus)
+
+
+def count_ngrams(corpus: Corpus, text: str) -> list[NgramCount]:
+    """The text's unigrams, bigrams and so on, each with its count in the corpus."""
+    from lmrepl.tasks.count import count_in_corpus
+
+    return count_in_corpus(corpus.sentences, corpus.codec.align(text, raw=True))
+
+
+def read_as(codec: Codec, corpus: CorpusLike, read: ReadOptions | None = None, raw: bool = False) -> Corpus:
+    """The corpus, tokenised the way that `codec` reads."""
+    from lmrepl.text.corpus import Corpus
+    from lmrepl.text.loading import load_for
+
+    if not isinstance(corpus, Corpus):
+        return load_for(codec, _as_list(corpus), read or ReadOptions(), raw=raw)
+    if not same_tokens(codec, corpus.codec):
+        raise OptionError(
+            f"{corpus.name} was loaded with other text options than the model's; pass its path instead."
+        )
+    return corpus
+
+
+def same_tokens(one: Codec, other: Codec) -> bool:
+    """Whether both cut a sentence into the same tokens."""
+    return len({(c.options.unit, c.options.folds_case, c.options.pretokenized) for c in (one, other)}) == 1
+
+
+def _as_list(sources: Source | Sequence[Source]) -> list[Source]:
+    return [sources] if isinstance(sources, str | os.PathLike) else list(sources)

@@ -1,0 +1,332 @@
+"""A model of any kind, and all that can be asked of it.
+
+Each method imports its own task, so that a command starts in the time that its own work needs.
+"""
+
+from __future__ import annotations
+
+import logging
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+from lmrepl.api.corpora import CorpusLike, read_as, same_tokens
+from lmrepl.errors import OptionError
+from lmrepl.formats import places
+from lmrepl.formats.bundle import Bundle, hash_ids
+from lmrepl.formats.files import read_bundle, write_bundle
+from lmrepl.tasks.predictor import Predictor
+from lmrepl.text.options import ReadOptions
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from lmrepl.ids import Sentences
+    from lmrepl.results.completion import Completion, Suggestions
+    from lmrepl.results.explanation import Explanation
+    from lmrepl.results.facts import ModelInfo, Neighbour, NgramCount
+    from lmrepl.results.prediction import Prediction
+    from lmrepl.results.sample import Sample
+    from lmrepl.results.scores import Evaluation, PairAccuracy, Ranked, Score
+    from lmrepl.tasks.occurrences import CopyFinder
+    from lmrepl.text.corpus import Corpus
+    from lmrepl.text.files import Source
+
+log = logging.getLogger("lmrepl")
+
+
+class LanguageModel:
+    """Made by `train`, `mix` or `load_model`.
+
+    Throughout, `input` is "tokens" or "raw" (ordinary typing for a pretokenized model), and
+    `split="lines"` keeps a line as one sentence.
+    """
+
+    def __init__(self, bundle: Bundle, name: str | None = None) -> None:
+        self._bundle = bundle
+        self.name = name or bundle.model.describe().name
+        self._predictors: dict[tuple[str, str], Predictor] = {}
+        self._training_text: Sentences | None = None
+        self._copies: CopyFinder | None = None
+
+    def __reduce__(self) -> tuple[type[LanguageModel], tuple[Bundle, str]]:
+        return LanguageModel, (self._bundle, self.name)
+
+    def __repr__(self) -> str:
+        return f"<LanguageModel {self.name}: {self.title}>"
+
+    @property
+    def kind(self) -> str:
+        return self._bundle.model.kind
+
+    @property
+    def title(self) -> str:
+        return self._bundle.model.describe().title
+
+    @property
+    def reach(self) -> int | None:
+        """How many earlier tokens a prediction sees; None for the whole sentence."""
+        return self._bundle.model.reach
+
+    @property
+    def corpus_at_hand(self) -> bool:
+        return self._training_text is not None
+
+    def trained_on(self, corpus: Corpus) -> bool:
+        codec = self._bundle.codec
+        return same_tokens(codec, corpus.codec) and self._trained_on(corpus.encode_for(codec))
+
+    def attach(self, corpus: Corpus) -> bool:
+        """Keeps the corpus at hand, for marking copies and showing sources, if it is the training text."""
+        if matches := self.trained_on(corpus):
+            self._training_text, self._copies = corpus.encode_for(self._bundle.codec), None
+        return matches
+
+    def next_words(
+        self, prefix: str = "", top: int = 10, *, input: str = "tokens", split: str = "auto"
+    ) -> Prediction:
+        """The likeliest next words; `top=0` gives them all."""
+        from lmrepl.tasks.predict import next_words
+
+        return next_words(self._predictor(input, split), prefix, top)
+
+    def complete(
+        self,
+        text: str,
+        top: int = 10,
+        *,
+        max_words: int | None = None,
+        input: str = "tokens",
+        split: str = "auto",
+    ) -> list[Completion]:
+        """Finishes a half-typed word, and goes on with likely phrases."""
+        from lmrepl.tasks.complete import complete
+
+        return complete(self._predictor(input, split), text, top, max_words)
+
+    def suggest(self, text: str, top: int = 5, *, input: str = "raw") -> Suggestions:
+        """The next words that fit what is typed so far, as an input method shows them."""
+        from lmrepl.tasks.complete import suggest
+
+        return suggest(self._predictor(input), text, top)
+
+    def propose(self, text: str, *, input: str = "raw") -> str:
+        """The text, continued for as long as the model is fairly sure."""
+        from lmrepl.tasks.complete import propose
+
+        return propose(self._predictor(input), text)
+
+    def samples(
+        self,
+        prefix: str = "",
+        n: int = 1,
+        *,
+        seed: int | None = None,
+        temperature: float = 1.0,
+        top_k: int | None = None,
+        top_p: float | None = None,
+        max_words: int | None = None,
+        sentences: int = 1,
+        novel: bool = False,
+        input: str = "tokens",
+        split: str = "auto",
+        on_word: Callable[[Sample], None] | None = None,
+    ) -> Iterator[Sample]:
+        """`n` continuations, lazily. `on_word` sees each one as it grows."""
+        from lmrepl.tasks.draw import DrawOptions
+        from lmrepl.tasks.occurrences import CopyFinder
+        from lmrepl.tasks.sample import Sampler
+
+        options = DrawOptions(temperature, top_k, top_p)
+        if self._copies is None and self._training_text is not None:
+            self._copies = CopyFinder(self._training_text)
+        return Sampler(
+            self._predictor(input, split),
+            prefix,
+            options,
+            sentences=sentences,
+            max_words=max_words,
+            copies=self._copies,
+            on_word=on_word,
+        ).samples(n, seed, novel)
+
+    def sample(self, prefix: str = "", **options: object) -> Sample:
+        """One continuation. It takes the keywords of `samples`."""
+        return next(self.samples(prefix, 1, **options))  # type: ignore[arg-type]
+
+    def score_lines(
+        self,
+        lines: Iterable[str],
+        *,
+        words: bool = True,
+        start: bool = True,
+        end: bool = True,
+        align: str = "tokens",
+        entropy: bool = False,
+        input: str = "tokens",
+        split: str = "auto",
+    ) -> Iterator[Score]:
+        """A score for each line, lazily and in batches. `words=False` is several times as fast."""
+        from lmrepl.tasks.choose import batches
+        from lmrepl.tasks.score import ScoreOptions, Scorer
+
+        scorer = Scorer(
+            self._predictor(input, split), ScoreOptions(start, end, words, align=align, entropy=entropy)
+        )
+        for batch in batches(lines):
+            yield from scorer.score(batch)
+        scorer.finish()
+
+    def score(self, text: str, **options: object) -> Score:
+        """The chain rule for one line. It takes the keywords of `score_lines`."""
+        [score] = self.score_lines([text], **options)  # type: ignore[arg-type]
+        return score
+
+    def filter(
+        self,
+        lines: Iterable[str],
+        *,
+        max_perplexity: float | None = None,
+        max_unknown: float | None = None,
+        invert: bool = False,
+        input: str = "tokens",
+        split: str = "auto",
+    ) -> Iterator[str]:
+        """The lines within the limits, lazily, without their line ends."""
+        from itertools import compress
+
+        from lmrepl.tasks.choose import LineFilter, batches
+
+        line_filter = LineFilter(self._predictor(input, split), max_perplexity, max_unknown, invert)
+        for batch in batches(lines):
+            yield from compress(batch, line_filter.passes(batch))
+        line_filter.finish()
+
+    def rank(
+        self,
+        lines: Iterable[str],
+        top: int = 0,
+        *,
+        against: LanguageModel | None = None,
+        input: str = "tokens",
+        split: str = "auto",
+    ) -> list[Ranked]:
+        """The lines, most fluent first, or by how much likelier they are here than under `against`."""
+        from lmrepl.tasks.choose import rank
+
+        other = against._predictor(input, split) if against else None
+        return rank(self._predictor(input, split), lines, top, other)
+
+    def pairs(
+        self, pairs: Source | Sequence[tuple[str, str]], *, input: str = "raw", split: str = "auto"
+    ) -> PairAccuracy:
+        """Accuracy on (good, bad) sentences, or on a file of them."""
+        from lmrepl.tasks.choose import judge_pairs
+        from lmrepl.text.pairs import read_pairs
+
+        listed = read_pairs(pairs) if isinstance(pairs, str | os.PathLike) else pairs
+        return judge_pairs(self._predictor(input, split), listed)
+
+    def evaluate(
+        self,
+        corpus: CorpusLike,
+        *,
+        accuracy: bool = False,
+        input: str = "tokens",
+        split: str = "auto",
+        encoding: str | None = None,
+        field: str | None = None,
+    ) -> Evaluation:
+        """Pooled perplexity; with `accuracy`, also top-1, top-5 and keystrokes saved."""
+        from lmrepl.tasks.evaluate import evaluate
+
+        predictor = self._predictor(input)
+        corpus = read_as(predictor.codec, corpus, ReadOptions(split, encoding, field), predictor.raw)
+        sentences = corpus.encode_for(predictor.codec)
+        if self._trained_on(sentences):
+            log.warning(
+                "%s is the training text of %s, so this measures its memory, not how it does on new text.",
+                corpus.name,
+                self.name,
+            )
+        return evaluate(predictor, corpus, sentences, accuracy)
+
+    def explain(self, text: str, *, input: str = "tokens", split: str = "auto") -> Explanation:
+        """Why the last word of `text` got its probability."""
+        from lmrepl.tasks.explain import explain
+
+        return explain(self._predictor(input, split), text, self._training_text)
+
+    def count(self, text: str, *, input: str = "tokens", split: str = "auto") -> list[NgramCount]:
+        """The text's n-grams with their training counts: up to the model's order, or all with the corpus."""
+        from lmrepl.tasks.count import count_in_corpus, count_in_model
+
+        predictor = self._predictor(input, split)
+        if self._training_text is None:
+            return count_in_model(predictor, text)
+        return count_in_corpus(self._training_text, predictor.align(text))
+
+    def tokenize(self, text: str, *, input: str = "tokens", split: str = "auto") -> list[list[str]]:
+        """The tokens of each sentence of a line. An unknown word keeps its letters."""
+        return [[token.text for token in sentence] for sentence in self._predictor(input, split).align(text)]
+
+    def similar(self, word: str, top: int = 10) -> list[Neighbour]:
+        """The nearest words among a network's embeddings."""
+        from lmrepl.tasks.similar import similar
+
+        return similar(self._predictor("raw"), word, top)
+
+    def info(self) -> ModelInfo:
+        from lmrepl.results.facts import ModelInfo
+
+        codec, model, trained_on = self._bundle.codec, self._bundle.model, self._bundle.provenance
+        about = model.describe()
+        limits = (
+            {"min_count": trained_on[0].min_count, "max_vocab": trained_on[0].max_vocab} if trained_on else {}
+        )
+        return ModelInfo(
+            kind=model.kind,
+            title=about.title,
+            vocabulary=model.size - 1,
+            parameters=about.parameters,
+            settings=about.settings | limits,
+            text_options=asdict(codec.options),
+            corpus=", ".join(each.corpus for each in trained_on) or None,
+            corpus_words=sum(each.words for each in trained_on) or None,
+            blocks=about.blocks,
+            history=about.history,
+            notes=about.notes,
+        )
+
+    def save(self, name: Source) -> Path:
+        """Writes the model file under a path or a saved name, and returns its path."""
+        path = places.model_destination(name)
+        write_bundle(self._bundle, path, "safetensors")
+        return path
+
+    def export(self, file: Source) -> Path:
+        """Writes .arpa, .arpa.gz, .vec or .safetensors, by the file's ending."""
+        path, kind = places.export_destination(file)
+        write_bundle(self._bundle, path, kind)
+        return path
+
+    def _predictor(self, input: str, split: str = "auto") -> Predictor:
+        if (input, split) not in self._predictors:
+            if input not in ("tokens", "raw"):
+                raise OptionError(f"--input is tokens or raw, not {input!r}.")
+            whole = ReadOptions(split).split in ("lines", "paragraphs")
+            codec, model = self._bundle.codec, self._bundle.model
+            self._predictors[input, split] = Predictor(codec, model, raw=input == "raw", whole=whole)
+        return self._predictors[input, split]
+
+    def _trained_on(self, sentences: Sentences) -> bool:
+        words = sentences.predictions - len(sentences)
+        hashes = [each.hash for each in self._bundle.provenance if each.words == words]
+        return bool(hashes) and hash_ids(sentences) in hashes
+
+
+def load_model(name: Source, *, verify: bool = False) -> LanguageModel:
+    """Opens a model file, an ARPA file or a saved name. `verify` checks even a large file's checksum."""
+    path = places.find_model(name)
+    return LanguageModel(read_bundle(path, verify), places.model_name(path))

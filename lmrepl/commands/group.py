@@ -1,0 +1,113 @@
+"""The commands, each defined once for the shell and the REPL, and what happens when one fails."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
+
+import click
+
+from lmrepl.errors import LmreplError, OptionError
+from lmrepl.views import notices
+
+# Each command's module. Only the one that runs is imported.
+SHARED = {
+    "train": "training",
+    "mix": "training",
+    "next": "predicting",
+    "complete": "predicting",
+    "explain": "predicting",
+    "sample": "sampling",
+    "score": "scoring",
+    "filter": "choosing",
+    "rank": "choosing",
+    "eval": "measuring",
+    "pairs": "measuring",
+    "count": "inspecting",
+    "tokenize": "inspecting",
+    "similar": "inspecting",
+    "info": "inspecting",
+    "export": "storing",
+    "models": "storing",
+    "corpora": "storing",
+}
+REPL_ONLY = {
+    "load": "session",
+    "save": "session",
+    "open": "session",
+    "use": "session",
+    "compare": "predicting",
+    "set": "settings",
+}
+
+FAILURE, WRONG_CALL, INTERRUPTED = 1, 2, 130
+
+
+class Command(click.Command):
+    """With `free_text`, the REPL passes on what follows the options exactly as it was typed."""
+
+    def __init__(self, *args: Any, free_text: bool = False, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.free_text = free_text
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            raise click.Abort from None  # or click would print a blank line to a piped stderr
+
+
+def command(
+    name: str, free_text: bool = False, context: dict[str, Any] | None = None
+) -> Callable[[Callable[..., Any]], Command]:
+    settings = {"help_option_names": ["-h", "--help"], "max_content_width": 100, **(context or {})}
+    return click.command(name, cls=Command, free_text=free_text, context_settings=settings)
+
+
+def find_command(name: str) -> Command:
+    module = import_module(f"lmrepl.commands.{(SHARED | REPL_ONLY)[name]}")
+    return next(each for each in vars(module).values() if isinstance(each, Command) and each.name == name)
+
+
+def unknown_command(name: str, known: list[str], mark: str, otherwise: str) -> click.UsageError:
+    from difflib import get_close_matches
+
+    nearest = [each for each in known if name and each.startswith(name)] or get_close_matches(name, known, 1)
+    advice = f"did you mean {mark}{nearest[0]}?" if nearest else otherwise
+    return click.UsageError(f"There is no command {mark}{name}; {advice}")
+
+
+def reporting_errors(action: Callable[[], object]) -> int:
+    """Runs `action` and gives its status. Whatever goes wrong becomes one line."""
+    try:
+        action()
+    except click.exceptions.Exit as stop:
+        return stop.exit_code
+    except (click.Abort, KeyboardInterrupt):
+        notices.notice("Stopped.")
+        return INTERRUPTED
+    except click.ClickException as error:
+        notices.error(" ".join(error.format_message().split()))
+        return error.exit_code
+    except LmreplError as error:
+        notices.error(str(error))
+        return WRONG_CALL if isinstance(error, OptionError) else FAILURE
+    except MemoryError:
+        notices.error("Out of memory; use less text or a smaller model.")
+        return FAILURE
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        notices.error(f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}.")
+        return FAILURE
+    except Exception as error:
+        if os.environ.get("LMREPL_DEBUG"):
+            raise
+        notices.error(
+            f"Unexpected {type(error).__name__}: {error}. `info` checks a model for damage; "
+            "LMREPL_DEBUG=1 shows a traceback to report."
+        )
+        return FAILURE
+    return 0

@@ -1,0 +1,104 @@
+"""score."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import click
+
+from lmrepl.api.model import LanguageModel
+from lmrepl.api.streaming import open_scorer
+from lmrepl.commands import options
+from lmrepl.commands.group import command
+from lmrepl.commands.query import Query, asks_model, warn_if_not_comparable
+from lmrepl.results.scores import ScoreBatch
+from lmrepl.tasks.score import ScoreOptions
+from lmrepl.text.stream import LineStream, RecordStream
+from lmrepl.views.score_rows import ScoreRows
+from lmrepl.views.tally import Tally
+
+# The lines of a batch, and each one's JSON object or row of cells if it came from a record.
+_Input = Iterator[tuple[list[str], list[Any] | None]]
+
+
+@command("score", free_text=True)
+@options.text
+@click.option("--words", "by_word", is_flag=True, help="A row for each word.")
+@click.option(
+    "--align",
+    type=click.Choice(["tokens", "spaces"]),
+    help="spaces gives a row for each of your own space-separated words.",
+)
+@click.option("--entropy", is_flag=True, help="Add the entropy before each word, and the word's rank.")
+@click.option("--no-start", is_flag=True, help="The text does not begin a sentence.")
+@click.option("--no-end", is_flag=True, help="The text does not end a sentence.")
+@options.file
+@asks_model
+def score(
+    query: Query, by_word: bool, align: str | None, entropy: bool, no_start: bool, no_end: bool
+) -> None:
+    """Score text by the chain rule.
+
+    With no text it scores each line of stdin or --file, and row N is line N. --align and --entropy
+    imply --words.
+    """
+    stream, output = query.stream(), query.output
+    models = query.models()
+    warn_if_not_comparable(models)
+    by_word = by_word or entropy or align is not None or (output.is_table and stream is None)
+    columns, batches = _read(query, stream)
+    carried = columns if output.format != "tsv" else ()
+    rows = ScoreRows(output, [model.name for model in models], by_word, entropy, carried)
+    settings = ScoreOptions(not no_start, not no_end, by_word, align=align or "tokens", entropy=entropy)
+    scorers = [
+        open_scorer(model, replace(settings, spans=not rows.is_bulk), **query.reading) for model in models
+    ]
+
+    tally, first = Tally(rows.models, show_progress=not sys.stdout.isatty()), 1
+    for lines, records in batches:
+        scored = [scorer.score(lines) for scorer in scorers]
+        if output.is_table:
+            _show(query, models, scored, settings, heading=first == 1)
+        else:
+            rows.write(first, scored, records)
+        first += len(lines)
+        tally.add(scored)
+    if first == 1 and output.format in ("tsv", "csv"):
+        output.header(rows.columns)
+    if stream:
+        tally.finish()
+    for scorer in scorers:
+        scorer.finish()
+
+
+def _read(query: Query, stream: LineStream | None) -> tuple[Sequence[str], _Input]:
+    """The input's own columns, if it is a table, and its batches."""
+    if stream is None:
+        return (), iter([([query.text], None)])
+    if query.field is None:
+        return (), ((batch.lines, None) for batch in stream)
+    records = RecordStream(stream, query.field)
+    batches = (([each.text for each in batch], [each.values for each in batch]) for batch in records)
+    return records.records.columns or (), batches
+
+
+def _show(
+    query: Query, models: list[LanguageModel], scored: list[ScoreBatch], settings: ScoreOptions, heading: bool
+) -> None:
+    from lmrepl.views.tables.score import show_chain, show_lines, show_side_by_side
+
+    names = [model.name for model in models] if len(models) > 1 else [""]
+    by_line = [list(zip(names, scores, strict=True)) for scores in zip(*scored, strict=True)]
+    if not settings.words:
+        show_lines(query.screen, [each for line in by_line for each in line], heading)
+        return
+    for line in by_line:
+        if len(models) > 1:
+            show_side_by_side(query.screen, line)
+        else:
+            show_chain(query.screen, line[0][1], models[0].reach, settings.start)
+        if query.reads_stream:
+            query.screen.blank()

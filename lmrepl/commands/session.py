@@ -1,0 +1,108 @@
+"""The REPL's own commands for its corpus and models: load, save, open and use."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import click
+
+from lmrepl.api.model import LanguageModel, load_model
+from lmrepl.api.training import train
+from lmrepl.commands import corpus, options
+from lmrepl.commands.group import command
+from lmrepl.commands.query import Query, with_query
+from lmrepl.commands.storing import report_saved
+from lmrepl.commands.workspace import OpenModel, Workspace
+from lmrepl.errors import LmreplError, OptionError
+from lmrepl.formats import places
+from lmrepl.views import notices
+
+_A_MOMENT_WORDS = 3_000_000
+
+
+@command("load")
+@click.argument("corpus_names", nargs=-1, required=True, type=options.CORPUS, metavar="CORPUS...")
+@click.option("--holdout", type=float, metavar="SHARE", help="Keep the last share back, for :eval.")
+@options.together(options.tokens, options.reading, with_query)
+def load(query: Query, holdout: float | None) -> None:
+    """Load a corpus, and train the default n-gram if that takes only a moment."""
+    if "-" in query.corpus_names:
+        raise OptionError("The REPL's own lines come from stdin; name a file instead of -.")
+    request = replace(query.corpus_request(), holdout=holdout)
+    adopt(query.workspace, corpus.load(query.workspace, request), announce=True)
+
+
+def adopt(workspace: Workspace, loaded: corpus.LoadedCorpus, announce: bool) -> None:
+    """Makes a corpus the loaded one, with its default model."""
+    workspace.corpus, text = loaded, loaded.training
+    for opened in workspace.models.values():
+        opened.model.attach(text)
+    if text.words > _A_MOMENT_WORDS:
+        still = (
+            f"{workspace.current.name} is still the current model"
+            if workspace.current
+            else "no model is open"
+        )
+        notices.notice(f"That is a large corpus, so nothing was trained and {still}; use :train ngram.")
+        return
+    model, moved = train("ngram", text), ""
+    if (earlier := workspace.models.get(model.name)) and earlier.automatic_for:
+        label = "-".join(earlier.automatic_for.split())
+        workspace.rename(model.name, workspace.free_name(f"{model.name}-{label}"))
+        moved = f"; the earlier one is now {earlier.model.name}"
+    workspace.add(OpenModel(model, unsaved_seconds=0, automatic_for=text.name))
+    if announce:
+        notices.notice(f"Trained {model.name} ({model.title}){moved}.")
+
+
+@command("save")
+@click.argument("name", required=False, type=options.MODEL)
+@click.option("--force", is_flag=True, help="Replace a saved model without asking.")
+@with_query
+def save(query: Query, name: str | None, force: bool) -> None:
+    """Save the current model under a name or a path; its own name by default."""
+    workspace = query.workspace
+    model = workspace.require_current()
+    path = places.model_destination(model.name.replace(".", "-") if name is None else name)
+    places.check_writable(path, "safetensors")
+    if path.exists() and not force and not workspace.confirm(f"Replace {path}?"):
+        raise LmreplError(f"{path} exists and was kept; use another name, or :save --force.")
+    report_saved(model.save(path))
+    workspace.models[model.name].unsaved_seconds = None
+
+
+@command("open")
+@click.argument("source", type=options.MODEL, metavar="MODEL")
+@click.option("--name", metavar="NAME", help="What to call it.")
+@with_query
+def open_model(query: Query, source: str, name: str | None) -> None:
+    """Open a saved model or an ARPA file, and make it the current one."""
+    query.workspace.check_name(name)
+    with notices.working("Opening..."):
+        model = load_model(source)
+    query.workspace.add(OpenModel(model), name)
+    if query.workspace.corpus:
+        model.attach(query.workspace.corpus.training)
+    _announce("Opened", model)
+
+
+@command("use")
+@click.argument("name", type=options.OPEN_MODEL, metavar="NAME")
+@with_query
+def use(query: Query, name: str) -> None:
+    """Make an open model the current one."""
+    models = query.workspace.models
+    if name not in models:
+        advice = (
+            f"use :open {name}" if name in places.saved_models() else f"the open ones are {', '.join(models)}"
+        )
+        raise LmreplError(f"No open model is named {name}; {advice}.")
+    query.workspace.current = models[name].model
+    _announce("Using", models[name].model)
+
+
+def _announce(verb: str, model: LanguageModel) -> None:
+    info = model.info()
+    notices.notice(
+        f"{verb} {model.name} ({info.title}){f', trained on {info.corpus}' if info.corpus else ''}."
+    )

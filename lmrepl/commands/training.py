@@ -1,0 +1,193 @@
+"""train and mix."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any, cast
+
+import click
+
+from lmrepl.api import training
+from lmrepl.api.corpora import read_as
+from lmrepl.api.model import LanguageModel
+from lmrepl.commands import corpus, options
+from lmrepl.commands.group import command
+from lmrepl.commands.query import Query, with_query
+from lmrepl.commands.storing import input_paths, report_saved
+from lmrepl.commands.workspace import OpenModel
+from lmrepl.errors import OptionError, TrainingInterrupted
+from lmrepl.formats import places
+from lmrepl.models.ngram.options import SMOOTHING_TITLES
+from lmrepl.text.corpus import Corpus
+from lmrepl.text.options import ReadOptions
+from lmrepl.views import notices
+from lmrepl.views.training import TrainingView
+
+_result = options.together(
+    click.option("-o", "--output", "target", type=options.MODEL, help="The path or name to save under."),
+    click.option("--name", metavar="NAME", help="In the REPL, what to call the model."),
+)
+_ngram_options = options.together(
+    click.option("--order", type=int, metavar="N", help="N-gram: its length.  [default: 3]"),
+    click.option(
+        "--smoothing",
+        type=click.Choice(list(SMOOTHING_TITLES)),
+        metavar="NAME",
+        help=f"N-gram: {', '.join(SMOOTHING_TITLES)}.  [default: kneser-ney]",
+    ),
+    click.option("--k", type=float, metavar="K", help="N-gram: what add-k adds.  [default: 1]"),
+    click.option(
+        "--prune", metavar="0,1,1", help="N-gram: drop those seen no more often than this, by order."
+    ),
+)
+_network_options = options.together(
+    click.option(
+        "--preset",
+        type=click.Choice(["quick", "standard", "best"]),
+        help="Network: picks what you do not set, from the corpus's size.  [default: standard]",
+    ),
+    click.option(
+        "--window", type=int, metavar="N", help="Window model: the tokens that it sees.  [default: 4]"
+    ),
+    click.option("--embedding", type=int, metavar="N", help="Network: the width of a word's vector."),
+    click.option("--hidden", type=int, metavar="N", help="Network: the width of the hidden layer."),
+    click.option("--untied", is_flag=True, default=None, help="Network: a separate output matrix U."),
+    click.option("--epochs", type=int, metavar="N", help="Network: passes over the text."),
+    click.option("--dropout", type=float, metavar="SHARE", help="Network: the share of units dropped."),
+    click.option("--learning-rate", type=float, metavar="RATE", help="Network: the highest learning rate."),
+    click.option("--minutes", type=float, metavar="M", help="Network: fit the schedule to this much time."),
+    click.option(
+        "--valid", type=options.CORPUS, help="Network: text to validate on.  [default: a held-out share]"
+    ),
+    click.option(
+        "--resume", type=options.MODEL, help="Network: start from this model's weights and vocabulary."
+    ),
+)
+
+
+@command("train")
+@click.argument("kind", type=click.Choice(training.KINDS), metavar="KIND")
+@click.argument("corpus_names", nargs=-1, type=options.CORPUS, metavar="CORPUS...")
+@_result
+@click.option(
+    "--min-count", type=int, default=1, show_default=True, metavar="N", help="Rarer words are <unk>."
+)
+@click.option("--max-vocab", type=int, metavar="N", help="Keep only the N commonest words.")
+@click.option("--seed", type=int, metavar="N", help="[default: 0]")
+@_ngram_options
+@_network_options
+@options.together(options.tokens, options.reading, with_query)
+def train(
+    query: Query,
+    kind: str,
+    target: str | None,
+    name: str | None,
+    min_count: int,
+    max_vocab: int | None,
+    valid: str | None,
+    resume: str | None,
+    **settings: Any,
+) -> None:
+    """Train an ngram, window, rnn or lstm model.
+
+    In the REPL the loaded corpus is the default, and -o may be left out. Ctrl-C stops a network's
+    training and keeps the best model so far.
+    """
+    training.check_options(kind, valid=valid, resume=resume, **settings)
+    if not query.corpus_names and query.workspace.corpus is None:
+        raise OptionError("Name a corpus to train on: a file, a folder, or one that `corpora` lists.")
+    query.model_names = (resume,) if resume else ()
+    path = _check_result(query, target, name, valid)
+    earlier = query.named_model(resume) if resume else None
+    text = _training_text(query, earlier)
+    held_out = None if valid is None else read_as(text.codec, valid, _read_options(query))
+
+    view, watch = TrainingView(), notices.Stopwatch()
+    try:
+        with notices.working("Training..."):
+            model = training.train(
+                kind,
+                text,
+                min_count=min_count,
+                max_vocab=max_vocab,
+                valid=held_out,
+                resume=earlier,
+                on_progress=view.update,
+                **settings,
+            )
+    except TrainingInterrupted as interrupt:
+        partial = path and places.partial_path(path)
+        _keep(
+            query,
+            cast(LanguageModel, interrupt.model),
+            watch.seconds,
+            partial,
+            name,
+            "Kept the best so far of",
+        )
+        raise
+    view.finish()
+    _keep(query, model, watch.seconds, path, name, "Trained")
+
+
+def _read_options(query: Query) -> ReadOptions:
+    return ReadOptions(query.split, query.encoding, query.field)
+
+
+def _training_text(query: Query, resumed: LanguageModel | None) -> Corpus:
+    loaded, request = query.workspace.corpus, query.corpus_request()
+    if query.corpus_names or loaded is None:
+        return corpus.load(query.workspace, request.read_as(resumed) if resumed else request).training
+    request = loaded.request.with_options(request.options)
+    return corpus.reread(
+        query.workspace, loaded, request.read_as(resumed) if resumed else request, True
+    ).training
+
+
+@command("mix")
+@options.model
+@_result
+@click.option("--weights", metavar="0.3,0.7", help="One for each model.  [default: equal]")
+@click.option("--tune", type=options.CORPUS, help="Fit the weights on this held-out text.")
+@options.together(options.reading, with_query)
+def mix(query: Query, target: str | None, name: str | None, weights: str | None, tune: str | None) -> None:
+    """Mix models that share a vocabulary, named by two or more -m."""
+    try:
+        given = None if weights is None else [float(weight) for weight in weights.split(",")]
+    except ValueError:
+        raise OptionError("--weights takes numbers between commas, as in 0.3,0.7.") from None
+    path = _check_result(query, target, name, tune)
+    models = query.models() if query.model_names else []
+    watch = notices.Stopwatch()
+    with notices.working("Mixing..."):
+        text = read_as(models[0]._bundle.codec, tune, _read_options(query)) if tune and models else None
+        mixture = training.mix(models, weights=given, tune=text)
+    _keep(query, mixture, watch.seconds, path, name, "Mixed")
+
+
+def _check_result(query: Query, target: str | None, name: str | None, other_input: str | None) -> Path | None:
+    """Checks, before any work, where the model will go."""
+    if not query.workspace.in_repl and (target is None or name is not None):
+        raise OptionError("Say where the model goes with -o PATH or -o NAME; --name is for the REPL.")
+    query.workspace.check_name(name)
+    if target is None:
+        return None
+    path = places.model_destination(target)
+    places.check_writable(path, "safetensors", input_paths(query, other_input))
+    return path
+
+
+def _keep(
+    query: Query, model: LanguageModel, seconds: float, path: Path | None, name: str | None, verb: str
+) -> None:
+    opened = OpenModel(model, unsaved_seconds=seconds)
+    query.workspace.add(opened, name)
+    info = model.info()
+    kept = [epoch.valid_perplexity for epoch in info.history if epoch.kept and epoch.valid_perplexity]
+    notices.notice(
+        f"{verb} {model.name} ({info.title}; {info.parameters:,} parameters) in {notices.duration(seconds)}"
+        + "".join(f"; validation perplexity {value:,.2f}" for value in kept[-1:])
+    )
+    if path:
+        report_saved(model.save(path))
+        opened.unsaved_seconds = None

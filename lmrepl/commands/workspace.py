@@ -1,0 +1,75 @@
+"""The loaded corpus and the open models. In the shell it lives for one command."""
+
+from __future__ import annotations
+
+import sys
+from dataclasses import dataclass, field
+from itertools import count
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from lmrepl.errors import LmreplError, OptionError
+from lmrepl.views.safe import printable
+
+if TYPE_CHECKING:
+    from lmrepl.api.model import LanguageModel
+    from lmrepl.commands.corpus import LoadedCorpus
+
+# Leaving with an unsaved model that took this long asks first.
+LONG_TRAINING_SECONDS = 5
+
+
+@dataclass
+class OpenModel:
+    model: LanguageModel
+    unsaved_seconds: float | None = None  # its training time, until it is saved
+    automatic_for: str | None = None  # the corpus whose loading made it
+
+
+@dataclass
+class Workspace:
+    in_repl: bool = False
+    interactive: bool = False  # there is a person to ask
+    corpus: LoadedCorpus | None = None
+    models: dict[str, OpenModel] = field(default_factory=dict)
+    current: LanguageModel | None = None
+    settings: dict[str, Any] = field(default_factory=dict)  # by `:set`
+
+    def confirm(self, question: str) -> bool:
+        """No, where there is nobody to ask."""
+        return self.interactive and click.confirm(printable(question), err=not sys.stdout.isatty())
+
+    def require_current(self) -> LanguageModel:
+        if self.current is None:
+            raise LmreplError("No model is open; use :train or :open.")
+        return self.current
+
+    def free_name(self, name: str) -> str:
+        names = (name if number == 1 else f"{name}-{number}" for number in count(1))
+        return next(each for each in names if each not in self.models)
+
+    def check_name(self, name: str | None) -> None:
+        """Makes sure, before any work, that a name that the person chose may be used."""
+        if name is None:
+            return
+        if not name or not name.isprintable() or " " in name:
+            raise OptionError("--name takes one word.")
+        if name in self.models and not self.confirm(f"Replace the open model {name}?"):
+            raise LmreplError(f"A model named {name} is open; choose another --name.")
+
+    def add(self, opened: OpenModel, name: str | None = None) -> None:
+        """Makes the model current, under a checked `name` or else a free one."""
+        model = opened.model
+        model.name = name or self.free_name(model.name)
+        self.models[model.name] = opened
+        self.current = model
+
+    def rename(self, old: str, new: str) -> None:
+        self.models[old].model.name = new
+        self.models = {each.model.name: each for each in self.models.values()}
+
+    def costly_unsaved(self) -> list[str]:
+        return [
+            name for name, each in self.models.items() if (each.unsaved_seconds or 0) >= LONG_TRAINING_SECONDS
+        ]

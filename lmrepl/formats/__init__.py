@@ -1,0 +1,1 @@
+"""A codec and a model, to and from files."""

@@ -1,0 +1,203 @@
+"""Reads an ARPA file, a block of lines at a time."""
+
+from __future__ import annotations
+
+import logging
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import repeat
+from pathlib import Path
+
+import numpy as np
+
+from lmrepl.errors import CorpusError, LimitError, ModelFileError
+from lmrepl.formats.arpa_lines import ArpaLines, arpa_encoding, not_a_model
+from lmrepl.formats.bundle import Bundle
+from lmrepl.ids import END, MARKERS, START, UNKNOWN, Array
+from lmrepl.limits import MAX_CONTEXT, MAX_CORPUS_BYTES, require_memory
+from lmrepl.models.base import Entries
+from lmrepl.models.ngram.assemble import assemble
+from lmrepl.text.codec import Codec
+from lmrepl.text.files import open_bytes
+from lmrepl.text.options import TextOptions
+from lmrepl.text.vocabulary import Vocabulary
+
+log = logging.getLogger("lmrepl")
+
+_SIZE = re.compile(rb"ngram\s*(\d{1,9})\s*=\s*(\d{1,18})", re.IGNORECASE)
+_MISSING_UNKNOWN = -100.0
+_PREAMBLE_LINES = 100_000
+
+
+@dataclass(frozen=True)
+class _Block:
+    numbers: Array  # (n,) line numbers
+    words: Array  # (n, order) bytes objects
+    log_probs: Array
+    backoffs: Array
+
+
+def read_arpa(path: Path) -> Bundle:
+    try:
+        encoding = arpa_encoding(path)
+        with open_bytes(path) as stream:
+            lines = ArpaLines(stream, encoding, path)
+            sizes = _read_header(lines, path)
+            ids, unigrams = _read_unigrams(lines, sizes[0], path)
+            listed = [unigrams]
+            for order, size in enumerate(sizes[1:], 2):
+                line = lines.next_line()
+                if not any(sizes[order - 1 :]) and line and line.lower() == b"\\end\\":
+                    break
+                _expect(lines, line, b"\\%d-grams:" % order)
+                listed.append(_read_ngrams(lines, order, size, ids))
+            else:
+                _expect(lines, lines.next_line(), b"\\end\\")
+    except CorpusError as error:
+        raise ModelFileError(str(error)) from None
+    words = [word.decode() for word in ids if word != b"<UNK>"]
+    return Bundle(Codec(TextOptions(keep_case=True, pretokenized=True), Vocabulary(words)), assemble(listed))
+
+
+def _read_header(lines: ArpaLines, path: Path) -> list[int]:
+    """The number of n-grams at each order. It reads up to and including the unigrams' heading."""
+    line, skipped = None, 0
+    # Free text may come first, and may imitate the format: the real mark is followed by real sizes.
+    while not (line and _SIZE.fullmatch(line)):
+        if line and line.lower() == b"\\data\\":
+            line = lines.next_line()
+            continue
+        while text := lines.next_entries():
+            skipped += len(text)
+            if lines.number > _PREAMBLE_LINES or skipped > MAX_CORPUS_BYTES >> 4:
+                raise not_a_model(path)
+        if (line := lines.next_line()) is None or lines.number > _PREAMBLE_LINES:
+            raise not_a_model(path)
+    sizes: list[int] = []
+    while line and (match := _SIZE.fullmatch(line)):
+        if int(match[1]) != len(sizes) + 1:
+            raise lines.broken(f"expected the size of order {len(sizes) + 1}")
+        sizes.append(int(match[2]))
+        if len(sizes) > MAX_CONTEXT:
+            raise LimitError(f"{path} is of an order above the limit of {MAX_CONTEXT}; build a lower one.")
+        line = lines.next_line()
+    _expect(lines, line, b"\\1-grams:")
+    needed = (
+        sum(size * (30 + 4 * order) for order, size in enumerate(sizes, 1)) + 50 * max(sizes) + 200 * sizes[0]
+    )
+    require_memory(
+        needed, f"Reading the {sum(sizes):,} n-grams of {path}", "prune it, or build a lower order"
+    )
+    return sizes
+
+
+def _expect(lines: ArpaLines, line: bytes | None, heading: bytes) -> None:
+    if line is None:
+        raise lines.broken(f"the file is cut short, before {heading.decode()}")
+    if line.lower().replace(b" ", b"") != heading:
+        raise lines.broken(f"expected {heading.decode()} and found {_shown(line)}")
+
+
+def _read_unigrams(lines: ArpaLines, size: int, path: Path) -> tuple[dict[bytes, int], Entries]:
+    """Each word's id, in the order of the ids, and the entries in that order."""
+    ids = {marker.encode(): index for index, marker in enumerate(MARKERS)}
+    values = np.zeros((2, size + len(MARKERS)), np.float32)
+    values[0, : len(MARKERS)] = _MISSING_UNKNOWN, -np.inf, 0
+    listed: set[bytes] = set()
+    for block in _blocks(lines, 1, size):
+        rows = []
+        for number, word in zip(block.numbers.tolist(), block.words[:, 0], strict=True):
+            if word in listed:
+                cause = "is not UTF-8" if "\ufffd".encode() in word else "is listed twice"
+                raise lines.broken(f"the word {_shown(word)} {cause}", number)
+            listed.add(word)
+            rows.append(UNKNOWN if word == b"<UNK>" else ids.setdefault(word, len(ids)))
+        values[:, rows] = block.log_probs, block.backoffs
+    if MARKERS[END].encode() not in listed:
+        raise lines.broken("the 1-grams have no </s>, so no sentence could end")
+    if not listed & {b"<unk>", b"<UNK>"}:
+        log.info("%s has no <unk>, so an unknown word gets log10 -100.", path)
+    values[0, START] = -np.inf
+    log_probs, backoffs = values[:, : len(ids)]
+    return ids | {b"<UNK>": UNKNOWN}, Entries(
+        np.arange(len(ids), dtype=np.int32)[:, None], log_probs, backoffs
+    )
+
+
+def _read_ngrams(lines: ArpaLines, order: int, size: int, ids: dict[bytes, int]) -> Entries:
+    entries = Entries(
+        np.empty((size, order), np.int32), np.empty(size, np.float32), np.empty(size, np.float32)
+    )
+    filled = 0
+    for block in _blocks(lines, order, size):
+        rows = slice(filled, filled := filled + len(block.numbers))
+        words = block.words.ravel().tolist()
+        found = np.fromiter(map(ids.get, words, repeat(-1)), np.int32, len(words))
+        if found.min() < 0:
+            first = int(found.argmin())
+            raise lines.broken(
+                f"{_shown(words[first])} is not among the 1-grams", block.numbers[first // order]
+            )
+        entries.ids[rows] = found.reshape(-1, order)
+        entries.log_probs[rows], entries.backoffs[rows] = block.log_probs, block.backoffs
+    return Entries(entries.ids[:filled], entries.log_probs[:filled], entries.backoffs[:filled])
+
+
+def _blocks(lines: ArpaLines, order: int, size: int) -> Iterator[_Block]:
+    read = 0
+    while (first := lines.number + 1) and (text := lines.next_entries()):
+        # Fields are found in NumPy, as `bytes.split` finds them, to learn which line each is on.
+        codes = np.frombuffer(text, np.uint8)
+        blank = (codes == 32) | (codes - np.uint8(9) < 5)
+        field_ends = np.flatnonzero(blank[1:] > blank[:-1])
+        stops = field_ends.searchsorted(np.flatnonzero(codes == 10))  # (lines,) fields up to each line's end
+        widths = np.diff(stops, prepend=0)
+        filled = np.flatnonzero(widths)
+        if not len(filled):
+            continue
+        numbers, starts, widths = filled + first, (stops - widths)[filled], widths[filled]
+        if len(wrong := np.flatnonzero((widths <= order) | (widths > order + 2))):
+            cause = (
+                f"expected a log probability, {order} word{'s' * (order > 1)} and perhaps a back-off weight"
+            )
+            raise lines.broken(f"{cause} (is the file cut short?)", numbers[wrong[0]])
+        if read + len(filled) > size:
+            raise lines.broken(
+                f"there are more {order}-grams than the header's {size:,}", numbers[size - read]
+            )
+        read += len(filled)
+        fields = np.fromiter(text.split(), object, len(field_ends))
+        weighted = widths == order + 2
+        backoffs = np.zeros(len(filled), np.float32)
+        backoffs[weighted] = _numbers(lines, fields[starts[weighted] + order + 1], numbers[weighted], 30)
+        # Toolkits round a probability of 1 to a hair above it.
+        log_probs = np.minimum(_numbers(lines, fields[starts], numbers, 1e-3), 0)
+        yield _Block(numbers, fields[starts[:, None] + np.arange(1, order + 1)], log_probs, backoffs)
+    if read < size:
+        shortfall = f"the {order}-grams stop at {read:,} of the header's {size:,}"
+        if lines.at_end():
+            raise lines.broken(f"the file is cut short: {shortfall}")
+        log.warning("%s: %s.", lines.place(), shortfall)  # IRSTLM writes such files
+
+
+def _numbers(lines: ArpaLines, fields: Array, numbers: Array, largest: float) -> Array:
+    try:
+        values = fields.astype(np.float64)
+    except ValueError:
+        values = np.array([_float_or_nan(field) for field in fields])
+    if len(wrong := np.flatnonzero(~(values <= largest))):
+        cause = "is not a number" if np.isnan(values[wrong[0]]) else "is too large for a log10 probability"
+        raise lines.broken(f"{_shown(fields[wrong[0]])} {cause}", numbers[wrong[0]])
+    return np.where(values < -1e30, -np.inf, values).astype(np.float32)
+
+
+def _float_or_nan(field: bytes) -> float:
+    try:
+        return float(field)
+    except ValueError:
+        return np.nan
+
+
+def _shown(field: bytes) -> str:
+    return f'"{field[:40].decode(errors="replace")}"'

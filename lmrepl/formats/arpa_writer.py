@@ -1,0 +1,58 @@
+"""Writes an ARPA file that KenLM loads."""
+
+from __future__ import annotations
+
+import gzip
+import logging
+from collections.abc import Iterator
+from contextlib import nullcontext
+from pathlib import Path
+
+import numpy as np
+
+from lmrepl.errors import OptionError
+from lmrepl.formats.bundle import Bundle
+from lmrepl.ids import Array
+from lmrepl.models.base import HasBackoffTables
+
+_BLOCK = 1 << 15
+_KENLM_DEFAULT_MAX_ORDER = 6
+_LOG10_ZERO = -99  # KenLM refuses -inf
+
+
+def write_arpa(bundle: Bundle, path: Path, compress: bool) -> None:
+    model = bundle.model
+    if not isinstance(model, HasBackoffTables):
+        raise OptionError(
+            f"ARPA holds only n-gram models, and this one's kind is {model.kind}; use .safetensors."
+        )
+    sizes = model.table_sizes()
+    if len(sizes) > _KENLM_DEFAULT_MAX_ORDER:
+        logging.getLogger("lmrepl").warning(
+            "KenLM reads order %d only if rebuilt with KENLM_MAX_ORDER=%d.", len(sizes), len(sizes)
+        )
+    with (
+        path.open("wb") as file,
+        gzip.GzipFile("", "wb", 4, file, mtime=0) if compress else nullcontext(file) as output,
+    ):
+        for text in _sections(model, sizes, np.array(bundle.codec.vocabulary.words, object)):
+            output.write(text.encode("utf-8", "replace"))
+
+
+def _sections(model: HasBackoffTables, sizes: list[int], words: Array) -> Iterator[str]:
+    top = len(sizes)
+    sizes = sizes if top > 1 else [*sizes, 0]  # KenLM refuses a lone unigram section
+    yield "\\data\\\n" + "".join(f"ngram {order}={size}\n" for order, size in enumerate(sizes, 1))
+    for order, size in enumerate(sizes, 1):
+        yield f"\n\\{order}-grams:\n"
+        template = "%.8g\t" + " ".join(["%s"] * order) + "\t%.8g" * (order < top) + "\n"
+        for first in range(0, size, _BLOCK):
+            entries = model.entries(order, first, min(first + _BLOCK, size))
+            columns = [np.minimum(_finite(entries.log_probs), 0), *words[entries.ids.T]]
+            columns += [_finite(entries.backoffs)] * (order < top)
+            yield template * len(entries.ids) % tuple(np.column_stack(columns).ravel().tolist())
+    yield "\n\\end\\\n"
+
+
+def _finite(logs: Array) -> Array:
+    return np.where(np.isneginf(logs), _LOG10_ZERO, logs)

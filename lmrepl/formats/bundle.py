@@ -1,0 +1,35 @@
+"""Everything that a model file holds."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lmrepl.ids import Sentences
+from lmrepl.models.base import Model
+from lmrepl.text.codec import Codec
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """The text that a model was trained on, without the text."""
+
+    corpus: str
+    hash: str
+    words: int
+    min_count: int = 1
+    max_vocab: int | None = None
+
+
+@dataclass(frozen=True)
+class Bundle:
+    codec: Codec
+    model: Model
+    provenance: tuple[Provenance, ...] = ()  # none for an imported model, one for each part of a mixture
+
+
+def hash_ids(sentences: Sentences) -> str:
+    from hashlib import sha256
+
+    return sha256(np.ascontiguousarray(sentences.ids, "<i4").data).hexdigest()

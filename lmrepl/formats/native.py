@@ -1,0 +1,116 @@
+"""The model file: safetensors, with one JSON document in its metadata. See docs/file-format.md."""
+
+from __future__ import annotations
+
+import json
+import mmap
+import sys
+import zlib
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+
+from lmrepl.errors import LmreplError, ModelFileError, NewerModelError
+from lmrepl.formats.bundle import Bundle, Provenance
+from lmrepl.ids import Array
+from lmrepl.models import registry
+from lmrepl.text.codec import Codec
+
+FORMAT_VERSION = 1
+
+_DTYPES = {"U8": "u1", "U16": "<u2", "U32": "<u4", "I64": "<i8", "F32": "<f4"}
+# A larger file is mapped so that it opens at once, and reading it all to check it would undo that.
+_ALWAYS_VERIFIED_BYTES = 16 << 20
+
+
+def looks_native(head: bytes) -> bool:
+    return head[8:10] == b'{"' and head[4:8] == bytes(4)
+
+
+def write_native(bundle: Bundle, path: Path) -> None:
+    from safetensors.numpy import save_file
+
+    text, arrays = bundle.codec.pack()
+    model, model_arrays = registry.pack(bundle.model, "model.")
+    # safetensors writes a strided array's memory as if it were not strided.
+    arrays = {name: np.ascontiguousarray(array) for name, array in (arrays | model_arrays).items()}
+    document: dict[str, object] = {
+        "text": text,
+        "model": model,
+        "trained_on": [asdict(each) for each in bundle.provenance],
+    }
+    document |= {"format": FORMAT_VERSION, "crc32": _checksum(arrays)}
+    try:
+        save_file(arrays, path, metadata={"lmrepl": json.dumps(document, sort_keys=True)})
+    except SafetensorError as error:
+        raise OSError(str(error).rpartition(": ")[2]) from None
+
+
+def read_native(path: Path, verify: bool = False) -> Bundle:
+    try:
+        with safe_open(path, "numpy") as file:  # checks the header, and that the arrays tile the file
+            metadata = file.metadata() or {}
+        if "lmrepl" not in metadata:
+            raise ModelFileError(f"{path} is a safetensors file, but not one that lmrepl wrote.")
+        document = json.loads(metadata["lmrepl"])
+        if document["format"] > FORMAT_VERSION:
+            raise _newer(path, f"it has format {document['format']}")
+    except OSError as error:
+        raise ModelFileError(f"Cannot read {path}: {error.strerror or error}.") from None
+    except (SafetensorError, KeyError, TypeError, ValueError, RecursionError):
+        raise _damaged(path, "its header is broken, or it was cut short") from None
+    try:
+        arrays = _map_arrays(path)
+        small = sum(array.nbytes for array in arrays.values()) <= _ALWAYS_VERIFIED_BYTES
+        if (verify or small) and _checksum(arrays) != document["crc32"]:
+            raise ValueError("its arrays do not match their checksum")
+        codec = Codec.unpack(document["text"], arrays)
+        model = registry.unpack(document["model"], arrays, "model.", len(codec.vocabulary))
+        return Bundle(codec, model, tuple(map(_provenance, document["trained_on"])))
+    except NewerModelError as error:
+        raise _newer(path, str(error)) from None
+    except (LmreplError, ValueError) as error:
+        raise _damaged(path, str(error).rstrip(".")) from None
+    except (LookupError, TypeError, AttributeError, ArithmeticError, RecursionError):
+        raise _damaged(path, "its settings are incomplete") from None
+
+
+def _map_arrays(path: Path) -> dict[str, Array]:
+    with path.open("rb") as file:
+        # Windows cannot replace a file that is mapped.
+        data = (
+            file.read() if sys.platform == "win32" else mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        )
+    start = 8 + int.from_bytes(data[:8], "little")
+    header = json.loads(data[8:start])
+    del header["__metadata__"]
+    content = np.frombuffer(data, np.uint8, offset=start)
+    return {
+        name: content[slice(*entry["data_offsets"])].view(_DTYPES[entry["dtype"]]).reshape(entry["shape"])
+        for name, entry in header.items()
+    }
+
+
+def _checksum(arrays: dict[str, Array]) -> int:
+    crc = 0
+    for name in sorted(arrays):
+        crc = zlib.crc32(arrays[name].reshape(-1).data, crc)
+    return crc
+
+
+def _provenance(stored: dict[str, Any]) -> Provenance:
+    max_vocab = None if stored["max_vocab"] is None else int(stored["max_vocab"])
+    return Provenance(
+        str(stored["corpus"]), str(stored["hash"]), int(stored["words"]), int(stored["min_count"]), max_vocab
+    )
+
+
+def _damaged(path: Path, cause: str) -> ModelFileError:
+    return ModelFileError(f"{path} is damaged ({cause}); restore it from a copy, or train it again.")
+
+
+def _newer(path: Path, cause: str) -> NewerModelError:
+    return NewerModelError(f"{path} comes from a newer lmrepl ({cause}); upgrade lmrepl to open it.")

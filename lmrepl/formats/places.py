@@ -1,0 +1,135 @@
+"""Where a model's name leads, and whether it is safe to write there."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+
+from lmrepl.errors import CorpusError, ModelFileError, OptionError
+from lmrepl.home import data_folder
+from lmrepl.text.files import Source, open_bytes
+
+SUFFIX = ".safetensors"
+_LOCAL_FOLDER = Path("saved_models")
+_TITLES = {"safetensors": "an lmrepl model", "arpa": "an ARPA file", "vec": "a word2vec file"}
+
+
+def is_path(name: Source) -> bool:
+    return not isinstance(name, str) or "/" in name or os.sep in name or bool(Path(name).suffix)
+
+
+def model_name(path: Source) -> str:
+    """The file's name without its endings."""
+    name = Path(path).name
+    for suffix in (".gz", ".bz2", ".xz", ".arpa", SUFFIX):
+        name = name.removesuffix(suffix) or name
+    return name
+
+
+def _folders() -> list[Path]:
+    """Where saved names live, the one to write to first."""
+    return [_LOCAL_FOLDER] * _LOCAL_FOLDER.is_dir() + [data_folder() / "models"]
+
+
+def saved_models() -> dict[str, Path]:
+    found = {}
+    for folder in reversed(_folders()):
+        with suppress(OSError):
+            found.update({path.name.removesuffix(SUFFIX): path for path in folder.glob(f"[!.]*{SUFFIX}")})
+    return dict(sorted(found.items()))
+
+
+def find_model(name: Source) -> Path:
+    """The existing file that a path or a saved name stands for."""
+    path = _expanded(name)
+    if is_path(name) and os.path.exists(path):  # noqa: PTH110 (Path.exists raises on a long name)
+        return path
+    saved = saved_models()
+    if name in saved:
+        return saved[str(name)]
+    if is_path(name):
+        raise ModelFileError(f"There is no file {name}; check the path, or see `lmrepl models`.")
+    from difflib import get_close_matches
+
+    close = [f"./{name}"] * os.path.isfile(path) + get_close_matches(str(name), saved, 1)  # noqa: PTH113
+    advice = f"did you mean {close[0]}?" if close else "`lmrepl models` lists them."
+    raise ModelFileError(f"There is no saved model named {name}; {advice}")
+
+
+def model_destination(name: Source) -> Path:
+    """The path that saving under a path or a name writes."""
+    if not os.fspath(name).strip():
+        raise OptionError("The model's name is empty; give a name or a path.")
+    path = _expanded(name) if is_path(name) else _folders()[0] / f"{name}{SUFFIX}"
+    if _format_of(path) in ("arpa", "vec"):
+        raise OptionError(f"A model is saved as {SUFFIX}; `export` then writes {path.name} from it.")
+    return path
+
+
+def export_destination(file: Source) -> tuple[Path, str]:
+    """The path that exporting writes, and the format that its ending names."""
+    path = _expanded(file) if is_path(file) else model_destination(file)
+    if (kind := _format_of(path)) is None:
+        raise OptionError(
+            f"Cannot tell a format from {path.name}; end it in .arpa, .arpa.gz, .vec or {SUFFIX}."
+        )
+    return path, kind
+
+
+def _format_of(path: Path) -> str | None:
+    endings = {SUFFIX: "safetensors", ".arpa": "arpa", ".arpa.gz": "arpa", ".vec": "vec"}
+    return next((kind for ending, kind in endings.items() if path.name.lower().endswith(ending)), None)
+
+
+def _expanded(name: Source) -> Path:
+    return Path(os.path.expanduser(name))  # noqa: PTH111 (Path.expanduser raises on an unknown user)
+
+
+def check_writable(path: Path, kind: str, inputs: Iterable[Path] = ()) -> None:
+    """Refuses a path that cannot be written, or that holds anything but an earlier file of this kind."""
+    try:
+        if path.parent == data_folder() / "models":
+            path.parent.mkdir(parents=True, exist_ok=True)
+        target = path.resolve()
+        if not target.parent.is_dir():
+            raise ModelFileError(f"Cannot write {path}: there is no folder {target.parent}; create it first.")
+        if not os.access(target.parent, os.W_OK):
+            raise ModelFileError(f"Cannot write {path}: its folder is read-only; choose another.")
+        if not target.exists():
+            return
+        if any(source.exists() and target.samefile(source) for source in inputs):
+            raise ModelFileError(f"{path} is an input of this command; write to another name.")
+        if not target.is_file() or not (target.stat().st_size == 0 or _holds(target, kind)):
+            raise ModelFileError(f"{path} exists and is not {_TITLES[kind]}; write to another name.")
+    except (OSError, RuntimeError, ValueError) as error:  # RuntimeError: a loop of symlinks
+        raise unwritable(path, error) from None
+
+
+def unwritable(path: Path, error: Exception) -> ModelFileError:
+    reason = getattr(error, "strerror", None) or str(error)
+    return ModelFileError(f"Cannot write {path} ({reason}); nothing was changed. Choose another place.")
+
+
+def _holds(path: Path, kind: str) -> bool:
+    try:
+        with open_bytes(path) as stream:
+            head = stream.read(1 << 16)
+    except CorpusError:
+        return False
+    if kind == "safetensors":
+        return head[8:9] == b"{" and b'"lmrepl"' in head
+    if kind == "arpa":
+        return b"\\data\\" in head and b"\\1-grams:" in head
+    sizes, _, rest = head.partition(b"\n")
+    header, first_row = sizes.split(), rest.partition(b"\n")[0].split()
+    return len(header) == 2 and header[0].isdigit() and header[1] == b"%d" % (len(first_row) - 1)
+
+
+def partial_path(path: Path) -> Path:
+    """A free name for an interrupted run's model."""
+    stem = path.name.removesuffix(SUFFIX)
+    names = (path.with_name(f"{stem}.partial{f'-{n}' * (n > 1)}{SUFFIX}") for n in count(1))
+    return next(name for name in names if not os.path.lexists(name))

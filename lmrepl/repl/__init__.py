@@ -1,0 +1,1 @@
+"""The prompt, its live table, and the tour."""

@@ -1,0 +1,124 @@
+"""What could come next in a half-typed line: the model's words, or commands, options, names and paths."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import click
+
+from lmrepl.commands import options
+from lmrepl.commands.group import REPL_ONLY, SHARED, Command, find_command
+from lmrepl.commands.workspace import Workspace
+from lmrepl.repl.lines import COMMANDS, split_line
+from lmrepl.repl.parsing import arguments, flags_of
+
+_MOST_CHOICES = 200
+_CANDIDATES = 5
+_LONGEST_PREDICTED_LINE = 5000
+_PREDICTED_COMMANDS = ("next", "compare", "complete", "sample", "score", "explain", "count")
+
+
+@dataclass(frozen=True)
+class Choice:
+    label: str
+    line: str  # the whole line once it is taken
+    prob: float | None = None
+
+
+@dataclass(frozen=True)
+class Offer:
+    choices: tuple[Choice, ...] = ()
+    unknown: tuple[tuple[int, int], ...] = ()  # spans of the line
+    text_start: int | None = None  # where the text for the model begins, if the line has one
+
+
+def offer(workspace: Workspace, line: str) -> Offer:
+    name, rest = split_line(line)
+    if name is None:
+        return _predicted(workspace, line, len(line) - len(rest))
+    if not any(char.isspace() for char in line.lstrip()):
+        return _among(line, line.lstrip(), [f":{each}" for each in COMMANDS])
+    if name == "help":
+        return _among(line, rest.lstrip(), COMMANDS)
+    if name not in SHARED | REPL_ONLY:
+        return Offer()
+    command = find_command(name)
+    before, typed = _last_word(rest)
+    try:
+        args = arguments(command, before + "x")[0]  # x stands for the word being typed
+    except click.UsageError:
+        return Offer()
+    if "--" in args and command.free_text and (args[-1] != "x" or not typed.startswith("-")):
+        text_start = len(line) - len(typed) - len(args[-1]) + 1
+        return _predicted(workspace, line, text_start) if name in _PREDICTED_COMMANDS else Offer()
+    if typed.startswith("-"):
+        return _among(line, typed, list(flags_of(command)))
+    parameter = _parameter(command, args[:-1])
+    return _among(line, typed, list(_values(workspace, parameter, typed)) if parameter else [])
+
+
+def _predicted(workspace: Workspace, line: str, start: int) -> Offer:
+    if workspace.current is None or len(line) > _LONGEST_PREDICTED_LINE:
+        return Offer()
+    found = workspace.current.suggest(line[start:], _CANDIDATES, input=workspace.settings.get("input", "raw"))
+    choices = tuple(Choice(each.word, line[:start] + each.text, each.prob) for each in found.candidates)
+    return Offer(choices, tuple((start + first, start + last) for first, last in found.unknown), start)
+
+
+def _last_word(rest: str) -> tuple[str, str]:
+    """The line before the word being typed, and that word, which may be an open quote."""
+    start = rest.rfind('"') if rest.count('"') % 2 else rest.rfind(" ") + 1
+    return rest[:start], rest[start:]
+
+
+def _among(line: str, typed: str, names: list[str]) -> Offer:
+    head, letters = line[: len(line) - len(typed)], typed.removeprefix('"')
+    choices = []
+    for name in dict.fromkeys(name for name in names if name.startswith(letters)):
+        folder = name.endswith(os.sep)
+        written = f'"{name}' + '"' * (not folder) if " " in name or typed != letters else name
+        choices.append(Choice(Path(name).name + os.sep * folder, head + written + " " * (not folder)))
+    return Offer(tuple(choices))
+
+
+def _parameter(command: Command, args: list[str]) -> click.Parameter | None:
+    """The option or argument that the word after `args` fills."""
+    flags, position = flags_of(command), 0
+    waiting: click.Parameter | None = None
+    for arg in args:
+        if waiting:
+            waiting = None
+        elif arg in flags:
+            waiting = None if flags[arg].is_flag else flags[arg]
+        else:
+            position += 1
+    positional = [each for each in command.params if isinstance(each, click.Argument)]
+    if waiting or position < len(positional):
+        return waiting or positional[position]
+    return positional[-1] if positional and positional[-1].nargs < 0 else None
+
+
+def _values(workspace: Workspace, parameter: click.Parameter, typed: str) -> Iterator[str]:
+    kind = parameter.type
+    if isinstance(kind, click.Choice):
+        yield from kind.choices
+    if kind is options.OPEN_MODEL or (kind is options.MODEL and parameter.name != "source"):
+        yield from workspace.models
+    if isinstance(kind, options.Named) and kind is not options.OPEN_MODEL:
+        yield from kind.names()
+        yield from _paths(typed.removeprefix('"'))
+
+
+def _paths(typed: str) -> list[str]:
+    name = os.path.basename(typed)  # noqa: PTH119 (Path drops a trailing separator)
+    folder = typed[: len(typed) - len(name)]
+    try:
+        with os.scandir(Path(folder).expanduser()) as entries:
+            fitting = (e for e in entries if e.name.startswith(name) and (name or not e.name.startswith(".")))
+            return sorted(folder + e.name + os.sep * e.is_dir() for e in islice(fitting, _MOST_CHOICES))
+    except (OSError, RuntimeError, ValueError):
+        return []

@@ -1,0 +1,82 @@
+""":help. A test runs these examples, in this order."""
+
+from __future__ import annotations
+
+import click
+
+from lmrepl.commands.group import REPL_ONLY, SHARED, find_command, unknown_command
+from lmrepl.views import style
+from lmrepl.views.screen import Column, Screen, faint, text
+
+# Under each heading: an example, and what the command does.
+GROUPS = {
+    "Corpora": (
+        (":corpora", "list corpora, or get one"),
+        (":load --holdout 0.1 students", "read a name, file or folder"),
+        (":count opened their books", "count a text's n-grams"),
+        (":tokenize Don't stop, Mr. Hall!", "show the tokens"),
+    ),
+    "Models": (
+        (":train window --epochs 2", "train ngram, window, rnn or lstm"),
+        (":mix -m ngram3 -m window4", "mix models"),
+        (":use window4", "switch to an open model"),
+        (":info", "describe corpus and model"),
+        (":save campus", "save the current model"),
+        (":open campus", "open a saved model or ARPA file"),
+        (":export -o campus.vec", "write .arpa or .vec"),
+        (":models", "list open and saved models"),
+    ),
+    "Asking": (
+        (":next --top 3 opened their", "next words; a plain line does this"),
+        (":compare the students opened their", "all open models side by side"),
+        (":complete the stud", "suggest phrases"),
+        (":sample -n 3 the students", "continue at random"),
+        (":score the pupils found their books.", "the chain rule"),
+        (":explain the students opened their books", "why the last word?"),
+        (":similar books", "nearest embeddings"),
+    ),
+    "Measuring": (
+        (":eval --accuracy", "perplexity on held-out text"),
+        (":rank --file lines.txt", "sort lines by fluency"),
+        (":filter --max-perplexity 50 --file lines.txt", "keep fluent lines"),
+        (":pairs pairs.tsv", "accuracy on minimal pairs"),
+    ),
+    "The REPL": (
+        (":set temperature 0.7", "keep an option; :set lists them"),
+        (":tour", "what the models can and cannot do"),
+        (":help sample", "a command's options"),
+        (":quit", "leave; so does Ctrl-D"),
+    ),
+}
+_KEYS = (
+    "Tab cycles through the candidates and the right arrow takes the grey text. Ctrl-C stops a command. "
+    "Options go before free text, and :: is a literal colon."
+)
+
+
+def show_help(name: str) -> None:
+    screen = Screen()
+    examples = {
+        example.split()[0][1:]: (example, does) for group in GROUPS.values() for example, does in group
+    }
+    if not name:
+        _show_all(screen)
+    elif name not in examples:
+        raise unknown_command(name, list(examples), ":", ":help lists them.")
+    else:
+        if name in SHARED | REPL_ONLY:
+            command = find_command(name)
+            context = click.Context(command, info_name=f":{name}", terminal_width=min(screen.width, 100))
+            click.echo(command.get_help(context) + "\n")
+        screen.line(faint("Example: "), text(examples[name][0], "bold"), faint(f"  {examples[name][1]}"))
+
+
+def _show_all(screen: Screen) -> None:
+    rows = []
+    for heading, group in GROUPS.items():
+        rows.append([text(heading, f"bold {style.ACCENT}"), text("")])
+        for example, does in group:
+            name, _, rest = example.partition(" ")
+            rows.append([text(" ") + text(name, "bold") + text(f" {rest}".rstrip()), faint(does)])
+    screen.table([Column(kind="wrap"), Column(kind="wrap")], rows)
+    screen.line(faint(_KEYS))

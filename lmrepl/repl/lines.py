@@ -1,0 +1,64 @@
+"""Runs one line of the REPL."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from lmrepl.commands.group import REPL_ONLY, SHARED, find_command, reporting_errors, unknown_command
+from lmrepl.commands.settings import defaults_for
+from lmrepl.commands.workspace import Workspace
+from lmrepl.repl.parsing import arguments
+from lmrepl.views import notices
+
+COMMANDS = [*SHARED, *REPL_ONLY, "tour", "help", "quit"]
+_ALIASES = {"q": "quit", "exit": "quit", "h": "help", "?": "help", "": "help", "generate": "sample"}
+
+
+class Quit(BaseException):
+    """:quit was typed."""
+
+
+def split_line(line: str) -> tuple[str | None, str]:
+    """The command's name and the rest, or None and the prefix."""
+    stripped = line.lstrip()
+    if stripped.startswith("::"):
+        return None, stripped[1:]
+    if not stripped.startswith(":"):
+        return None, line
+    name = stripped.split(None, 1)[0]
+    return _ALIASES.get(name[1:].lower(), name[1:].lower()), stripped[len(name) + 1 :]
+
+
+def run_line(workspace: Workspace, line: str) -> int:
+    """The status that the line would have in the shell. An error is reported, never raised."""
+    return reporting_errors(lambda: execute(workspace, line, run_line))
+
+
+def execute(workspace: Workspace, line: str, run: Callable[[Workspace, str], int]) -> None:
+    name, rest = split_line(line)
+    if name == "quit":
+        raise Quit
+    if name is None:
+        if rest.strip():
+            _invoke(workspace, "next", ["--", rest])
+    elif name not in COMMANDS:
+        raise unknown_command(name, COMMANDS, ":", ":help lists them.")
+    elif name == "help":
+        from lmrepl.repl.help import show_help
+
+        show_help(rest.strip().removeprefix(":"))
+    elif name == "tour":
+        from lmrepl.repl.tour import give_tour
+
+        give_tour(run, workspace.interactive)
+    else:
+        args, hint = arguments(find_command(name), rest)
+        _invoke(workspace, name, args)
+        if hint:
+            notices.notice(f"Hint: {hint}")
+
+
+def _invoke(workspace: Workspace, name: str, args: list[str]) -> None:
+    command, defaults = find_command(name), defaults_for(name, workspace.settings)
+    with command.make_context(f":{name}", args, obj=workspace, default_map=defaults) as context:
+        command.invoke(context)

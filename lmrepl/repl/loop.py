@@ -1,0 +1,95 @@
+"""The REPL: at a terminal, or from a script on standard input."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+
+import click
+
+from lmrepl._version import __version__
+from lmrepl.commands import corpus
+from lmrepl.commands.group import command
+from lmrepl.commands.query import Query, model_options, stdin_is_terminal, with_query
+from lmrepl.commands.session import adopt
+from lmrepl.commands.workspace import OpenModel, Workspace
+from lmrepl.errors import OptionError
+from lmrepl.repl.lines import Quit, run_line
+from lmrepl.text.stream import LineStream
+
+
+@command("repl")
+@model_options
+@with_query
+def repl(query: Query) -> None:
+    """Open the REPL, or run a piped script of its lines.
+
+    A script asks nothing, and stops at its first error with status 1.
+    """
+    workspace = query.workspace
+    workspace.in_repl, workspace.interactive = True, stdin_is_terminal() and sys.stdout.isatty()
+    _open_first_models(query)
+    if workspace.interactive:
+        _converse(workspace)
+        return
+    try:
+        for line in _script():
+            if status := run_line(workspace, line):
+                raise click.exceptions.Exit(status if status > 2 else 1)
+    except Quit:
+        pass
+
+
+def _open_first_models(query: Query) -> None:
+    workspace, request = query.workspace, query.corpus_request()
+    if "-" in request.sources:
+        raise OptionError("The REPL's own lines come from stdin; name a file instead of -.")
+    if not query.model_names:
+        named = bool(request.sources)
+        request = request if named else replace(request, sources=(corpus.DEFAULT_CORPUS,))
+        adopt(workspace, corpus.load(workspace, request, announce=named), announce=False)
+        return
+    for model in replace(query, corpus_names=()).models():
+        workspace.add(OpenModel(model))
+        if request.sources:
+            workspace.corpus = corpus.attach(workspace, model, request)
+
+
+def _script() -> Iterator[str]:
+    return (line for batch in LineStream("-", None) for line in batch.lines)
+
+
+def _converse(workspace: Workspace) -> None:
+    from lmrepl.repl.history import open_history
+    from lmrepl.repl.panel import describe
+    from lmrepl.repl.prompt import Prompt
+    from lmrepl.views.screen import Screen, faint, text
+
+    screen = Screen()
+    screen.line(text(f"lmrepl {__version__}", "bold"), " · " + " · ".join(describe(workspace)))
+    screen.line(
+        faint(
+            "Type the start of a sentence. :help lists commands, "
+            ":tour shows what the models can and cannot do."
+        )
+    )
+    prompt = Prompt(workspace, open_history())
+    while True:
+        try:
+            run_line(workspace, prompt.read())
+        except KeyboardInterrupt:
+            continue
+        except (EOFError, Quit):
+            if _may_leave(workspace):
+                return
+
+
+def _may_leave(workspace: Workspace) -> bool:
+    if not (unsaved := workspace.costly_unsaved()):
+        return True
+    try:
+        return workspace.confirm(f"Not saved: {', '.join(unsaved)}. Leave anyway?")
+    except click.Abort as abort:
+        click.echo()
+        return isinstance(abort.__context__, EOFError)  # a second Ctrl-D, or the terminal is gone

@@ -1,0 +1,206 @@
+"""The line editor: history, grey text, Tab, and the live panel beneath it."""
+
+from __future__ import annotations
+
+import asyncio
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import lru_cache
+
+from prompt_toolkit.application import Application
+from prompt_toolkit.auto_suggest import Suggestion
+from prompt_toolkit.buffer import Buffer, CompletionState
+from prompt_toolkit.completion import Completion
+from prompt_toolkit.document import Document
+from prompt_toolkit.filters import Condition, has_focus, is_done
+from prompt_toolkit.formatted_text import StyleAndTextTuples
+from prompt_toolkit.history import History
+from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
+from prompt_toolkit.keys import Keys
+from prompt_toolkit.layout import (
+    BufferControl,
+    ConditionalContainer,
+    FormattedTextControl,
+    HSplit,
+    Layout,
+    Window,
+)
+from prompt_toolkit.layout.processors import AppendAutoSuggestion, BeforeInput, ConditionalProcessor
+from prompt_toolkit.lexers import Lexer
+from prompt_toolkit.styles import Style
+from prompt_toolkit.widgets import SearchToolbar
+
+from lmrepl.commands.workspace import Workspace
+from lmrepl.repl import panel
+from lmrepl.repl.completion import Offer, offer
+from lmrepl.views import style
+from lmrepl.views.safe import is_utf8, printable, to_ascii
+
+_PAUSE_SECONDS = 0.03
+_STYLE = Style.from_dict(
+    {
+        "prompt": f"bold {style.ACCENT}",
+        "unknown": f"underline {style.BAD}",
+        "auto-suggestion": f"italic {style.FAINT}",
+        "status": f"reverse {style.FAINT}",
+    }
+)
+
+
+class Prompt:
+    def __init__(self, workspace: Workspace, history: History) -> None:
+        self._workspace = workspace
+        self._ascii_only = not is_utf8(sys.stdout)
+        self.offer = lru_cache(maxsize=8)(self._offer)
+        self._names = panel.describe(workspace)
+        self._buffer = Buffer(
+            history=history,
+            multiline=False,
+            accept_handler=self._accept,
+            on_text_changed=self._refresh_grey_text,
+        )
+        self.application: Application[str] = Application(
+            self._layout(), style=_STYLE, key_bindings=self._keys(), max_render_postpone_time=0
+        )
+
+    def read(self) -> str:
+        """The next line. Ctrl-C raises KeyboardInterrupt, and Ctrl-D on an empty line EOFError."""
+        self.offer.cache_clear()
+        self._names = panel.describe(self._workspace)
+        self._buffer.reset()
+        return self.application.run()
+
+    @property
+    def is_live(self) -> bool:
+        return bool(self._workspace.settings.get("live", True))
+
+    def _offer(self, line: str) -> Offer:
+        with suppress(Exception):  # Enter reports what is wrong; a key press must not end the REPL
+            return offer(self._workspace, line)
+        return Offer()
+
+    def _accept(self, buffer: Buffer) -> bool:
+        self.application.exit(result=buffer.text)
+        return True
+
+    def _refresh_grey_text(self, buffer: Buffer) -> None:
+        if self.application.is_running and self.is_live:
+            self.application.create_background_task(self._propose(buffer.text))
+
+    async def _propose(self, line: str) -> None:
+        """Waits for a pause in the typing, and works in a thread, so that no key press waits for it."""
+        await asyncio.sleep(_PAUSE_SECONDS)
+        model = self._workspace.current
+        if line != self._buffer.text or model is None:
+            return
+        start = self.offer(line).text_start
+        if start is None or not line[start:].strip():
+            return
+        with suppress(Exception):
+            reading = self._workspace.settings.get("input", "raw")
+            added = (await asyncio.to_thread(model.propose, line[start:], input=reading))[len(line) - start :]
+            if added and line == self._buffer.text:
+                self._buffer.suggestion = Suggestion(printable(added))
+                self.application.invalidate()
+
+    def _layout(self) -> Layout:
+        search = SearchToolbar()
+        line = BufferControl(
+            self._buffer,
+            lexer=_UnknownWords(self),
+            search_buffer_control=search.control,
+            preview_search=True,
+            input_processors=[
+                ConditionalProcessor(AppendAutoSuggestion(), ~is_done),
+                BeforeInput(self._mark),
+            ],
+        )
+        wanted = Condition(lambda: self.is_live or self._buffer.complete_state is not None)
+        beneath = [
+            ConditionalContainer(Window(FormattedTextControl(self._choices), height=panel.ROWS), wanted),
+            Window(FormattedTextControl(self._status), height=1),
+        ]
+        editor = Window(line, wrap_lines=True, dont_extend_height=True)
+        return Layout(HSplit([editor, search, ConditionalContainer(HSplit(beneath), ~is_done)]), editor)
+
+    @property
+    def _width(self) -> int:
+        return self.application.output.get_size().columns
+
+    def _mark(self) -> StyleAndTextTuples:
+        name = self._workspace.current.name if self._workspace.current else "lmrepl"
+        return self._encodable([("class:prompt", panel.fit(name, self._width // 2).rstrip() + "> ")])
+
+    def _choices(self) -> StyleAndTextTuples:
+        cycling = self._buffer.complete_state
+        line = (cycling.original_document if cycling else self._buffer.document).text_before_cursor
+        taken = cycling.complete_index if cycling else None
+        return self._encodable(
+            panel.draw_choices(self.offer(line).choices, taken, self._width, self._ascii_only)
+        )
+
+    def _status(self) -> StyleAndTextTuples:
+        return self._encodable([("class:status", panel.status_line(*self._names, self._width))])
+
+    def _encodable(self, pieces: StyleAndTextTuples) -> StyleAndTextTuples:
+        return [(piece[0], to_ascii(piece[1])) for piece in pieces] if self._ascii_only else pieces
+
+    def _keys(self) -> KeyBindings:
+        keys, buffer = KeyBindings(), self._buffer
+        editing = has_focus(buffer)
+        has_grey_text = Condition(lambda: bool(buffer.suggestion) and buffer.document.is_cursor_at_the_end)
+
+        keys.add("tab", filter=editing)(lambda _: self._cycle(buffer.complete_next))
+        keys.add("s-tab", filter=editing)(lambda _: self._cycle(buffer.complete_previous))
+        keys.add("enter", filter=editing)(lambda _: buffer.validate_and_handle())
+        keys.add("c-c", filter=editing)(lambda event: event.app.exit(exception=KeyboardInterrupt()))
+        keys.add("c-d", filter=editing & Condition(lambda: not buffer.text))(
+            lambda event: event.app.exit(exception=EOFError())
+        )
+        keys.add("right", filter=editing & has_grey_text)(
+            lambda _: buffer.insert_text(buffer.suggestion.text if buffer.suggestion else "")
+        )
+        keys.add(Keys.BracketedPaste, filter=editing)(self._paste)
+        return keys
+
+    def _cycle(self, step: Callable[[], None]) -> None:
+        buffer = self._buffer
+        if buffer.complete_state is None:
+            line = buffer.document.text_before_cursor
+            choices = self.offer(line).choices
+            buffer.complete_state = CompletionState(
+                buffer.document, [Completion(each.line, -len(line)) for each in choices]
+            )
+            if len(choices) <= 1:  # nothing to choose between, so the next Tab goes on from here
+                buffer.go_to_completion(0 if choices else None)
+                buffer.complete_state = None
+                return
+        step()
+
+    def _paste(self, event: KeyPressEvent) -> None:
+        """Pasted lines become one line of text, which waits for Enter and is never a command."""
+        lines = event.data.strip("\r\n").splitlines()
+        text = printable(" ".join(lines))
+        if len(lines) > 1 and not self._buffer.text.strip() and text.lstrip().startswith(":"):
+            text = ":" + text.lstrip()
+        self._buffer.insert_text(text)
+
+
+class _UnknownWords(Lexer):
+    def __init__(self, prompt: Prompt) -> None:
+        self._prompt = prompt
+
+    def invalidation_hash(self) -> int:
+        return id(self._prompt._workspace.current)
+
+    def lex_document(self, document: Document) -> Callable[[int], StyleAndTextTuples]:
+        def pieces(number: int) -> StyleAndTextTuples:
+            line, done = document.lines[number], 0
+            marked: StyleAndTextTuples = []
+            for start, end in self._prompt.offer(line).unknown if self._prompt.is_live else ():
+                marked += [("", line[done:start]), ("class:unknown", line[start:end])]
+                done = end
+            return [*marked, ("", line[done:])]
+
+        return pieces

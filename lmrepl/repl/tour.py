@@ -1,0 +1,107 @@
+""":tour. Every step runs real commands, in a workspace of its own."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import click
+
+from lmrepl.commands.workspace import Workspace
+from lmrepl.views import style
+from lmrepl.views.screen import Screen, faint, text
+
+_CLOCK = "as the proctor started the clock, the students opened their"
+
+# A title, what to look for, and the lines to run.
+STEPS = (
+    (
+        "Next-word probabilities",
+        "A language model gives every word a probability of coming next. This one has counted a small corpus "
+        "about students. It sees only the words in brackets.",
+        (":load students", ":next --top 4 the students"),
+    ),
+    (
+        "The chain rule",
+        "A sentence's probability is the product of its words', each given those before it. Bits measure "
+        "surprise: one bit more is half as likely.",
+        (":score the pupils closed their books.",),
+    ),
+    (
+        "Counting",
+        "The plainest model divides two counts: how often the word followed the context, by how often the "
+        "context occurred.",
+        (":train ngram --order 4 --smoothing mle", ":explain the students opened their books"),
+    ),
+    (
+        "The zero count",
+        "In this corpus pupils close and pack things, but never open them. Counting has nothing to divide.",
+        (":next the pupils opened their",),
+    ),
+    (
+        "Smoothing",
+        "Kneser-Ney takes a little from every count and hands it to shorter contexts, so no word gets zero.",
+        (":train ngram --order 4", ":explain the pupils opened their books"),
+    ),
+    (
+        "The window model",
+        "A network stores no counts. It turns each of the last four words into a vector, joins them, and "
+        "computes the table, so it answers in any context.",
+        (":train window", ":next --top 3 the pupils opened their"),
+    ),
+    (
+        "Embeddings",
+        "Words that are used alike end up with like vectors. That is how what it learnt about students "
+        "carries over to pupils.",
+        (":similar --top 4 pupils",),
+    ),
+    (
+        "N-grams stored, weights stored",
+        "An n-gram model keeps every n-gram that it met, so it grows with the text. A network keeps matrices "
+        "of a fixed size, though W grows with the window.",
+        (":info ngram4", ":info window4"),
+    ),
+    (
+        "Why the window misses the proctor",
+        "A proctor always means exams here. But the word is outside the window, so it adds no bits at all.",
+        (f":explain {_CLOCK} exams",),
+    ),
+    (
+        "The RNN remembers",
+        "A recurrent network reads the whole sentence with one set of weights, carrying a state from word to "
+        "word. See which word lights up.",
+        (":train rnn", f":explain {_CLOCK} exams"),
+    ),
+    (
+        "Side by side",
+        "The corpus never has this very sentence. Only the model that sees the proctor expects exams.",
+        (f":compare --top 3 {_CLOCK}",),
+    ),
+)
+
+
+def give_tour(run: Callable[[Workspace, str], int], interactive: bool) -> None:
+    screen, workspace = Screen(), Workspace(in_repl=True)
+    for number, (title, point, lines) in enumerate(STEPS, 1):
+        screen.blank()
+        screen.line(faint(f"{number}/{len(STEPS)}  "), text(title, f"bold {style.ACCENT}"))
+        screen.line(point)
+        for line in lines:
+            screen.blank()
+            screen.line(faint("> "), text(line, "bold"))
+            if status := run(workspace, line):
+                raise click.exceptions.Exit(status)
+        if interactive and number < len(STEPS) and not _go_on(screen):
+            break
+    screen.blank()
+    screen.line(
+        "That was the tour; your own models are as you left them. Try ", text(":load", "bold"), " on a book."
+    )
+
+
+def _go_on(screen: Screen) -> bool:
+    screen.blank()
+    screen.line(faint("Press a key to go on, or q to stop."))
+    try:
+        return click.getchar().lower() not in ("q", "\x1b")
+    except EOFError:
+        return False

@@ -1,0 +1,1 @@
+"""Results as tables on a screen, or as TSV, CSV and JSON."""

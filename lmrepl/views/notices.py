@@ -1,0 +1,120 @@
+"""Standard error: notices, errors and one line of progress."""
+
+from __future__ import annotations
+
+import logging
+import os
+import shutil
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from lmrepl.views import style
+from lmrepl.views.safe import is_utf8, printable
+
+_CLEAR_LINE = "\r\x1b[K"
+_CURVE = "▁▂▃▄▅▆▇█"
+
+
+def _is_live() -> bool:
+    return sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+
+
+def notice(message: str, colour: str = style.FAINT, wrap: bool = True) -> None:
+    """In a pipe or a log it is exactly one line. On a terminal it wraps, unless it holds a path to copy."""
+    if not sys.stderr.isatty():
+        print(printable(message), file=sys.stderr, flush=True)
+        return
+    from lmrepl.views.screen import Screen, text
+
+    clear_status()
+    screen, line = Screen(sys.stderr), text(message, colour)
+    if wrap:
+        screen.line(line)
+    else:
+        screen.lines([line])
+
+
+def warning(message: str) -> None:
+    notice(f"Warning: {message}", style.MIDDLING)
+
+
+def error(message: str) -> None:
+    notice(f"Error: {message}", style.BAD)
+
+
+def status(message: str) -> None:
+    """Replaces the line of progress, if there is a terminal to show it on."""
+    if _is_live():
+        room = shutil.get_terminal_size().columns - 1
+        if not message.isascii():
+            from rich.cells import set_cell_size
+
+            message = set_cell_size(printable(message), room - 2)
+        sys.stderr.write(f"{_CLEAR_LINE}  {printable(message)[: room - 2]}\r")
+        sys.stderr.flush()
+
+
+def clear_status() -> None:
+    if _is_live():
+        sys.stderr.write(_CLEAR_LINE)
+        sys.stderr.flush()
+
+
+@contextmanager
+def working(message: str) -> Iterator[None]:
+    status(message)
+    try:
+        yield
+    finally:
+        clear_status()
+
+
+def progress_bar(fraction: float, width: int) -> str:
+    return "[" + style.bar(fraction, width, not is_utf8(sys.stderr)).ljust(width) + "]"
+
+
+def curve(values: Sequence[float], width: int) -> str:
+    """A line of blocks as tall as the values."""
+    width = min(width, len(values))
+    groups = (values[i * len(values) // width : (i + 1) * len(values) // width] for i in range(width))
+    means = [sum(group) / len(group) for group in groups]
+    low, span = min(means), max(means) - min(means) or 1
+    return "".join(_CURVE[round((mean - low) / span * (len(_CURVE) - 1))] for mean in means)
+
+
+def duration(seconds: float) -> str:
+    if seconds < 60:
+        return f"{seconds:.1f} s" if seconds < 10 else f"{seconds:.0f} s"
+    return "{}:{:02} min".format(*divmod(round(seconds), 60))
+
+
+class Stopwatch:
+    def __init__(self) -> None:
+        self._start = time.monotonic()
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self._start
+
+
+class _Handler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.levelno >= logging.WARNING:
+            warning(record.getMessage())
+        else:
+            notice(record.getMessage())
+
+
+@contextmanager
+def showing_library_notices() -> Iterator[None]:
+    logger, handler = logging.getLogger("lmrepl"), _Handler()
+    level = logger.level
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(level)

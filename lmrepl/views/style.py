@@ -1,0 +1,57 @@
+"""How numbers and bars look. The colours are mid-tones, which show on light and on dark."""
+
+import math
+
+ACCENT = "#0087d7"
+GOOD = "#00875f"
+MIDDLING = "#af8700"
+POOR = "#d75f00"
+BAD = "#d70000"
+FAINT = "#808080"
+
+_EIGHTHS = " ▏▎▍▌▋▊▉"
+_HEAT = ("#d7ffd7", "#ffffd7", "#ffd787", "#ffaf5f", "#ff8787")
+
+
+def prob_colour(prob: float) -> str:
+    return GOOD if prob >= 0.2 else ACCENT if prob >= 0.05 else MIDDLING if prob >= 0.005 else POOR
+
+
+def heat_colour(share: float) -> str:
+    """A background for black text; `share` is from 0 (cool) to 1."""
+    return _HEAT[min(int(max(min(share, 1), 0) * len(_HEAT)), len(_HEAT) - 1)]
+
+
+def bar(share: float, width: int, ascii_only: bool) -> str:
+    """Anything above zero shows."""
+    if not share > 0:
+        return ""
+    if ascii_only:
+        return "#" * max(round(min(share, 1) * width), 1)
+    full, eighths = divmod(max(round(min(share, 1) * width * 8), 1), 8)
+    return "█" * full + _EIGHTHS[eighths].strip()
+
+
+def percent(prob: float) -> str:
+    if prob >= 0.001 or prob == 0:
+        return f"{prob:.1%}"
+    return f"{prob:.3%}" if prob >= 1e-5 else f"{prob * 100:.0e}%"
+
+
+def probability(log10: float) -> str:
+    """Two or three digits of a probability, even one too small for a float."""
+    if log10 == -math.inf:
+        return "0"
+    if log10 > -4:
+        return f"{10**log10:.3g}" if log10 > -1 else f"{10**log10:.2g}"
+    mantissa, exponent = f"{10 ** (log10 % 1):.1e}".split("e")
+    return f"{mantissa}e{math.floor(log10) + int(exponent)}"
+
+
+def figure(value: float) -> str:
+    """A perplexity or the like."""
+    return f"{value:,.2f}" if value < 1000 else f"{value:,.0f}" if value < 1e7 else f"{value:.2g}"
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

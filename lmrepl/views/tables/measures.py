@@ -1,0 +1,77 @@
+"""Tables that measure models or lines: perplexity, minimal pairs, ranks, counts and neighbours."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from lmrepl.results.facts import Neighbour, NgramCount
+from lmrepl.results.scores import Evaluation, PairAccuracy, Ranked
+from lmrepl.views import style
+from lmrepl.views.screen import Bar, Cell, Column, Screen, faint, text
+
+
+def show_evaluations(screen: Screen, corpus: str, by_model: Sequence[tuple[str, Evaluation]]) -> None:
+    first = by_model[0][1]
+    sizes = style.plural(first.sentences, "sentence"), style.plural(first.tokens, "prediction")
+    screen.line(faint(f"{corpus}: {', '.join(sizes)}"))
+    screen.table(
+        [Column("model", "cut"), Column("perplexity"), Column("known only"), Column("unknown", spare=1)],
+        [
+            [
+                name,
+                text(style.figure(r.perplexity), "bold"),
+                style.figure(r.perplexity_known),
+                f"{r.unknown:,}",
+            ]
+            for name, r in by_model
+        ],
+    )
+    if first.top1 is not None:
+        shares = ((name, r.top1, r.top5, r.keystrokes_saved) for name, r in by_model)
+        screen.table(
+            [Column("model", "cut"), Column("top-1"), Column("top-5"), Column("keys saved")],
+            [[name, *(f"{share:.1%}" for share in rest)] for name, *rest in shares],
+        )
+
+
+def show_pairs(screen: Screen, by_model: Sequence[tuple[str, PairAccuracy]]) -> None:
+    rows: list[list[Cell]] = [
+        [
+            name,
+            text(f"{r.accuracy:.1%}", "bold"),
+            Bar(r.accuracy, style.ACCENT),
+            f"{r.pairs:,}",
+            f"{r.ties:,}",
+            f"{r.with_unknown:.1%}",
+        ]
+        for name, r in by_model
+    ]
+    counts = [Column("pairs", spare=1), Column("ties", spare=2), Column("with unknown")]
+    screen.table([Column("model", "cut"), Column("accuracy"), Column("", "bar", 3), *counts], rows)
+
+
+def show_ranked(screen: Screen, ranked: Sequence[Ranked], difference: bool) -> None:
+    columns = [
+        Column("line", spare=1),
+        Column("bits less" if difference else "bits a word"),
+        Column("text", "wrap"),
+    ]
+    sign = -1 if difference else 1
+    screen.table(columns, [[faint(f"{r.line:,}"), f"{sign * r.bits:.2f}", r.text] for r in ranked])
+
+
+def show_counts(screen: Screen, counts: Sequence[NgramCount]) -> None:
+    rows: list[list[Cell]] = []
+    for index, each in enumerate(counts):
+        opens_order = not index or len(each.ngram) > len(counts[index - 1].ngram)
+        look = "" if each.count else style.FAINT
+        order = faint(f"{len(each.ngram)}-grams" * opens_order)
+        rows.append([order, text(f"{each.count:,}", look), text(" ".join(each.ngram), look)])
+    screen.table([Column(kind="label"), Column(), Column(kind="wrap")], rows)
+
+
+def show_neighbours(screen: Screen, neighbours: Sequence[Neighbour]) -> None:
+    rows: list[list[Cell]] = [
+        [text(each.word, "bold"), f"{each.cosine:.3f}", Bar(each.cosine, style.ACCENT)] for each in neighbours
+    ]
+    screen.table([Column("word", "cut"), Column("cosine"), Column("", "bar")], rows)

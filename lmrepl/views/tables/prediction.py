@@ -1,0 +1,116 @@
+"""The next-word table, for one model or several side by side, and completions."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import zip_longest
+
+from rich.text import Text
+
+from lmrepl.results.completion import Completion
+from lmrepl.results.prediction import Prediction, PrefixWord
+from lmrepl.views import style
+from lmrepl.views.screen import Bar, Cell, Column, Screen, faint, join, tail, text
+
+_NARROWEST_PANEL, _WIDEST_PANEL, _PANEL_GAP = 24, 44, 3
+
+
+def lit_prefix(
+    prefix: str, words: Sequence[PrefixWord], context: Sequence[str], only_seen: bool = False
+) -> Text:
+    """The prefix with what the model sees in brackets, and a ? after each unknown word."""
+    seen = [word for word in words if word.seen]
+    start = seen[0].start if seen else len(prefix.rstrip())
+    end = seen[-1].end if seen else start
+    before = prefix[:start] if seen or not start else prefix[:start] + " "
+    parts = [faint("" if only_seen else before), faint("[")]
+    if context[:1] == ("<s>",):
+        parts.append(faint("<s>" + " " * bool(seen)))
+    for word in seen:
+        typed = text(prefix[word.start : word.end], f"bold underline {style.BAD}" if word.unknown else "bold")
+        parts += [text(prefix[start : word.start]), typed, text("?" * word.unknown, style.BAD)]
+        start = word.end
+    return join([*parts, faint("]"), faint("" if only_seen else prefix[end:].rstrip())])
+
+
+def show_prediction(screen: Screen, result: Prediction) -> None:
+    heading = lit_prefix(result.prefix, result.words, result.context) + text(" ___", style.ACCENT)
+    screen.line(tail(heading, 3 * screen.width))
+    if not result.next:
+        return
+    top = result.next[0].prob
+    rows: list[list[Cell]] = []
+    for place, item in enumerate(result, 1):
+        count = "" if item.count is None else f"{item.count:,}"
+        if place == 1 and result.context_count is not None:
+            count += f" of {result.context_count:,}"
+        bar = Bar(item.prob / top, style.prob_colour(item.prob))
+        rows.append(
+            [faint(str(place)), text(item.spelling, "bold"), style.percent(item.prob), bar, faint(count)]
+        )
+    if result.others:
+        rows.append(
+            [
+                "",
+                faint(style.plural(result.others, "other")),
+                faint(style.percent(result.others_prob)),
+                "",
+                "",
+            ]
+        )
+    columns = [
+        Column(spare=2),
+        Column(kind="cut"),
+        Column(),
+        Column(kind="bar"),
+        Column(kind="label", spare=1),
+    ]
+    screen.table(columns, rows)
+    screen.line(faint(" · ".join(_footnotes(result))))
+
+
+def _footnotes(result: Prediction) -> list[str]:
+    notes = [f"entropy {result.entropy:.1f} bits"]
+    if result.counted_context is not None and result.counted_context != result.context:
+        where = f'after "{" ".join(result.counted_context)}"' if result.counted_context else "of single words"
+        notes.append(f"new context, so counts are {where}")
+    if any(word.unknown and word.seen for word in result.words):
+        notes.append("? marks an unknown word")
+    return notes
+
+
+def show_comparison(screen: Screen, by_model: Sequence[tuple[str, Prediction]]) -> None:
+    screen.line(tail(join([by_model[0][1].prefix.rstrip(), text(" ___", style.ACCENT)]), 3 * screen.width))
+    across = max(min((screen.width + _PANEL_GAP) // (_NARROWEST_PANEL + _PANEL_GAP), len(by_model)), 1)
+    width = min((screen.width + _PANEL_GAP) // across - _PANEL_GAP, _WIDEST_PANEL)
+    for first in range(0, len(by_model), across):
+        panels = [_panel(screen, name, result, width) for name, result in by_model[first : first + across]]
+        lines = []
+        for pieces in zip_longest(*panels, fillvalue=Text()):
+            for piece in pieces:
+                piece.truncate(width, overflow="ellipsis", pad=True)
+            lines.append(Text(" " * _PANEL_GAP).join(pieces))
+        screen.blank()
+        screen.lines(lines)
+
+
+def _panel(screen: Screen, name: str, result: Prediction, width: int) -> list[Text]:
+    """Bars are on one scale, so that they can be compared across panels."""
+    rows: list[list[Cell]] = [
+        [item.spelling, style.percent(item.prob), Bar(item.prob, style.prob_colour(item.prob))]
+        for item in result
+    ]
+    table = screen.layout([Column(kind="cut"), Column(), Column(kind="bar")], rows, width) if rows else []
+    context = tail(lit_prefix(result.prefix, result.words, result.context, only_seen=True), width)
+    return [text(name, f"bold {style.ACCENT}"), context, *(table or [faint("no answer: 0 of 0")])]
+
+
+def show_completions(screen: Screen, typed: str, completions: Sequence[Completion]) -> None:
+    if not completions:
+        screen.line(faint("The model has no way to go on from there."))
+        return
+    rows: list[list[Cell]] = [
+        [faint(str(place)), join([typed, text(each.text[len(typed) :], "bold")]), f"{each.log10:.2f}"]
+        for place, each in enumerate(completions, 1)
+    ]
+    screen.table([Column(), Column("completion", "tail"), Column("log10")], rows)

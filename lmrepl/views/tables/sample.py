@@ -1,0 +1,63 @@
+"""Samples, coloured by probability, and shown as they grow."""
+
+from __future__ import annotations
+
+import time
+
+from rich.live import Live
+from rich.text import Text
+
+from lmrepl.results.sample import Sample
+from lmrepl.views import style
+from lmrepl.views.screen import Screen, faint, join, text
+
+# The models outrun the eye, so the first words are paced.
+_PACE_SECONDS, _PACED_WORDS = 0.02, 75
+
+
+def _coloured(sample: Sample) -> Text:
+    line = text(sample.text)
+    for word in sample.words:
+        line.stylize(style.prob_colour(10**word.log10), word.start, word.end)
+    parts, done = [], 0
+    for start, end in sample.copied or ():
+        line.stylize("underline", start, end)
+        parts += [line[done:start], faint("{"), line[start:end], faint("}")]
+        done = end
+    return join([*parts, line[done:]])
+
+
+def show_sample(screen: Screen, sample: Sample) -> None:
+    screen.line(_coloured(sample))
+    copied = " · {…} is copied from the corpus" if sample.copied else ""
+    screen.line(faint(f"  seed {sample.seed} · log10 {sample.log10:.2f}{copied}"))
+
+
+def show_legend(screen: Screen) -> None:
+    if screen.console.color_system and not screen.console.no_color:
+        bands = {"over 20%": 0.2, "over 5%": 0.05, "over 0.5%": 0.005, "rarer": 0.0}
+        screen.line(faint("P: "), faint(" · ").join(text(n, style.prob_colour(p)) for n, p in bands.items()))
+
+
+class Growing:
+    """Shows one sample word by word, and clears it when it is done."""
+
+    def __init__(self, screen: Screen) -> None:
+        self._screen = screen
+        self._live: Live | None = None
+        self._shown = 0
+
+    def show(self, sample: Sample) -> None:
+        if self._shown >= _PACED_WORDS:
+            return
+        if self._live is None:
+            self._live = Live(console=self._screen.console, auto_refresh=False, transient=True)
+            self._live.start()
+        self._live.update(self._screen.padded(_coloured(sample)), refresh=True)
+        self._shown += 1
+        time.sleep(_PACE_SECONDS)
+
+    def clear(self) -> None:
+        if self._live:
+            self._live.stop()
+            self._live = None

@@ -1,0 +1,114 @@
+"""The chain rule for a line, and short rows for many lines."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from lmrepl.results.scores import Score, WordScore
+from lmrepl.views import style
+from lmrepl.views.screen import Bar, Cell, Column, Screen, faint, join, text
+from lmrepl.views.tables.heat import show_heat
+
+_HOTTEST_BITS = 16
+_FACTORS_SHOWN = 3
+_GIVEN_SHOWN = 12
+
+
+def show_chain(screen: Screen, score: Score, reach: int | None, start: bool) -> None:
+    """`reach` is how many tokens the model sees; `start` is false for a fragment."""
+    if not score.words:
+        screen.line(faint("A blank line is no sentence."))
+        return
+    show_heat(screen, [(word.word, word.bits) for word in score.words], _HOTTEST_BITS)
+    screen.blank()
+    rows: list[list[Cell]] = []
+    given = ["<s>"] * start
+    for word in score.words:
+        shown = min(_GIVEN_SHOWN if reach is None else reach, _GIVEN_SHOWN)
+        hidden = len(given) > shown == _GIVEN_SHOWN
+        rows.append(
+            [
+                _marked(word),
+                faint("… " * hidden + " ".join(given[max(len(given) - shown, 0) :])),
+                style.probability(word.log10),
+                f"{word.bits:.1f}",
+                Bar(word.bits / 20, style.prob_colour(10**word.log10)),
+                "" if word.entropy is None else f"{word.entropy:.1f}",
+                "" if word.rank is None else f"{word.rank:,}",
+            ]
+        )
+        given = ["<s>"] if _is_end(word) else [*given[-_GIVEN_SHOWN:], word.word]
+    with_entropy = score.words[0].entropy is not None
+    columns = [
+        Column("word", "cut"),
+        Column("given", "tail", 1),
+        Column("P"),
+        Column("bits"),
+        Column("", "bar", 2),
+    ]
+    screen.table([*columns, Column("entropy" * with_entropy), Column("rank" * with_entropy)], rows)
+    screen.blank()
+    _show_product(screen, score)
+
+
+def _show_product(screen: Screen, score: Score) -> None:
+    words = score.words
+    end = words[-1] if _is_end(words[-1]) else None
+    factors = words[:-1] if end else words
+    product = " × ".join(style.probability(word.log10) for word in factors[:_FACTORS_SHOWN])
+    product += " × …" * (len(factors) > _FACTORS_SHOWN)
+    total = style.probability(sum(word.log10 for word in factors))
+    rows: list[list[Cell]] = [[faint("the words"), join([f"{product} = ", text(total, "bold")])]]
+    if end:
+        full = text(style.probability(score.log10), "bold")
+        rows.append(
+            [faint("as a full sentence"), join([f"× P(</s>) {style.probability(end.log10)} = ", full])]
+        )
+    screen.table([Column(kind="wrap"), Column(kind="wrap")], rows)
+    screen.line(
+        f"log10 {score.log10:.2f} · perplexity ",
+        text(style.figure(score.perplexity), "bold"),
+        f" over {style.plural(score.tokens, 'prediction')}",
+        faint(f" · {score.unknown:,} unknown (?)" if score.unknown else ""),
+    )
+
+
+def show_side_by_side(screen: Screen, by_model: Sequence[tuple[str, Score]]) -> None:
+    """Each model's heat map of bits, and the totals in one table."""
+    for name, score in by_model:
+        screen.line(text(name, f"bold {style.ACCENT}"), faint("  bits of surprisal"))
+        show_heat(
+            screen, [(word.word + "?" * word.unknown, word.bits) for word in score.words], _HOTTEST_BITS
+        )
+    screen.blank()
+    screen.table(
+        [Column("model", "cut"), Column("log10"), Column("perplexity"), Column("unknown", spare=1)],
+        [[name, f"{s.log10:.2f}", style.figure(s.perplexity), f"{s.unknown:,}"] for name, s in by_model],
+    )
+
+
+def show_lines(screen: Screen, scored: Sequence[tuple[str, Score]], heading: bool) -> None:
+    """A row a line, in columns of fixed width so that batches line up. The name may be empty."""
+    numbers = [Column(), Column(), Column(spare=2), Column(spare=1)]
+    rows: list[list[Cell]] = [
+        [
+            name,
+            f"{s.log10:8.2f}",
+            f"{style.figure(s.perplexity):>10}",
+            f"{s.tokens:6}",
+            f"{s.unknown:7}",
+            s.text,
+        ]
+        for name, s in scored
+    ]
+    if heading:
+        rows.insert(0, [faint(name) for name in ("", "log10", "perplexity", "tokens", "unknown", "text")])
+    screen.table([Column(kind="label"), *numbers, Column(kind="cut")], rows)
+
+
+def _marked(word: WordScore) -> Cell:
+    return text(word.word + "?", f"bold {style.BAD}") if word.unknown else text(word.word, "bold")
+
+
+def _is_end(word: WordScore) -> bool:
+    return word.start == word.end

@@ -1,7 +1,7 @@
 """Lines to ids while the vocabulary is still growing."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 from itertools import count
 from typing import TypeVar
@@ -11,13 +11,12 @@ import numpy as np
 from lmrepl.ids import MARKERS, Sentences
 from lmrepl.text.bulk import ChunkTable, SpacedTable
 from lmrepl.text.codec import Codec
-from lmrepl.text.corpus import commonest_first, count_ids
+from lmrepl.text.counting import commonest_first, count_ids
 from lmrepl.text.options import TextOptions
 from lmrepl.text.spelling import Spellings, learn_spellings
 from lmrepl.text.tokens import ChunkReader, written_form
 from lmrepl.text.vocabulary import Vocabulary
 
-_BLOCK_CHARACTERS = 1 << 20
 _Key = TypeVar("_Key")
 
 
@@ -36,12 +35,9 @@ class Builder:
 
     def add(self, lines: Sequence[str], cut: bool) -> int:
         """Returns how many tokens the lines held."""
-        tokens = 0
-        for block in _blocks(lines):
-            sentences, _ = self._table.encode(block, cut)
-            self._blocks.append(sentences)
-            tokens += len(sentences.ids) - 2 * len(sentences)
-        return tokens
+        sentences, _ = self._table.encode(lines, cut)
+        self._blocks.append(sentences)
+        return len(sentences.ids) - 2 * len(sentences)
 
     def finish(self, options: TextOptions) -> tuple[Codec, Sentences]:
         spaced = isinstance(self._table, SpacedTable)
@@ -70,11 +66,3 @@ class Builder:
 def _numbering(first: Sequence[_Key]) -> dict[_Key, int]:
     """A dictionary that gives each new key the next number."""
     return defaultdict(count(len(first)).__next__, zip(first, count()))
-
-
-def _blocks(lines: Sequence[str]) -> Iterator[Sequence[str]]:
-    ends = np.cumsum(np.fromiter(map(len, lines), np.int64, len(lines)))
-    first = 0
-    for last in [*(np.flatnonzero(np.diff(ends // _BLOCK_CHARACTERS)) + 1).tolist(), len(lines)]:
-        yield lines[first:last]
-        first = last

@@ -13,7 +13,7 @@ _CREDITS = r"(?i)\s*(?:Produced|E-?text prepared|Transcribed) (?:by|from) .*(?:\
 
 # These make a heading of a line, even with the text right below it.
 _CHAPTER = r"""(?x) \s{0,80} (?:
-      (?:CHAPTER|CHAPITRE) \ [0-9A-Z]+\b .{0,60} | (?:Chapter|Chapitre) \ (?:[0-9]+|[IVXLC]+) \.?\s*
+      (?:CHAPTER|CHAPITRE) \ [0-9A-Z]+\b .{0,60} | (?:Chapter|Chapitre) \ (?:[0-9]+|[IVXLC]+) \.?\s{0,80}
     | 第[0-9〇零一二三四五六七八九十百千]{1,9}[回章] (?:\s[^。，]{0,40})? ) \Z"""
 # These do so only as a paragraph of their own.
 _HEADING = r"""(?x) (?:
@@ -58,11 +58,14 @@ def without_markdown(text: str) -> str:
 def without_chapter_lines(lines: list[str]) -> list[str]:
     """With a blank line in place of each chapter's heading."""
     is_heading = re.compile(_CHAPTER).match
-    return ["" if len(line) <= _MAX_HEADING and is_heading(line) else line for line in lines]
+    return [
+        "" if ("HAP" in line or "hap" in line or "第" in line) and is_heading(line) else line
+        for line in lines
+    ]
 
 
-def without_headings(paragraphs: list[str], is_book: bool) -> list[str]:
-    """Without headings, rules and captions of missing pictures; a book also loses its title page."""
+def without_headings(paragraphs: list[str], title_page: bool) -> list[str]:
+    """Without headings, rules and captions of missing pictures, and perhaps all before the first sentence."""
     # Capitals mark a heading only where the rest is not in capitals.
     capitals_stand_out = sum(map(str.isupper, paragraphs)) < len(paragraphs) / 4
     matches_heading = re.compile(_HEADING).match
@@ -75,7 +78,7 @@ def without_headings(paragraphs: list[str], is_book: bool) -> list[str]:
         return capitals_stand_out and shouts and not paragraph.endswith(_SENTENCE_ENDINGS)
 
     kept = [paragraph for paragraph in paragraphs if not is_heading(paragraph)]
-    if is_book:
+    if title_page:
         kept = list(dropwhile(lambda paragraph: not paragraph.endswith(_SENTENCE_ENDINGS), kept))
     return kept or paragraphs
 

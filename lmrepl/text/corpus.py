@@ -10,6 +10,7 @@ import numpy as np
 from lmrepl.errors import CorpusError, OptionError
 from lmrepl.ids import MARKERS, UNKNOWN, Array, Sentences
 from lmrepl.text.codec import Codec
+from lmrepl.text.counting import commonest_first, count_ids
 from lmrepl.text.options import TextOptions
 from lmrepl.text.vocabulary import Vocabulary
 
@@ -82,23 +83,6 @@ class Corpus:
         order, new_ids = commonest_first(count_ids(ids, len(self.codec.vocabulary)))
         sentences = Sentences(new_ids[ids], bounds - bounds[0])
         return replace(self, name=name, codec=_codec_of(self.codec, order), sentences=sentences)
-
-
-def count_ids(ids: Array, size: int) -> Array:
-    """(size,) counts, taken in blocks because `bincount` copies its input to 64 bits."""
-    counts, block = np.zeros(size, np.int64), 1 << 22
-    for start in range(0, len(ids), block):
-        counts += np.bincount(ids[start : start + block], minlength=size)
-    return counts
-
-
-def commonest_first(counts: Array) -> tuple[Array, Array]:
-    """The markers and then the ids that occur, by falling count; and each old id's place among them."""
-    words = np.argsort(-counts[len(MARKERS) :], kind="stable") + len(MARKERS)
-    order = np.concatenate((np.arange(len(MARKERS)), words[counts[words] > 0]))
-    places = np.full(len(counts), UNKNOWN, np.int32)
-    places[order] = np.arange(len(order))
-    return order, places
 
 
 def _codec_of(codec: Codec, ids: Array) -> Codec:

@@ -1,12 +1,13 @@
 """How a text is laid out in lines, and so which stretches of it hold whole sentences."""
 
 import re
+from collections.abc import Iterator
 from itertools import groupby, pairwise
 
 from lmrepl.text.characters import is_han, is_unspaced
 
-_SAMPLE_LINES = 3000
-_SAMPLE_CHARACTERS = 2000  # of each line
+_SAMPLE_RUNS, _RUN_CHARACTERS = 12, 6000
+_SLAB_CHARACTERS = 1 << 21
 # Nobody wraps text narrower or wider than this.
 _WRAP_WIDTHS = range(24, 141)
 _STOP = r"""[.!?。．！？।؟]["'”’»)_」]*"""
@@ -15,13 +16,25 @@ _FINAL_STOP = re.compile(_STOP + r"\Z")
 _INNER_STOP = re.compile(r"""[.!?](?<=[^\W\dA-Z]{3}.)["'”’»)_]*\s+["'“‘«(_]*\w|[。．！？।][”’」"\s]*\w""")
 
 
-def sample(lines: list[str]) -> list[str]:
-    """Runs of lines from all through the text, stripped, with a blank line between runs."""
-    run = _SAMPLE_LINES // 10
-    if len(lines) > _SAMPLE_LINES:
-        starts = range(0, len(lines), len(lines) // 10 + 1)
-        lines = [line for start in starts for line in (*lines[start : start + run], "")]
-    return [line[:_SAMPLE_CHARACTERS].strip() for line in lines]
+def sample(text: str) -> list[str]:
+    """Runs of lines from all through a text, stripped, with a blank line between runs."""
+    if len(text) <= _SAMPLE_RUNS * _RUN_CHARACTERS:
+        return list(map(str.strip, text.split("\n")))
+    lines = []
+    for start in range(0, len(text), len(text) // _SAMPLE_RUNS + 1):
+        run = text[start : start + _RUN_CHARACTERS].split("\n")
+        lines += [*map(str.strip, run[1:-1] or run), ""]
+    return lines
+
+
+def slabs(text: str, gap: str) -> Iterator[list[str]]:
+    """A text's lines, a few megabytes at a time. Each slab but the last ends at a `gap`."""
+    size = len(text) // (len(text) // _SLAB_CHARACTERS + 1)
+    start = 0
+    while (end := text.find(gap, start + size)) >= 0:
+        yield text[start:end].split("\n")
+        start = end + len(gap)
+    yield text[start:].split("\n")
 
 
 def is_wrapped(lines: list[str]) -> bool:
@@ -70,18 +83,19 @@ def paragraphs(lines: list[str]) -> list[str]:
 
 def mend_breaks(blocks: list[str]) -> list[str]:
     """Join each paragraph that stops in mid-sentence, as before a letter or a verse, to the next."""
-    runs: list[list[str]] = []
-    runs_on = False
+    mended: list[str] = []
+    unfinished: list[str] = []
     for block in blocks:
-        if not runs_on:
-            runs.append([])
-        runs[-1].append(block)
-        runs_on = block[-1] in ",，" or (is_han(block[-1]) and "，" in block)
-    return list(map(_rejoin, runs))
+        if block[-1] in ",，" or (is_han(block[-1]) and "，" in block):
+            unfinished.append(block)
+        else:
+            mended.append(_rejoin([*unfinished, block]) if unfinished else block)
+            unfinished = []
+    return [*mended, _rejoin(unfinished)] if unfinished else mended
 
 
 def _rejoin(lines: list[str]) -> str:
-    if all(map(str.isascii, lines)):
+    if max([line[-1] for line in lines] + lines) < "\u3000":  # no line begins or ends with Chinese
         return " ".join(lines)
     # Chinese is wrapped anywhere, even inside a word.
     parts = lines[:1]

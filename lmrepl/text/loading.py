@@ -93,13 +93,13 @@ class _Loader:
             size += len(document.text)
             require_room(size, name, characters)
             try:
-                lines, split, field = passages(document, self._read, as_is, self._model_split, self._left_out)
+                slabs, split, field = passages(document, self._read, as_is, self._model_split, self._left_out)
             except NotText:
                 if not document.in_folder:
                     raise
                 self._left_out[NOT_TEXT] += 1
                 continue
-            if tokens := builder.add(lines, cut=split == "prose"):
+            if tokens := sum(builder.add(lines, cut=split == "prose") for lines in slabs):
                 splits[split] += tokens
                 encodings.append(document.encoding)
             fields += [field] if field else []

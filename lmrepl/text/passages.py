@@ -2,6 +2,7 @@
 
 import logging
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from lmrepl.text import cleaning, layout
@@ -17,7 +18,7 @@ _MARKDOWN_KINDS = (".md", ".markdown")
 
 
 class Passages(NamedTuple):
-    lines: list[str]
+    slabs: Iterable[list[str]]  # made one at a time, so that a large text is never held twice
     split: str  # under "prose" a passage is still to be cut into sentences; otherwise it is one
     field: str | None = None  # where the text came from records
 
@@ -29,10 +30,9 @@ def passages(
     text, field = _field_text(document, read.field)
     split = "paragraphs" if read.split == "auto" and model_split == "paragraphs" else read.split
     if pretokenized:
-        lines = text.split("\n")
         if split == "paragraphs":
-            return Passages(layout.paragraphs(lines), split, field)
-        return Passages(lines, "lines", field)
+            return Passages(map(layout.paragraphs, layout.slabs(text, "\n\n")), split, field)
+        return Passages(layout.slabs(text, "\n"), "lines", field)
 
     body = cleaning.without_licence(text)
     is_book = len(body) != len(text)
@@ -40,36 +40,45 @@ def passages(
     if document.kind in _MARKDOWN_KINDS:
         text, body = body, cleaning.without_markdown(body)
         left_out[MARKDOWN] += body != text
-    lines = body.split("\n")
-    sample = layout.sample(lines)
+    sample = layout.sample(body)
     if model_split is None and layout.is_tokenized(sample):
         logging.getLogger("lmrepl").warning(
             "%s looks tokenised already; --pretokenized would keep its tokens as they are.", document.label
         )
     if split == "lines":
-        return Passages(lines, split, field)
+        return Passages(layout.slabs(body, "\n"), split, field)
 
     if split == "auto":
         rejoin = layout.is_wrapped(sample)
         if not rejoin and (model_split == "lines" or not layout.has_paragraph_lines(sample)):
-            spoken = lines if field else cleaning.without_speakers(lines)
-            left_out["speaker line"] += len(lines) - len(spoken)
-            return Passages(spoken, model_split or "lines", field)
+            slabs = layout.slabs(body, "\n")
+            return Passages(slabs if field else _spoken(slabs, left_out), model_split or "lines", field)
         split = "prose"
     else:
         rejoin = split == "paragraphs" or not layout.has_long_lines(sample)
+    slabs = layout.slabs(body, "\n\n" if rejoin else "\n")
     if field:
-        return Passages(layout.paragraphs(lines) if rejoin else lines, split, field)
-    blocks = _book_paragraphs(lines, rejoin, is_book, left_out)
-    return Passages(layout.mend_breaks(blocks) if split == "prose" else blocks, split)
+        return Passages(map(layout.paragraphs, slabs) if rejoin else slabs, split, field)
+    slabs = _paragraphs(slabs, rejoin, is_book, left_out)
+    return Passages(map(layout.mend_breaks, slabs) if split == "prose" else slabs, split)
 
 
-def _book_paragraphs(lines: list[str], rejoin: bool, is_book: bool, left_out: Counter[str]) -> list[str]:
-    plain = cleaning.without_chapter_lines(lines)
-    blocks = layout.paragraphs(plain) if rejoin else list(filter(None, map(str.strip, plain)))
-    kept = cleaning.without_headings(blocks, is_book)
-    left_out["heading"] += plain.count("") - lines.count("") + len(blocks) - len(kept)
-    return kept
+def _spoken(slabs: Iterable[list[str]], left_out: Counter[str]) -> Iterator[list[str]]:
+    for lines in slabs:
+        spoken = cleaning.without_speakers(lines)
+        left_out["speaker line"] += len(lines) - len(spoken)
+        yield spoken
+
+
+def _paragraphs(
+    slabs: Iterable[list[str]], rejoin: bool, is_book: bool, left_out: Counter[str]
+) -> Iterator[list[str]]:
+    for number, lines in enumerate(slabs):
+        plain = cleaning.without_chapter_lines(lines)
+        blocks = layout.paragraphs(plain) if rejoin else list(filter(None, map(str.strip, plain)))
+        kept = cleaning.without_headings(blocks, title_page=is_book and number == 0)
+        left_out["heading"] += plain.count("") - lines.count("") + len(blocks) - len(kept)
+        yield kept
 
 
 def _field_text(document: Document, field: str | None) -> tuple[str, str | None]:

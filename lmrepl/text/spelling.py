@@ -8,12 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from lmrepl.ids import START, Array, Sentences
+from lmrepl.text.counting import count_ids
 from lmrepl.text.options import TextOptions
 from lmrepl.text.vocabulary import WordList
 
 # Where a word departs from its usual case: "the lady" but "Lady Lucas"; "the park" but "Rosings Park".
 _FLIPS_ALONE, _FLIPS_BESIDE_NAME = 1, 2
-_EVIDENCE_TOKENS = 1 << 22  # read in blocks of this many
+_EVIDENCE_TOKENS = 1 << 18  # read in blocks of this many
 
 
 class Spellings(NamedTuple):
@@ -77,7 +78,7 @@ def learn_spellings(
         return Spellings(capitals=capitals)
     evidence = _Evidence(text.ids, forms)
     inside = evidence.count()  # (forms,)
-    anywhere = np.bincount(text.ids, minlength=len(forms))
+    anywhere = count_ids(text.ids, len(forms))
     order = np.lexsort((-anywhere, evidence.shouted & (inside == 0), -inside, types))
     best = order[np.flatnonzero(np.diff(types[order], prepend=-1))]  # (words,) each one's first form
     usual = list(map(forms.__getitem__, best.tolist()))

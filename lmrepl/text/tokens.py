@@ -6,7 +6,7 @@ A text has far fewer distinct chunks than words, so the bulk way reads each only
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import NamedTuple, TypeAlias
 
 from lmrepl.ids import END, MARKERS, START, UNKNOWN
@@ -48,22 +48,39 @@ _ABBREVIATIONS = boundaries.TITLES | boundaries.FINAL_ABBREVIATIONS
 _ELISIONS = "tis|twas|twere|twill|twould|em|til|twixt|tween|gainst|mongst|(?:s|t|d|m|re|ve|ll)$|[0-9]0s"
 _NOT_POSSESSIVE = frozenset(("yes", "this", "is", "was", "has", "his", "us", "as"))
 _MAX_COMPOSED = 1000
-_PLAIN_TAILS = {mark: boundaries.tail_of([mark]) for mark in ",;:.!?"}
+_MAX_PLAIN_MARKS = 6
 _WIDE = dict(zip(",.?!:;", "，。？！：；", strict=True))
 _SAME_TOKEN = {"．": "。", "｡": "。", "„": "“", "‚": "‘", "``": "“", "''": "”"}
 _STRAIGHT = str.maketrans("“”„‘’ʼ", "\"\"\"'''")
 
 
 def read_words(chunk: str, fold_case: bool) -> Chunk:
-    # Most chunks are a plain word, alone or before one mark.
-    word, mark = (chunk[:-1], chunk[-1]) if chunk[-1] in _PLAIN_TAILS else (chunk, "")
-    if word.isalnum() and word.isascii() and not (mark == "." and _is_abbreviation(word)):
-        token = word.lower() if fold_case else word
-        head = boundaries.CAPITAL if word[0].isupper() else boundaries.SMALL
-        if mark:
-            return _chunk(((token, mark), (word, mark), (), head, _PLAIN_TAILS[mark]))
+    # Most chunks are one plain word, and the marks round it read the same whatever the word is.
+    front = chunk.rstrip(",;:.!?)\"”'’")
+    word, trail = front.lstrip('("“'), chunk[len(front) :]
+    if not (word.isalnum() and word.isascii()) or len(chunk) > len(word) + _MAX_PLAIN_MARKS:
+        return _read_any(chunk, fold_case)
+    if trail and (trail[0] in "'’" or (trail[0] == "." and _is_abbreviation(word))):
+        return _read_any(chunk, fold_case)
+    token = word.lower() if fold_case else word
+    head = boundaries.CAPITAL if word[0].isupper() else boundaries.SMALL
+    if word == chunk:
         return _chunk(((token,), (word,), (), head, boundaries.OPEN))
+    before, typed_before, after, typed_after, tail = _marks_round_word(front[: -len(word)], trail)
+    return _chunk(((*before, token, *after), (*typed_before, word, *typed_after), (), head, tail))
 
+
+@lru_cache(maxsize=4096)
+def _marks_round_word(
+    lead: str, trail: str
+) -> tuple[Sequence[str], Sequence[str], Sequence[str], Sequence[str], int]:
+    """The tokens and pieces before a word, those after it, and the chunk's tail."""
+    tokens, pieces, _, _, tail = _read_any(f"{lead}word{trail}", fold_case=False)
+    place = pieces.index("word")
+    return tokens[:place], pieces[:place], tokens[place + 1 :], pieces[place + 1 :], tail
+
+
+def _read_any(chunk: str, fold_case: bool) -> Chunk:
     pieces = _cut(chunk) if chunk.isascii() else _segment_chinese(_cut(chunk))
     tokens = _normalise(pieces)
     starts = () if chunk.isascii() else boundaries.inner_starts(tokens)

@@ -8,6 +8,7 @@ import pytest
 
 from lmrepl.errors import CorpusError, OptionError
 from lmrepl.ids import END, MARKERS, START, UNKNOWN
+from lmrepl.text import layout
 from lmrepl.text.loading import corpus_from_text, load_corpus, load_for
 from lmrepl.text.options import ReadOptions
 
@@ -63,6 +64,13 @@ def test_prose_is_cut_into_sentences_however_it_is_wrapped(text):
 def test_lists_queries_and_verse_stay_a_sentence_a_line(lines):
     corpus = load("\n".join(lines * 5))
     assert (corpus.split, len(corpus.sentences)) == ("lines", 15)
+
+
+@pytest.mark.parametrize("split", ["auto", "lines", "paragraphs"])
+def test_working_in_slabs_changes_nothing(monkeypatch, split):
+    whole = tokens(load(WRAPPED, split))
+    monkeypatch.setattr(layout, "_SLAB_CHARACTERS", 30)
+    assert tokens(load(WRAPPED, split)) == whole
 
 
 def test_a_named_split_is_obeyed():

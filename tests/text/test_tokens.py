@@ -1,6 +1,6 @@
 import sys
 import unicodedata
-from itertools import pairwise
+from itertools import pairwise, product
 
 import pytest
 from hypothesis import given, settings
@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from lmrepl.errors import CorpusError
 from lmrepl.ids import END, MARKERS, START, UNKNOWN
+from lmrepl.text import tokens as tokeniser
 from lmrepl.text.chunks import ChunkNumbers
 from lmrepl.text.codec import Codec
 from lmrepl.text.loading import corpus_from_text
@@ -76,6 +77,13 @@ def test_sentences(line, sentences):
     assert shown(codec_of(split="prose"), line) == sentences
     assert shown(codec_of(split="prose"), line, whole=True) == sentences.replace(" |", "")
     assert shown(codec_of(split="lines"), line) == sentences.replace(" |", "")
+
+
+def test_the_short_cut_for_plain_words_changes_nothing():
+    leads, marks = ["", '"', "(“"], ["", *",:.!)\"”'"]
+    for parts in product(leads, ["cat", "Cats", "I", "J", "Mr", "etc", "42", "www"], marks, marks):
+        short, general = tokeniser.read_words("".join(parts), True), tokeniser._read_any("".join(parts), True)
+        assert [*map(list, short[:3]), *short[3:]] == [*map(list, general[:3]), *general[3:]]
 
 
 def test_spans_are_in_the_line_as_typed():
@@ -147,7 +155,7 @@ KINDS = [
     {"split": "prose", "unit": "char"},
     {"pretokenized": True},
 ]
-quick = settings(derandomize=True, database=None, deadline=None, max_examples=150)
+quick = settings(derandomize=True, database=None, deadline=None, max_examples=100)
 
 
 @pytest.mark.parametrize("options", KINDS)

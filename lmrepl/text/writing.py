@@ -14,6 +14,9 @@ class Written(NamedTuple):
 
 _NO_SPACE_BEFORE = frozenset((*CLOSERS, *".,;:!?%/°।॥،؛؟۔", DASH, ELLIPSIS))
 _NO_SPACE_AFTER = frozenset((*PAIRS, *"$£€¥¿¡/", DASH))
+# A smoothed model can draw two of these in a row, and then a comma gives way.
+_COMMAS = frozenset(",，、")
+_PAUSES = _COMMAS | frozenset(".;:；：。")
 _MAX_NESTING = 16
 _SPEECH = frozenset("“‘«「")
 _SPEECH_ENDS = frozenset(PAIRS[quote] for quote in _SPEECH)
@@ -93,6 +96,11 @@ class WordPage(Page):
             self._note(token, piece)
 
     def add(self, token: str, form: str) -> None:
+        if token in _COMMAS and self._previous in _PAUSES:
+            self._put("")
+            return
+        if token in _PAUSES and self._previous in _COMMAS:
+            self._take_back_comma()
         if token in CLOSERS:
             if not self._awaits(token):
                 self._put("")
@@ -139,6 +147,11 @@ class WordPage(Page):
             self._capital_due = False
             self._unspaced = is_unspaced(token[-1])
         self._previous = token
+
+    def _take_back_comma(self) -> None:
+        if self._spans and self._parts[-1] in _COMMAS:  # not one of the prefix
+            self._length -= len(self._parts.pop())
+            self._spans[-1] = (self._length, self._length)
 
     def _awaits(self, closer: str) -> bool:
         return any(awaited == closer for awaited, _ in self._open[-_MAX_NESTING:])

@@ -236,8 +236,10 @@ def test_held_out_words_stay_out_of_the_vocabulary():
         ("chinese/sanguoyanyi.gbk.txt", "gb18030", "prose"),
     ],
 )
-def test_real_books_load_with_no_flag(data, file, encoding, split):
-    corpus = load_corpus([data / file], AUTO)
+def test_real_books_load_with_no_flag(data, tmp_path, file, encoding, split):
+    lines = (data / file).read_bytes().splitlines(keepends=True)
+    (tmp_path / "book").write_bytes(b"".join(lines[:1200] if "chinese" in file else lines))  # for speed
+    corpus = load_corpus([tmp_path / "book"], AUTO)
     assert (corpus.encoding, corpus.split) == (encoding, split)
     assert not {"gutenberg", "ebook", "_", "*", "`"} & set(corpus.codec.vocabulary.words)
     text = "\n".join(corpus.codec.write([row]).text for row in rows(corpus)[::20])

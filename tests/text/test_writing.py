@@ -54,6 +54,8 @@ def test_usual_spellings_are_those_of_mid_sentence():
         ("", "( a [ friend ) left", "(A [friend]) left"),
         ("", "“ come in . | he left . ” | why ?", "“Come in. He left.” Why?"),
         ("", "“ come in . | “ why ?", "“Come in.” “Why?”"),
+        ("", "yes , , he left , .", "Yes, he left."),
+        ("yes,", ", he", "yes, he"),
         ("", "iphone", "iPhone"),
         ("tHe  LADY", "left .", "tHe  LADY left."),
         ("the lady ", "left", "the lady left"),

@@ -65,7 +65,7 @@ def models(query: Query) -> None:
     elif query.output.is_table:
         from lmrepl.views.tables.facts import show_listing
 
-        show_listing(query.screen, ("model", "", ""), [list(each.values()) for each in listed])
+        show_listing(query.screen, [list(each.values()) for each in listed])
     else:
         query.output.sheet(sheets.of_objects(listed))
 
@@ -85,7 +85,7 @@ def corpora(query: Query, action: str | None, name: str | None) -> None:
         from lmrepl.views.tables.facts import show_listing
 
         rows = [(each.name, each.status, each.description) for each in catalogue.entries()]
-        show_listing(query.screen, ("corpus", "", ""), rows)
+        show_listing(query.screen, rows)
     else:
         objects = [asdict(each) for each in catalogue.entries()]
         query.output.sheet(sheets.of_objects(objects, ("name", "status", "description", "terms")))

@@ -6,7 +6,7 @@ import click
 
 from lmrepl.commands.group import REPL_ONLY, SHARED, find_command, unknown_command
 from lmrepl.views import style
-from lmrepl.views.screen import Column, Screen, faint, text
+from lmrepl.views.screen import Screen, faint, text
 
 # Under each heading: an example, and what the command does.
 GROUPS = {
@@ -17,7 +17,7 @@ GROUPS = {
         (":tokenize Don't stop, Mr. Hall!", "show the tokens"),
     ),
     "Models": (
-        (":train window --epochs 2", "train ngram, window, rnn or lstm"),
+        (":train window --epochs 2", "train ngram, window, rnn, lstm"),
         (":mix -m ngram3 -m window4", "mix models"),
         (":use window4", "switch to an open model"),
         (":info", "describe corpus and model"),
@@ -27,7 +27,7 @@ GROUPS = {
         (":models", "list open and saved models"),
     ),
     "Asking": (
-        (":next --top 3 opened their", "next words; a plain line does this"),
+        (":next --top 3 opened their", "next words, as a plain line does"),
         (":compare the students opened their", "all open models side by side"),
         (":complete the stud", "suggest phrases"),
         (":sample -n 3 the students", "continue at random"),
@@ -38,12 +38,12 @@ GROUPS = {
     "Measuring": (
         (":eval --accuracy", "perplexity on held-out text"),
         (":rank --file lines.txt", "sort lines by fluency"),
-        (":filter --max-perplexity 50 --file lines.txt", "keep fluent lines"),
+        (":filter --max-unknown 0 --file lines.txt", "keep the lines within limits"),
         (":pairs pairs.tsv", "accuracy on minimal pairs"),
     ),
     "The REPL": (
         (":set temperature 0.7", "keep an option; :set lists them"),
-        (":tour", "what the models can and cannot do"),
+        (":tour", "what models can and cannot do"),
         (":help sample", "a command's options"),
         (":quit", "leave; so does Ctrl-D"),
     ),
@@ -72,11 +72,13 @@ def show_help(name: str) -> None:
 
 
 def _show_all(screen: Screen) -> None:
-    rows = []
+    width = max(len(example) for group in GROUPS.values() for example, _ in group) + 2
+    beside = screen.width >= width + max(len(does) for group in GROUPS.values() for _, does in group) + 1
     for heading, group in GROUPS.items():
-        rows.append([text(heading, f"bold {style.ACCENT}"), text("")])
+        screen.line(text(heading, f"bold {style.ACCENT}"))
         for example, does in group:
-            name, _, rest = example.partition(" ")
-            rows.append([text(" ") + text(name, "bold") + text(f" {rest}".rstrip()), faint(does)])
-    screen.table([Column(kind="wrap"), Column(kind="wrap")], rows)
+            name, _, rest = example.ljust(width * beside).partition(" ")
+            screen.line(text(name, "bold"), f" {rest}", faint(does * beside), indent=1)
+            if not beside:
+                screen.line(faint(does), indent=3)
     screen.line(faint(_KEYS))

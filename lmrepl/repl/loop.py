@@ -67,7 +67,12 @@ def _converse(workspace: Workspace) -> None:
     from lmrepl.views.screen import Screen, faint, text
 
     screen = Screen()
-    screen.line(text(f"lmrepl {__version__}", "bold"), " · " + " · ".join(describe(workspace)))
+    name, names = f"lmrepl {__version__}", " · ".join(describe(workspace))
+    if len(f"{name} · {names}") <= screen.width:
+        screen.line(text(name, "bold"), f" · {names}")
+    else:
+        screen.line(text(name, "bold"))
+        screen.line(names)
     screen.line(
         faint(
             "Type the start of a sentence. :help lists commands, "

@@ -80,7 +80,7 @@ STEPS = (
 
 
 def give_tour(run: Callable[[Workspace, str], int], interactive: bool) -> None:
-    screen, workspace = Screen(), Workspace(in_repl=True)
+    screen, workspace = Screen(), Workspace(in_repl=True, settings={"format": "table"})
     for number, (title, point, lines) in enumerate(STEPS, 1):
         screen.blank()
         screen.line(faint(f"{number}/{len(STEPS)}  "), text(title, f"bold {style.ACCENT}"))

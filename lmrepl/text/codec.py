@@ -7,7 +7,7 @@ from dataclasses import asdict
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from lmrepl.errors import ModelFileError
+from lmrepl.errors import NewerModelError
 from lmrepl.ids import END, START, Array, Sentences
 from lmrepl.text.boundaries import ENDS_SENTENCE, OPEN
 from lmrepl.text.characters import SPACE
@@ -86,7 +86,7 @@ class Codec:
         """The inverse of `pack`. Raises ValueError if either part is damaged."""
         try:
             if spec["tokenizer"] > TOKENIZER_VERSION:
-                raise ModelFileError("The model was made with a newer tokeniser; upgrade lmrepl to use it.")
+                raise NewerModelError("it has a newer tokeniser")
             options, capitals = TextOptions(**spec["options"]), bool(spec["capitals"])
             vocabulary = Vocabulary.from_array(arrays["vocabulary"])
         except (KeyError, TypeError) as error:

@@ -85,6 +85,8 @@ def curve(values: Sequence[float], width: int) -> str:
 
 
 def duration(seconds: float) -> str:
+    if seconds < 0.1:
+        return f"{seconds * 1000:.0f} ms"
     if seconds < 60:
         return f"{seconds:.1f} s" if seconds < 10 else f"{seconds:.0f} s"
     return "{}:{:02} min".format(*divmod(round(seconds), 60))

@@ -63,9 +63,10 @@ class Screen:
     def blank(self) -> None:
         self.console.print()
 
-    def line(self, *parts: str | Text) -> None:
-        """An indented paragraph, wrapped at spaces."""
-        self.lines(join(parts).wrap(self.console, self.width, overflow="fold"))
+    def line(self, *parts: str | Text, indent: int = 0) -> None:
+        """A paragraph, wrapped at spaces."""
+        wrapped = join(parts).wrap(self.console, self.width - indent, overflow="fold")
+        self.lines(Text(" " * indent) + line for line in wrapped)
 
     def lines(self, lines: Iterable[Text]) -> None:
         indented = [Text(" " * _INDENT) + line for line in lines]
@@ -134,7 +135,7 @@ def _fit(columns: Sequence[Column], cells: Sequence[Sequence[Text | Bar]], room:
     for i, column in enumerate(columns):
         natural = max((row[i].cell_len for row in cells if isinstance(row[i], Text)), default=0)  # type: ignore[union-attr]
         if column.kind == "bar":
-            wanted[i], least[i] = 24, 6
+            wanted[i], least[i] = 24, 4
         elif natural:
             rigid = column.kind in ("number", "label")
             wanted[i], least[i] = natural, natural if rigid else min(natural, 2 * _NARROWEST_TEXT)
@@ -142,8 +143,8 @@ def _fit(columns: Sequence[Column], cells: Sequence[Sequence[Text | Bar]], room:
     def excess(widths: dict[int, int]) -> int:
         return sum(widths[i] + _GAP for i in wanted) - _GAP - room
 
-    while excess(least) > 0 and columns[dropped := max(wanted, key=lambda i: columns[i].spare)].spare:
-        del wanted[dropped]
+    while excess(least) > 0 and (spare := max(columns[i].spare for i in wanted)):
+        wanted = {i: width for i, width in wanted.items() if columns[i].spare < spare}
     for floors in (least, {i: min(least[i], _NARROWEST_TEXT) for i in wanted}):
         for i in sorted(wanted, key=lambda i: (columns[i].kind != "bar", -wanted[i])):
             if columns[i].kind not in ("number", "label"):

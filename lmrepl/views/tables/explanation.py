@@ -69,4 +69,4 @@ def _show_steps(screen: Screen, steps: Sequence[Step]) -> None:
         if step.backoff:
             facts.append(f"back-off {step.backoff:.4g}")
         screen.line(text(context, "bold"), faint(": " * bool(facts) + ", ".join(facts)))
-        screen.line(f"  {step.formula} = {step.prob:.4g}")
+        screen.line(f"{step.formula} = {step.prob:.4g}", indent=2)

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from itertools import zip_longest
 
 from lmrepl.results.facts import CorpusInfo, ModelInfo
 from lmrepl.results.training import Epoch
 from lmrepl.views import style
 from lmrepl.views.screen import Bar, Cell, Column, Screen, faint, text
+
+_ROOM_FOR_DESCRIPTIONS = 64
 
 
 def show_fields(screen: Screen, fields: Mapping[str, str]) -> None:
@@ -86,17 +89,30 @@ def show_corpus(screen: Screen, info: CorpusInfo) -> None:
         ],
     )
     screen.blank()
-    show_fields(
-        screen,
-        {
-            f"{order.order}-grams": " · ".join(f"{' '.join(c.ngram)} {c.count:,}" for c in order.commonest)
-            for order in info.orders[:3]
-        },
-    )
+    shown = [order for order in info.orders[:3] if order.commonest]
+    columns = []
+    for order in shown:
+        columns += [
+            Column(f"{order.order}-grams" if order.order > 1 else "commonest words", "cut", order.order - 1)
+        ]
+        columns += [Column(spare=order.order - 1)]
+    rows: list[list[Cell]] = [
+        [
+            cell
+            for each in row
+            for cell in ((" ".join(each.ngram), faint(f"{each.count:,}")) if each else ("", ""))
+        ]
+        for row in zip_longest(*(order.commonest for order in shown))
+    ]
+    screen.table(columns, rows)
 
 
-def show_listing(screen: Screen, headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    """Names, a short status, and wrapped descriptions."""
-    columns = [Column(headings[0], "wrap"), Column(headings[1], "label", 1)]
-    columns += [Column(heading, "wrap", 2 * index) for index, heading in enumerate(headings[2:])]
-    screen.table(columns, [[text(name, "bold"), faint(status), *rest] for name, status, *rest in rows])
+def show_listing(screen: Screen, rows: Sequence[Sequence[str]]) -> None:
+    """Names, each with a short status and a description, which goes beneath it on a narrow screen."""
+    if screen.width >= _ROOM_FOR_DESCRIPTIONS:
+        cells = [[text(name, "bold"), faint(status), about] for name, status, about in rows]
+        screen.table([Column(kind="wrap"), Column(kind="label"), Column(kind="wrap")], cells)
+        return
+    for name, status, about in rows:
+        screen.line(text(name, "bold"), faint(f"  {status}"))
+        screen.line(about, indent=2)

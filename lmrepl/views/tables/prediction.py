@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import zip_longest
+from math import ceil
 
 from rich.text import Text
 
@@ -82,6 +83,7 @@ def _footnotes(result: Prediction) -> list[str]:
 def show_comparison(screen: Screen, by_model: Sequence[tuple[str, Prediction]]) -> None:
     screen.line(tail(join([by_model[0][1].prefix.rstrip(), text(" ___", style.ACCENT)]), 3 * screen.width))
     across = max(min((screen.width + _PANEL_GAP) // (_NARROWEST_PANEL + _PANEL_GAP), len(by_model)), 1)
+    across = ceil(len(by_model) / ceil(len(by_model) / across))  # two and two, rather than three and one
     width = min((screen.width + _PANEL_GAP) // across - _PANEL_GAP, _WIDEST_PANEL)
     for first in range(0, len(by_model), across):
         panels = [_panel(screen, name, result, width) for name, result in by_model[first : first + across]]

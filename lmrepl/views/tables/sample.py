@@ -30,7 +30,7 @@ def _coloured(sample: Sample) -> Text:
 def show_sample(screen: Screen, sample: Sample) -> None:
     screen.line(_coloured(sample))
     copied = " · {…} is copied from the corpus" if sample.copied else ""
-    screen.line(faint(f"  seed {sample.seed} · log10 {sample.log10:.2f}{copied}"))
+    screen.line(faint(f"seed {sample.seed} · log10 {sample.log10:.2f}{copied}"), indent=2)
 
 
 def show_legend(screen: Screen) -> None:

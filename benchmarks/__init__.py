@@ -1,0 +1,1 @@
+"""Times lmrepl beside its peers. See docs/performance.md."""

@@ -1,0 +1,25 @@
+"""`python -m benchmarks [PART...]` prints the tables of docs/performance.md. Run nothing else meanwhile."""
+
+import sys
+
+from benchmarks import networks, ngrams, pipes, prompt
+from benchmarks.measure import HEADING
+from benchmarks.peers import DATA, WORK
+
+PARTS = {
+    "ngrams": ngrams.rows,
+    "pipes": pipes.rows,
+    "prompt": prompt.rows,
+    "networks": networks.rows,
+    "presets": networks.other_rows,
+}
+
+if not (DATA / "ptb").is_dir():
+    sys.exit("Set LMREPL_TEST_DATA to the folder of public data; docs/performance.md says what it holds.")
+if set(sys.argv[1:]) - set(PARTS):
+    sys.exit(f"The parts are {', '.join(PARTS)}.")
+WORK.mkdir(parents=True, exist_ok=True)
+for part in sys.argv[1:] or PARTS:
+    print(f"\n### {part}\n\n{HEADING}", flush=True)
+    for row in PARTS[part]():
+        print(row, flush=True)

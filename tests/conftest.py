@@ -1,0 +1,160 @@
+import io
+import json
+import os
+import sys
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import lmrepl
+from lmrepl import cli
+
+settings.register_profile(
+    "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("quick")
+
+SMALL_TEXT = """\
+the cat sat on the mat
+the dog sat on the log
+the cat saw the dog
+a dog saw a cat on a mat
+the <unk> sat
+dogs bark
+"""
+TINY_NETWORK = {"embedding": 8, "hidden": 8, "epochs": 3}
+RECIPES = {
+    "kneser-ney": ("ngram", {}),
+    "pruned": ("ngram", {"order": 4, "prune": (0, 0, 1)}),
+    "unigram": ("ngram", {"order": 1}),
+    "mle": ("ngram", {"smoothing": "mle"}),
+    "add-k": ("ngram", {"smoothing": "add-k", "k": 0.5}),
+    "witten-bell": ("ngram", {"smoothing": "witten-bell"}),
+    "katz": ("ngram", {"smoothing": "katz"}),
+    "window": ("window", TINY_NETWORK | {"window": 2}),
+    "untied": ("window", TINY_NETWORK | {"untied": True}),
+    "rnn": ("rnn", TINY_NETWORK | {"hidden": 6}),
+    "lstm": ("lstm", TINY_NETWORK),
+}
+
+
+@cache
+def _small_model(name):
+    if name == "mixture":
+        return lmrepl.mix([_small_model(part) for part in ("mle", "katz", "lstm")], weights=[0.2, 0.3, 0.5])
+    kind, options = RECIPES[name]
+    return lmrepl.train(kind, lmrepl.corpus_from_text(SMALL_TEXT, split="lines"), **options)
+
+
+@pytest.fixture(scope="session")
+def small_model():
+    """Gives the model of SMALL_TEXT that a name in RECIPES stands for, or "mixture"."""
+    return _small_model
+
+
+@pytest.fixture(params=[*RECIPES, "mixture"])
+def any_model(request):
+    return _small_model(request.param)
+
+
+@pytest.fixture(scope="session")
+def ngram():
+    """Trains an n-gram on lines that " / " separates."""
+
+    def train(text, **options):
+        corpus = lmrepl.corpus_from_text(text.replace(" / ", "\n"), split="lines")
+        return lmrepl.train("ngram", corpus, **options)
+
+    return train
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """Every test has its own data folder and working folder."""
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("LMREPL_HOME", str(folder))
+    monkeypatch.setenv("LMREPL_DEBUG", "1")  # an unexpected exception fails the test
+    monkeypatch.setenv("COLUMNS", "80")
+    for name in ("PYTHONUNBUFFERED", "FORCE_COLOR", "NO_COLOR"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.chdir(tmp_path_factory.mktemp("work"))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not _DATA:
+        pytest.skip("LMREPL_TEST_DATA does not name the folder of public data")
+    return _DATA
+
+
+_DATA = os.environ.get("LMREPL_TEST_DATA") and Path(os.environ["LMREPL_TEST_DATA"]).resolve()
+
+
+@dataclass
+class Result:
+    status: int
+    raw: bytes
+    err: str
+
+    @property
+    def out(self):
+        return self.raw.decode()
+
+    @property
+    def rows(self):
+        return [line.split("\t") for line in self.out.split("\n")[:-1]]
+
+    @property
+    def objects(self):
+        return [json.loads(line) for line in self.out.split("\n")[:-1]]
+
+    @property
+    def error(self):
+        """The one line of a failure."""
+        assert self.status in (1, 2)
+        [line] = [line for line in self.err.splitlines() if line.startswith("Error: ")]
+        assert self.err.endswith(line + "\n")
+        return line
+
+
+@pytest.fixture
+def run(monkeypatch):
+    """Runs a command line in this process, with pipes for its streams."""
+
+    def call(*args, stdin="", ok=True):
+        streams = [
+            io.BytesIO(stdin.encode() if isinstance(stdin, str) else stdin),
+            io.BytesIO(),
+            io.BytesIO(),
+        ]
+        with monkeypatch.context() as patch:
+            wrappers = [io.TextIOWrapper(stream, "utf-8", newline="\n") for stream in streams]
+            for name, wrapper in zip(("stdin", "stdout", "stderr"), wrappers, strict=True):
+                patch.setattr(sys, name, wrapper)
+            status = cli.run([str(arg) for arg in args])
+        result = Result(status, streams[1].getvalue(), streams[2].getvalue().decode())
+        assert ok is None or (status == 0) == ok, result.err
+        return result
+
+    return call
+
+
+@pytest.fixture
+def saved(ngram):
+    """Saves an n-gram of some text as "m", and gives the -m arguments for it."""
+
+    def save(text, name="m", **options):
+        ngram(text, **options).save(name)
+        return "-m", name
+
+    return save
+
+
+@pytest.fixture(scope="session")
+def program():
+    """The start of a command line for a process of its own."""
+    return [sys.executable, "-m", "lmrepl"]

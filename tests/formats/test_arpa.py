@@ -1,0 +1,195 @@
+import gzip
+import json
+import logging
+import random
+from pathlib import Path
+
+import pytest
+
+import lmrepl
+from lmrepl.formats import arpa_lines
+
+ARPA = """\
+\\data\\
+ngram 1=5
+ngram 2=2
+ngram 3=1
+
+\\1-grams:
+-1\t<unk>
+-99\t<s>\t-0.5
+-0.7\t</s>
+-0.4\ttea\t-0.25
+-0.6\tcafé\t-0.125
+
+\\2-grams:
+-0.2\t<s> tea\t-0.1
+-0.3\ttea </s>
+
+\\3-grams:
+-0.05\ttea café tea
+
+\\end\\
+"""
+# By the back-off rule. "tea café" is a missing context, filled in as -0.25 - 0.6.
+SCORES = {
+    "tea": -0.2 - 0.1 - 0.3,
+    "tea café tea": -0.2 + (-0.1 - 0.25 - 0.6) - 0.05 - 0.3,
+    "x": -0.5 - 1 - 0.7,
+}
+
+
+def load(content, name="model.arpa"):
+    Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return lmrepl.load_model(name)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        ARPA,
+        ARPA.replace("\t", "  "),
+        ARPA.replace("ngram 1=5", "ngram  1=   5"),
+        ARPA.replace("\n\n", "\n"),
+        ARPA.replace("\n", "\n \n"),
+        ARPA.replace("-0.05", "-5.0e-02"),
+        ARPA.replace("<unk>", "<UNK>"),
+        ARPA.rstrip(),
+        "Made by a tool.\n\\data\\\nngram 1=nr\n\\end\\\n" + ARPA,
+        "\ufeff" + ARPA.replace("\n", "\r\n"),
+        ARPA.replace("\n", "\r"),
+        ARPA.encode("utf-16"),
+        ARPA.encode("cp1252"),
+        gzip.compress(ARPA.encode()),
+    ],
+    ids=range(14),
+)
+@pytest.mark.parametrize("block", [7, 1 << 18])
+def test_every_layout_gives_the_same_scores(content, block, monkeypatch):
+    monkeypatch.setattr(arpa_lines, "_BLOCK", block)
+    model = load(content)
+    assert {text: model.score(text).log10 for text in SCORES} == pytest.approx(SCORES)
+
+
+def test_with_no_unk_an_unknown_word_gets_minus_100(caplog):
+    caplog.set_level(logging.INFO, "lmrepl")
+    model = load(ARPA.replace("-1\t<unk>\n", "").replace("1=5", "1=4"))
+    assert model.score("x").log10 == pytest.approx(-0.5 - 100 - 0.7)
+    assert "-100" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (ARPA[: ARPA.index("-0.3")], "line 14: the file is cut short"),
+        (ARPA.replace("\\end\\\n", ""), "line 19: the file is cut short"),
+        (ARPA.replace("-0.4", "abc"), 'line 10: "abc" is not a number'),
+        (ARPA.replace("-0.4", "nan"), "line 10: .* not a number"),
+        (ARPA.replace("-0.4", "0.4"), "line 10: .* too large"),
+        (ARPA.replace("tea </s>", "tea milk"), 'line 15: "milk" is not among'),
+        (ARPA.replace("tea </s>", "tea"), "line 15: expected a log probability, 2 words"),
+        (ARPA.replace("2=2", "2=1"), "line 15: there are more"),
+        (ARPA.replace("-0.6\tcafé", "-0.6\ttea"), "line 11: .* twice"),
+        (ARPA.replace("\\2-grams", "\\4-grams"), "line 13: expected"),
+        (ARPA.replace("3=1", "3=900000000000"), "needs about .* GB"),
+        (b"mmap lm http://kheafield.com/code format version 5\n\0\0", "KenLM binary; give the ARPA"),
+        ("Just a story.\n", "neither"),
+        ("", "neither"),
+        (gzip.compress(ARPA.encode())[:-30], "cut short"),
+    ],
+    ids=range(15),
+)
+def test_a_broken_file_gets_its_line_and_cause(content, message):
+    with pytest.raises(lmrepl.LmreplError, match=message):
+        load(content)
+
+
+def test_fuzzed_files_give_a_model_or_one_line():
+    draw, outcomes = random.Random(0), set()
+    pieces = [
+        "",
+        "\n",
+        " ",
+        "\\",
+        "-inf",
+        "1e99",
+        "<s>",
+        "</s>",
+        "tea",
+        "0",
+        "9",
+        "\0",
+        "ngram 4=0\n",
+        "\\end\\\n",
+    ]
+    for _ in range(400):
+        text = ARPA
+        for _ in range(draw.randint(1, 3)):
+            at = draw.randrange(len(text))
+            text = text[:at] + draw.choice(pieces) + text[at + draw.choice([0, 1, 4]) :]
+        try:
+            model = load(text)
+            assert model.score("tea x café").tokens == 4
+            model.next_words("tea"), model.sample(seed=0), model.explain("tea tea")
+            outcomes.add("read")
+        except lmrepl.LmreplError as error:
+            assert "\n" not in str(error)
+            outcomes.add("refused")
+    assert outcomes == {"read", "refused"}
+
+
+def test_other_toolkits_files_give_the_reference_scores(data):
+    reference = json.loads((data / "reference.json").read_text())["arpa"]
+    assert len(reference) == 13
+    for name, expected in reference.items():
+        model = lmrepl.load_model(data / "arpa" / name)
+        for each in (
+            model,
+            *(lmrepl.load_model(model.export(f"m.{end}")) for end in ("safetensors", "arpa")),
+        ):
+            scores = [each.score(sentence["text"]).log10 for sentence in expected["sentences"]]
+            assert scores == pytest.approx(
+                [sentence["log10"] for sentence in expected["sentences"]], abs=1e-3
+            )
+        assert model.next_words("") and model.sample(seed=0).text
+
+
+@pytest.mark.parametrize("vocabulary", [str.lower, str.upper])
+def test_raw_input_meets_either_case(vocabulary):
+    model = lmrepl.train(
+        "ngram", lmrepl.corpus_from_text(vocabulary("the cat .\nthe dog ."), pretokenized=True)
+    )
+    model = lmrepl.load_model(model.export("m.arpa"))
+    assert model.score("The cat.", input="raw").log10 == model.score(vocabulary("the cat .")).log10
+    assert model.score("The cat.").unknown == 2
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"order": 1}, {"order": 5}, {"prune": "0,1"}, {"smoothing": "katz"}, {"smoothing": "witten-bell"}],
+    ids=str,
+)
+def test_kenlm_gives_our_scores_on_what_we_export(run, options):
+    kenlm = pytest.importorskip("kenlm")
+    model = lmrepl.train("ngram", "everyday", **options)
+    model.save("m")
+    run("export", "-m", "m", "-o", "m.arpa.gz")
+    Path("m.arpa").write_bytes(gzip.decompress(Path("m.arpa.gz").read_bytes()))
+    peer = kenlm.Model("m.arpa")
+    for line in ("I want to go home.", "She opened the zorp, didn't she?", "the the the"):
+        theirs = [log10 for log10, _, _ in peer.full_scores(run("tokenize", "-m", "m", line).out)]
+        assert [word.log10 for word in model.score(line).words] == pytest.approx(theirs, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("name", "reason"), [("mle", "zero"), ("add-k", "backs off"), ("lstm", "only n-gram")]
+)
+def test_what_arpa_cannot_hold_is_refused(small_model, name, reason):
+    with pytest.raises(lmrepl.OptionError, match=reason):
+        small_model(name).export("m.arpa")
+    assert not list(Path().iterdir())
+
+
+def test_a_high_order_gets_a_word_about_kenlm(ngram, caplog):
+    ngram("a b", order=7).export("m.arpa")
+    assert "KENLM_MAX_ORDER=7" in caplog.text

@@ -1,0 +1,130 @@
+import json
+import multiprocessing
+import random
+from pathlib import Path
+
+import numpy as np
+import pytest
+from safetensors import safe_open
+from safetensors.numpy import load_file, save_file
+
+import lmrepl
+from lmrepl.formats import native
+
+
+def document_of(path):
+    with safe_open(path, "numpy") as file:
+        return json.loads(file.metadata()["lmrepl"])
+
+
+def rewritten(path, document, arrays=None):
+    save_file(arrays or load_file(path), "changed.safetensors", {"lmrepl": json.dumps(document)})
+    return "changed.safetensors"
+
+
+@pytest.mark.parametrize("kind", ["ngram", "lstm"])
+def test_the_same_training_gives_the_same_bytes(run, kind):
+    Path("secret-folder").mkdir()
+    text = Path("secret-folder/notes.txt").resolve()
+    text.write_text("owls hunt mice\nowls sleep\n")
+    for name in ("a", "b"):
+        run("train", kind, text, "-o", f"{name}.safetensors", *["--epochs", "2"] * (kind == "lstm"))
+    content = Path("a.safetensors").read_bytes()
+    assert content == Path("b.safetensors").read_bytes()
+    assert b"secret-folder" not in content and b"owls hunt" not in content
+
+
+@pytest.mark.parametrize("part", [["format"], ["text", "tokenizer"], ["model", "kind"]])
+def test_a_newer_file_says_to_upgrade(small_model, part):
+    path = small_model("katz").save("m")
+    document = inner = document_of(path)
+    for key in part[:-1]:
+        inner = inner[key]
+    inner[part[-1]] = "transformer" if part[-1] == "kind" else 2
+    with pytest.raises(lmrepl.ModelFileError, match="upgrade lmrepl"):
+        lmrepl.load_model(rewritten(path, document))
+
+
+def test_someone_elses_safetensors_file_is_named_as_such():
+    save_file({"x": np.zeros(2)}, "other.safetensors")
+    with pytest.raises(lmrepl.ModelFileError, match="not one that lmrepl wrote"):
+        lmrepl.load_model("other.safetensors")
+
+
+def test_any_cut_or_changed_array_byte_is_noticed(small_model):
+    content = small_model("mixture").save("m").read_bytes()
+    arrays_start, draw = 8 + int.from_bytes(content[:8], "little"), random.Random(0)
+    for _ in range(40):
+        at = draw.randrange(arrays_start, len(content))
+        for damaged in (
+            content[: draw.randrange(len(content))],
+            content[:at] + bytes([content[at] ^ 1]) + content[at + 1 :],
+        ):
+            Path("bad.safetensors").write_bytes(damaged)
+            with pytest.raises(lmrepl.ModelFileError, match="damaged"):
+                lmrepl.load_model("bad.safetensors")
+
+
+def test_info_checks_a_file_too_large_to_check_on_opening(small_model, run, monkeypatch):
+    monkeypatch.setattr(native, "_ALWAYS_VERIFIED_BYTES", 0)
+    path = small_model("katz").save("m")
+    changed = rewritten(path, document_of(path) | {"crc32": 0})
+    run("next", "-m", changed, "the")
+    assert "checksum" in run("info", "-m", changed, ok=False).error
+
+
+def leaves(node, path=()):
+    yield path
+    if isinstance(node, dict | list):
+        for key in node if isinstance(node, dict) else range(len(node)):
+            yield from leaves(node[key], (*path, key))
+
+
+@pytest.mark.parametrize("name", ["kneser-ney", "add-k", "window", "mixture"])
+def test_fuzzed_settings_give_a_model_or_one_line(small_model, name):
+    path, draw, refused = small_model(name).save("m"), random.Random(0), 0
+    for place in list(leaves(document_of(path)))[1:]:
+        for value in draw.sample([None, -1, 10**12, 2.5, "x", [], {}, True, [[1]]], 3):
+            document = inner = document_of(path)
+            for key in place[:-1]:
+                inner = inner[key]
+            inner[place[-1]] = value
+            try:
+                model = lmrepl.load_model(rewritten(path, document))
+            except lmrepl.ModelFileError as error:
+                assert "\n" not in str(error)
+                refused += 1
+            else:
+                assert model.score("the cat").tokens == 3
+                model.info(), model.explain("the cat"), model.sample(seed=0, max_words=2)
+    assert refused > 20
+
+
+def test_arrays_of_the_wrong_shape_are_refused(small_model):
+    path = small_model("mixture").save("m")
+    for name in load_file(path):
+        arrays = load_file(path) | {name: load_file(path)[name][:1]}
+        with pytest.raises(lmrepl.ModelFileError, match="damaged"):
+            lmrepl.load_model(
+                rewritten(path, document_of(path) | {"crc32": native._checksum(arrays)}, arrays)
+            )
+
+
+def test_a_model_works_in_another_process(small_model):
+    model = lmrepl.load_model(small_model("mixture").save("m"))
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        assert pool.map(model.score, ["the cat"]) == [model.score("the cat")]
+
+
+def test_word2vec_text_holds_the_embeddings(small_model):
+    model = small_model("lstm")
+    header, *rows = (line.split() for line in model.export("m.vec").read_text().splitlines())
+    vectors = {word: np.array(numbers, float) for word, *numbers in rows}
+    assert header == [str(len(vectors)), "8"]
+    for near in model.similar("Cat", top=3):
+        cat, other = vectors["cat"], vectors[near.word]
+        assert near.cosine == pytest.approx(
+            cat @ other / np.linalg.norm(cat) / np.linalg.norm(other), abs=1e-5
+        )
+    assert len(model.similar("cat", top=0)) == len(vectors) - 4  # neither the markers nor itself
+    model.export("m.vec")  # an earlier export may be replaced

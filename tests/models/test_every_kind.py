@@ -1,0 +1,112 @@
+"""The rules that every kind of model keeps."""
+
+import math
+import pickle
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import lmrepl
+from lmrepl.ids import END, NO_START, START, Sentences
+from lmrepl.models.base import select
+
+WORDS = ["the", "cat", "sat", "on", "dog", "a", "mat", "zzz", "<unk>"]
+LINES = ["the cat sat on the mat", "a zzz saw the dog", "dogs", "", "the <unk> sat on a log on a mat"]
+sentences = st.lists(st.sampled_from(WORDS), max_size=7).map(" ".join)
+
+
+def is_mle(model):
+    return model.info().settings.get("smoothing") == "mle"
+
+
+def table(model, prefix):
+    return {item.word: item.prob for item in model.next_words(prefix, top=0)}
+
+
+@settings(max_examples=25)
+@given(prefix=sentences)
+def test_probabilities_sum_to_one(any_model, prefix):
+    probs = table(any_model, prefix)
+    assert "<s>" not in probs
+    if is_mle(any_model):
+        assert not probs or sum(probs.values()) == pytest.approx(1, abs=1e-5)
+    else:
+        assert sum(probs.values()) == pytest.approx(1, abs=1e-5)
+        assert len(probs) == any_model.info().vocabulary
+        assert min(probs["<unk>"], probs["</s>"]) > 0
+
+
+@settings(max_examples=15)
+@given(text=sentences.filter(bool))
+def test_table_and_scorer_agree(any_model, text):
+    score = any_model.score(text)
+    assert score.tokens == len(score.words) == len(text.split()) + 1
+    for word in score.words:
+        prob = table(any_model, text[: word.start]).get("<unk>" if word.unknown else word.word, 0)
+        assert word.log10 == pytest.approx(math.log10(prob) if prob else -math.inf, abs=1e-4)
+    assert score.log10 == pytest.approx(sum(word.log10 for word in score.words))
+
+
+@pytest.mark.parametrize("opener", [START, NO_START])
+def test_stepping_agrees_with_bulk(any_model, opener):
+    model, rng = any_model._bundle.model, np.random.default_rng(0)
+    rows = np.column_stack([np.full(40, opener), rng.choice([0, 3, 4, 5, 6, 7], (40, 6)), np.full(40, END)])
+    bulk = np.nan_to_num(10 ** model.log_probs(Sentences.from_rows(rows.tolist())).reshape(rows.shape))
+    state, order = model.start(40, opener), np.arange(40)
+    for step in range(1, 8):
+        shuffle = rng.permutation(40)
+        state, order = select(state, shuffle), order[shuffle]
+        stepped = model.predict(state)[np.arange(40), rows[order, step]]
+        np.testing.assert_allclose(stepped, bulk[order, step], rtol=2e-4)
+        state = model.advance(state, rows[order, step])
+
+
+def test_batching_changes_no_score(any_model):
+    together = [score.log10 for score in any_model.score_lines(LINES * 60)]
+    assert together == pytest.approx([any_model.score(line).log10 for line in LINES] * 60, abs=1e-4)
+
+
+def test_sampler_and_scorer_agree(any_model):
+    for sample in any_model.samples(n=12, seed=3, max_words=30):
+        assert sample.text
+        assert not {"<s>", "<unk>"} & set(sample.new_tokens)
+        ended = sample.new_tokens[-1] == "</s>"
+        assert any_model.score(sample.text, end=ended).log10 == pytest.approx(sample.log10, abs=1e-3)
+
+
+def test_samples_follow_the_table(any_model):
+    probs = table(any_model, "the")
+    known = 1 - probs.pop("<unk>", 0)
+    drawn = [sample.new_tokens[0] for sample in any_model.samples("the", 1500, seed=0, max_words=1)]
+    for word, prob in probs.items():
+        assert drawn.count(word) / 1500 == pytest.approx(prob / known, abs=0.045)
+
+
+def test_eval_pools_the_lines(any_model):
+    result = any_model.evaluate(lmrepl.corpus_from_text("\n".join(LINES), split="lines"))
+    words = [word for score in any_model.score_lines(LINES) for word in score.words]
+    known = [word.log10 for word in words if not word.unknown]
+    assert (result.tokens, result.sentences, result.unknown) == (25, 4, 2)
+    assert result.perplexity == pytest.approx(10 ** -np.mean([word.log10 for word in words]), rel=1e-4)
+    assert result.perplexity_known == pytest.approx(10 ** -np.mean(known), rel=1e-4)
+
+
+def test_explanation_ends_in_the_tables_probability(any_model):
+    explanation = any_model.explain("the cat sat on")
+    assert explanation.prob == table(any_model, "the cat sat")["on"]
+    assert explanation.steps or explanation.stages or explanation.parts
+
+
+def test_every_kind_has_the_corpus_vocabulary(any_model):
+    assert any_model.info().vocabulary == 11 + 2
+
+
+def test_saving_and_pickling_change_nothing(any_model):
+    path = any_model.save("one")
+    for copy in (lmrepl.load_model("one"), pickle.loads(pickle.dumps(lmrepl.load_model(path)))):
+        assert list(copy.score_lines(LINES)) == list(any_model.score_lines(LINES))
+        assert copy.next_words("the cat") == any_model.next_words("the cat")
+        assert copy.info() == any_model.info()
+        assert copy.save("two").read_bytes() == path.read_bytes()

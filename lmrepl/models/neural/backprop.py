@@ -32,20 +32,16 @@ class Backprop:
         self._loss: Callable[[Array, Array, Array, Array], Loss] = (
             SampledLoss(counts, recipe.rivals, rng) if recipe.rivals else exact_loss
         )
-        self._drop_words = Dropout(recipe.word_dropout, rng)
-        self._drop_input = Dropout(recipe.input_dropout, rng)
-        self._drop_recurrent = Dropout(recipe.recurrent_dropout, rng)
-        self._drop_hidden = Dropout(recipe.dropout, rng)
-        self._locked = recipe.locked
+        self._dropout = Dropout(recipe.dropout, rng)
+        self._recurrent_dropout = Dropout(recipe.recurrent_dropout, rng)
 
     def __call__(self, batch: Batch) -> tuple[Loss, Gradients]:
         layout, weights = self._network.layout, self._network.weights
         inputs = as_input(batch.inputs)
-        e = weights["E"][inputs]
-        e, words_backward = self._drop_words(e, (*inputs.shape, 1))
-        e, input_backward = self._drop_input(e, (1, *e.shape[1:]) if self._locked & 1 else None)
+        locked = layout.window is None  # a lane loses the same values at every step of a batch
+        e, input_backward = self._dropout(weights["E"][inputs], locked=locked)
         h, layer_backward = self._hidden_layer(e, batch)
-        dropped, hidden_backward = self._drop_hidden(h, (1, *h.shape[1:]) if self._locked & 2 else None)
+        dropped, hidden_backward = self._dropout(h, locked=locked)
         output = flat(dropped) @ weights["P"].T if layout.projected else flat(dropped)
         loss = self._loss(output, weights[layout.output_table], weights["b2"], batch.targets)
 
@@ -55,7 +51,7 @@ class Backprop:
             dense["P"] = dh.T @ flat(dropped)
             dh = dh @ weights["P"]
         de = layer_backward(hidden_backward(dh.reshape(h.shape)), dense)
-        de = flat(words_backward(input_backward(de)))
+        de = flat(input_backward(de))
 
         tables = {"b2": summed(loss.words, loss.db2[:, None])}
         if layout.tied:  # E was used twice, so it gets both gradients
@@ -69,7 +65,7 @@ class Backprop:
         if not isinstance(network, RecurrentNetwork):
             return window_layer(network.weights, e)
         assert batch.fresh is not None
-        W_h, recurrent_backward = self._drop_recurrent(network.weights["W_h"])
+        W_h, recurrent_backward = self._recurrent_dropout(network.weights["W_h"])
         memory = self._memory or network.blank_memory(e.shape[1])
         h, self._memory, layer_backward = network.layer(
             network.weights | {"W_h": W_h}, e, batch.fresh, memory

@@ -26,8 +26,9 @@ def window_batches(text: Sentences, window: int, size: int, rng: np.random.Gener
         yield Batch(windows(text.ids, positions, starts[positions], window), text.ids[positions])
 
 
-def lane_batches(text: Sentences, lanes: int, steps: int, rng: np.random.Generator) -> Iterator[Batch]:
+def lane_batches(text: Sentences, size: int, rng: np.random.Generator, steps: int = 32) -> Iterator[Batch]:
     """Shuffled sentences, end to end in equal lanes. Each batch goes on where the last one stopped."""
+    lanes = max(size // steps, 1)
     text = text.take(rng.permutation(len(text)))
     openers = _openers(text)
     order = np.flatnonzero(~openers)

@@ -7,7 +7,7 @@ import numpy as np
 
 from lmrepl.ids import Array
 
-_SPARE = 1 << 18
+_SPARE = 1 << 18  # how much longer the pool is than a mask, and so how many masks there are
 
 
 class Dropout:
@@ -18,16 +18,14 @@ class Dropout:
         self._rng = rng
         self._pool: Array = np.empty(0, np.float32)
 
-    def __call__(
-        self, values: Array, shape: tuple[int, ...] | None = None
-    ) -> tuple[Array, Callable[[Array], Array]]:
+    def __call__(self, values: Array, *, locked: bool = False) -> tuple[Array, Callable[[Array], Array]]:
         """The thinned values, and the function that thins their gradient in place.
 
-        Along an axis where `shape` is 1, values are kept or dropped together.
+        If `locked`, one mask serves all of the first axis.
         """
         if not self._rate:
             return values, lambda gradient: gradient
-        mask = self._mask(shape or values.shape)
+        mask = self._mask(values.shape[1:] if locked else values.shape)
         return values * mask, lambda gradient: np.multiply(gradient, mask, out=gradient)
 
     def _mask(self, shape: tuple[int, ...]) -> Array:

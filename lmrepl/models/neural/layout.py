@@ -15,6 +15,9 @@ Weights: TypeAlias = dict[str, Array]
 # gradients of the layer's weights, and returns the gradient at the layer's input.
 Backward: TypeAlias = Callable[[Array, Weights], Array]
 
+# The weights that have a row for each word.
+TABLES = ("E", "U", "b2")
+
 
 @dataclass(frozen=True)
 class Layout:

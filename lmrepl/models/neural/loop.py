@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from lmrepl.errors import TrainingError, TrainingInterrupted
-from lmrepl.ids import Sentences
+from lmrepl.ids import Array, Sentences
 from lmrepl.models.neural.backprop import Backprop
 from lmrepl.models.neural.batches import Batch, lane_batches, window_batches
 from lmrepl.models.neural.network import Network
@@ -72,6 +72,10 @@ class TrainingLoop:
             raise TrainingInterrupted(self._result()) from None
         if self._open_ended and not schedule.out_of_time:
             log.info("Stopped early, after %d epochs: more would only memorise this text.", self._epochs)
+        if self._history[-1].loss > _unigram_loss(self._unknown.counts) + 0.5:
+            log.warning(
+                "The network predicts worse than word frequencies alone; try a lower --learning-rate."
+            )
         return self._result()
 
     def _train_epoch(self, number: int, text: Sentences, schedule: Schedule) -> float:
@@ -81,7 +85,7 @@ class TrainingLoop:
             loss, gradients = self._backprop(replace(batch, inputs=self._unknown.hide_inputs(batch.inputs)))
             self._recent_loss += (loss.nats - self._recent_loss) / min(count, 20)
             self._check(self._recent_loss)
-            self._optimiser.step(gradients, self._recipe.learning_rate * schedule.rate(self._recipe.hold))
+            self._optimiser.step(gradients, self._recipe.learning_rate * schedule.rate)
             total += loss.nats * len(batch.targets)
             tokens += len(batch.targets)
             schedule.advance(len(batch.targets))
@@ -92,10 +96,9 @@ class TrainingLoop:
         return max(total / tokens, 0.0)
 
     def _batches(self, text: Sentences) -> Iterator[Batch]:
-        recipe = self._recipe
         if window := self._network.layout.window:
-            return window_batches(text, window, recipe.batch, self._rng)
-        return lane_batches(text, max(recipe.batch // recipe.steps, 1), recipe.steps, self._rng)
+            return window_batches(text, window, self._recipe.batch, self._rng)
+        return lane_batches(text, self._recipe.batch, self._rng)
 
     def _finish_epoch(self, number: int, loss: float, valid: Sentences | None) -> Epoch:
         """Validate, and keep a copy of the weights if they are the best so far."""
@@ -147,6 +150,11 @@ class TrainingLoop:
         if self._on_progress:
             epochs = None if self._open_ended else self._epochs
             self._on_progress(Progress(fraction, number, epochs, self._recent_loss, finished))
+
+
+def _unigram_loss(counts: Array) -> float:
+    shares = counts[counts > 0] / counts.sum()
+    return -float(shares @ np.log(shares))
 
 
 def _finite(network: Network) -> bool:

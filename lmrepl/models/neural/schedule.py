@@ -2,7 +2,8 @@
 
 import time
 
-_WARM_UP = 0.02  # of the run
+# The shares of a run in which the learning rate climbs to its peak, and falls from it to 0.
+_CLIMB, _FALL = 0.02, 0.75
 
 
 class Schedule:
@@ -29,10 +30,11 @@ class Schedule:
     def fraction(self) -> float:
         return min(max(self._done / self._tokens, self._share_of_time()), 1.0)
 
-    def rate(self, hold: float = 0) -> float:
-        """As a share of the peak: a short climb, then a straight line down to 0."""
+    @property
+    def rate(self) -> float:
+        """As a share of the peak."""
         fraction = self.fraction
-        return min(0.1 + fraction / _WARM_UP, (1 - fraction) / (1 - hold), 1)
+        return min(0.1 + fraction / _CLIMB, 1, (1 - fraction) / _FALL)
 
     def _share_of_time(self) -> float:
         return 0.0 if self._seconds is None else (time.monotonic() - self._began) / self._seconds

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from lmrepl.errors import CorpusError, LimitError, OptionError
-from lmrepl.ids import Array, Sentences
+from lmrepl.ids import Sentences
 from lmrepl.limits import MAX_PARAMETERS, require_memory
 from lmrepl.models.base import Model
 from lmrepl.models.neural.holdout import hold_out
-from lmrepl.models.neural.layout import Layout, Weights
+from lmrepl.models.neural.initial import initial_weights
+from lmrepl.models.neural.layout import TABLES, Layout
 from lmrepl.models.neural.loop import TrainingLoop
 from lmrepl.models.neural.lstm import LstmModel
 from lmrepl.models.neural.network import Network
@@ -63,35 +63,18 @@ def train_network(
     if earlier:
         weights = {name: np.array(array) for name, array in earlier.weights.items()}
     else:
-        weights = initial_weights(kind, layout, unknown.counts, rng, recipe)
+        weights = initial_weights(kind, NETWORKS[kind].blocks(layout), unknown.counts, rng)
     network = NETWORKS[kind](layout, weights, _settings(options, recipe, resumed=earlier is not None))
     return TrainingLoop(network, recipe, options, unknown, rng, on_progress).run(sentences, valid)
-
-
-def initial_weights(
-    kind: str, layout: Layout, counts: Array, rng: np.random.Generator, recipe: Recipe
-) -> Weights:
-    """Small random matrices, and an output bias that makes the network start as the unigram model."""
-    weights: Weights = {}
-    for block in NETWORKS[kind].blocks(layout):
-        if len(block.shape) == 1:
-            weights[block.name] = np.zeros(block.shape, np.float32)
-        else:
-            weights[block.name] = rng.standard_normal(block.shape, np.float32)
-            weights[block.name] *= (
-                recipe.e_init if block.name in ("E", "U") else recipe.w_init * 0.6 / math.sqrt(block.shape[1])
-            )
-    if kind == "lstm":
-        weights["b1"][layout.hidden : 2 * layout.hidden] = recipe.forget
-    weights["b2"][:] = np.log((counts + 0.5) / (counts + 0.5).sum())
-    return weights
 
 
 def _recipe(kind: str, options: NetworkOptions, tokens: int, types: int) -> Recipe:
     """The preset's recipe, with whatever the options choose instead."""
     recipe = preset_recipe(kind, options.preset, tokens, types)
     names = ("embedding", "hidden", "epochs", "dropout", "learning_rate")
-    return replace(recipe, **{name: value for name in names if (value := getattr(options, name)) is not None})
+    chosen = {name: value for name in names if (value := getattr(options, name)) is not None}
+    recipe = replace(recipe, **chosen)
+    return replace(recipe, recurrent_dropout=min(recipe.recurrent_dropout, recipe.dropout))
 
 
 def _layout(kind: str, size: int, options: NetworkOptions, recipe: Recipe) -> Layout:
@@ -119,12 +102,12 @@ def _check_limits(kind: str, layout: Layout, recipe: Recipe, positions: int) -> 
     parameters = sum(block.parameters for block in blocks)
     if parameters > MAX_PARAMETERS:
         raise LimitError(
-            f"This network would have {parameters:,} parameters and the limit is {MAX_PARAMETERS:,}; {advice}."
+            f"This network has {parameters:,} parameters and the limit is {MAX_PARAMETERS:,}; {advice}."
         )
     # Every weight has a best copy. A dense one also has a gradient, Adam's averages and working copies.
-    dense = sum(block.parameters for block in blocks if block.name not in ("E", "U", "b2"))
+    dense = sum(block.parameters for block in blocks if block.name not in TABLES)
     per_token = 6 * (layout.window or 2) * layout.embedding + (16 if kind == "lstm" else 8) * layout.hidden
-    floats = 2 * parameters + 6 * dense + 2048 * per_token
+    floats = 2 * parameters + 6 * dense + 2048 * (per_token + (recipe.rivals or layout.size))
     require_memory(4 * floats + 48 * positions, "Training this network", f"{advice}, or use less text")
 
 

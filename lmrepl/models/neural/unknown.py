@@ -6,6 +6,8 @@ from lmrepl.ids import END, MARKERS, UNKNOWN, Array, Sentences
 
 # The network reads at least this share of words as UNKNOWN, so that it learns to read past one.
 _INPUT_SHARE = 0.01
+# Under a half, so that a word seen once is still likelier than UNKNOWN where it was seen.
+_MOST_DISCOUNT = 0.4
 
 
 class UnknownWords:
@@ -20,7 +22,7 @@ class UnknownWords:
         self._rng = rng
         words = counts[len(MARKERS) :]
         missing = max(np.count_nonzero(words == 1), 1) - counts[UNKNOWN]
-        discount = np.clip(missing / max(np.count_nonzero(words), 1), 0, 0.5)
+        discount = np.clip(missing / max(np.count_nonzero(words), 1), 0, _MOST_DISCOUNT)
         self._chances = (discount / np.maximum(counts, 1)).astype(np.float32)
         self._chances[: len(MARKERS)] = 0
         # How often each id is a target, on average, once words are hidden.

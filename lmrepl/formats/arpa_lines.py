@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 from lmrepl.errors import ModelFileError
 from lmrepl.limits import MAX_LINE_BYTES
-from lmrepl.text.files import open_bytes, recognise_encoding
+from lmrepl.text.files import open_bytes, recognise_encoding, without_boms
 
 _BLOCK = 1 << 18
 _SNIFFED_BYTES = 1 << 20
@@ -55,7 +55,7 @@ class ArpaLines:
             rest = self._text.readline(MAX_LINE_BYTES)
             if len(rest) == MAX_LINE_BYTES:
                 raise self.broken("a line is over 16 MiB long", self.number + text.count("\n") + 1)
-            text = (text + rest).replace("\ufeff", "")
+            text = without_boms(text + rest)
             self._ahead, self._position = (text + "\n" * (text[-1:] not in "\n")).encode(), 0
         return bool(self._ahead)
 

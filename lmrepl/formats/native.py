@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from safetensors import SafetensorError, safe_open
 
 from lmrepl.errors import LmreplError, ModelFileError, NewerModelError
 from lmrepl.formats.bundle import Bundle, Provenance
@@ -22,6 +21,9 @@ from lmrepl.text.codec import Codec
 FORMAT_VERSION = 1
 
 _DTYPES = {"U8": "u1", "U16": "<u2", "U32": "<u4", "I64": "<i8", "F32": "<f4"}
+_MAX_HEADER_BYTES = 100_000_000  # the format's own limit
+# What reading JSON of the wrong shape can raise.
+_MISSHAPEN = (LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
 # A larger file is mapped so that it opens at once, and reading it all to check it would undo that.
 _ALWAYS_VERIFIED_BYTES = 16 << 20
 
@@ -31,6 +33,7 @@ def looks_native(head: bytes) -> bool:
 
 
 def write_native(bundle: Bundle, path: Path) -> None:
+    from safetensors import SafetensorError
     from safetensors.numpy import save_file
 
     text, arrays = bundle.codec.pack()
@@ -51,21 +54,19 @@ def write_native(bundle: Bundle, path: Path) -> None:
 
 def read_native(path: Path, verify: bool = False) -> Bundle:
     try:
-        with safe_open(path, "numpy") as file:  # checks the header, and that the arrays tile the file
-            metadata = file.metadata() or {}
-        if "lmrepl" not in metadata:
+        header, content = _map(path)
+        if "lmrepl" not in header.get("__metadata__", ()):
             raise ModelFileError(f"{path} is a safetensors file, but not one that lmrepl wrote.")
-        document = json.loads(metadata["lmrepl"])
+        document = json.loads(header.pop("__metadata__")["lmrepl"])
         if document["format"] > FORMAT_VERSION:
             raise _newer(path, f"it has format {document['format']}")
+        arrays = {name: _view(content, **entry) for name, entry in header.items()}
     except OSError as error:
         raise ModelFileError(f"Cannot read {path}: {error.strerror or error}.") from None
-    except (SafetensorError, KeyError, TypeError, ValueError, RecursionError):
+    except (ValueError, *_MISSHAPEN):
         raise _damaged(path, "its header is broken, or it was cut short") from None
     try:
-        arrays = _map_arrays(path)
-        small = sum(array.nbytes for array in arrays.values()) <= _ALWAYS_VERIFIED_BYTES
-        if (verify or small) and _checksum(arrays) != document["crc32"]:
+        if (verify or len(content) <= _ALWAYS_VERIFIED_BYTES) and _checksum(arrays) != document["crc32"]:
             raise ValueError("its arrays do not match their checksum")
         codec = Codec.unpack(document["text"], arrays)
         model = registry.unpack(document["model"], arrays, "model.", len(codec.vocabulary))
@@ -74,24 +75,28 @@ def read_native(path: Path, verify: bool = False) -> Bundle:
         raise _newer(path, str(error)) from None
     except (LmreplError, ValueError) as error:
         raise _damaged(path, str(error).rstrip(".")) from None
-    except (LookupError, TypeError, AttributeError, ArithmeticError, RecursionError):
+    except _MISSHAPEN:
         raise _damaged(path, "its settings are incomplete") from None
 
 
-def _map_arrays(path: Path) -> dict[str, Array]:
+def _map(path: Path) -> tuple[dict[str, Any], Array]:
+    """The header and the bytes after it, from one opening: another process may be replacing the file."""
     with path.open("rb") as file:
         # Windows cannot replace a file that is mapped.
         data = (
             file.read() if sys.platform == "win32" else mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         )
     start = 8 + int.from_bytes(data[:8], "little")
-    header = json.loads(data[8:start])
-    del header["__metadata__"]
-    content = np.frombuffer(data, np.uint8, offset=start)
-    return {
-        name: content[slice(*entry["data_offsets"])].view(_DTYPES[entry["dtype"]]).reshape(entry["shape"])
-        for name, entry in header.items()
-    }
+    if start > min(len(data), _MAX_HEADER_BYTES):
+        raise ValueError
+    return json.loads(data[8:start]), np.frombuffer(data, np.uint8, offset=start)
+
+
+def _view(content: Array, dtype: str, shape: list[int], data_offsets: list[int]) -> Array:
+    first, stop = data_offsets
+    if not 0 <= first <= stop <= len(content):
+        raise ValueError
+    return content[first:stop].view(_DTYPES[dtype]).reshape(shape)
 
 
 def _checksum(arrays: dict[str, Array]) -> int:

@@ -22,13 +22,15 @@ def next_argument(line: str, position: int) -> tuple[str, int] | None:
     """The argument at `position`, unquoted, and where it ends."""
     if (match := _ARGUMENT.match(line, position)) is None:
         return None
+    if "\0" in match[0]:
+        raise click.UsageError("An argument cannot hold a NUL character.")
     flag, double, single, bare = match.groups()
     if bare is None:
         return (flag or "") + (single if double is None else double), match.end()
     if bare[0] in "\"'" and bare[0] not in line[match.start(4) + 1 :]:
         raise click.UsageError(f"The quote in {bare} is never closed.")
     bare = bare.replace("\\ ", " ")  # as a terminal types a dropped file's name
-    return os.path.expanduser(bare) if bare.startswith("~") else bare, match.end()  # noqa: PTH111
+    return os.path.expanduser(bare) if bare.startswith("~/") else bare, match.end()  # noqa: PTH111
 
 
 def arguments(command: Command, line: str) -> tuple[list[str], str | None]:

@@ -99,9 +99,19 @@ def give_tour(run: Callable[[Workspace, str], int], interactive: bool) -> None:
 
 
 def _go_on(screen: Screen) -> bool:
+    from prompt_toolkit.application import Application
+    from prompt_toolkit.key_binding import KeyBindings
+    from prompt_toolkit.layout import FormattedTextControl, Layout, Window
+
     screen.blank()
-    screen.line(faint("Press a key to go on, or q to stop."))
-    try:
-        return click.getchar().lower() not in ("q", "\x1b")
-    except EOFError:
-        return False
+    keys = KeyBindings()
+    for key in ("<any>", "enter", "c-j", "tab", "right", "down"):
+        keys.add(key)(lambda event: event.app.exit(result=True))
+    for key in ("q", "Q", "escape", "c-c", "c-d"):
+        keys.add(key)(lambda event: event.app.exit(result=False))
+    question = FormattedTextControl(
+        [(style.FAINT, "  Press a key to go on, or q to stop.")], show_cursor=False
+    )
+    return bool(
+        Application(Layout(Window(question, height=1)), key_bindings=keys, erase_when_done=True).run()
+    )

@@ -107,9 +107,13 @@ def recognise_encoding(data: bytes) -> str | None:
 
 
 def tidy(text: str) -> str:
-    """With LF line ends and no BOM, also where files were joined end to end."""
-    text = text.replace("\ufeff", "")
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    """With LF line ends and no BOM."""
+    return without_boms(text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text)
+
+
+def without_boms(text: str) -> str:
+    """Only at a line's start, where a file may have begun: WikiText-2 has U+FEFF as a word."""
+    return text.lstrip("\ufeff").replace("\n\ufeff", "\n")
 
 
 def require_room(size: int, name: str, characters: bool = False) -> None:

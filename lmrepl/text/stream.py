@@ -14,7 +14,7 @@ from typing import BinaryIO
 
 from lmrepl.errors import CorpusError, LimitError
 from lmrepl.limits import MAX_LINE_BYTES
-from lmrepl.text.files import STDIN, Source, label, open_bytes
+from lmrepl.text.files import STDIN, Source, label, open_bytes, without_boms
 from lmrepl.text.records import Record, Records, read_records
 
 _BATCH_BYTES = 1 << 20
@@ -109,7 +109,6 @@ class LineStream:
             text = _UNDECODED.sub("\ufffd", text) if _has_escapes(text) else text
             if text is not source or self._errors == "replace":
                 bad = text.find("\ufffd")
-            text = text.replace("\ufeff", "") if bad < 0 else text[:bad] + text[bad:].replace("\ufeff", "")
         if bad >= 0 and not self._warned:
             self._warned = True
             logging.getLogger("lmrepl").warning(
@@ -119,7 +118,7 @@ class LineStream:
             )
         if "\r" in text:
             text = text.replace("\r\n", "\n")
-        return Batch(first, text.removeprefix("\ufeff").removesuffix("\n").split("\n"), source)
+        return Batch(first, without_boms(text).removesuffix("\n").split("\n"), source)
 
 
 def _has_escapes(text: str) -> bool:

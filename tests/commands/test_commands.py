@@ -31,7 +31,7 @@ def test_the_main_job(run):
         ["2", "the cat", "2"],
     ]
     assert run("models").rows[0][:2] == ["book", "saved"]
-    assert [row[:2] for row in run("corpora").rows][0] == ["everyday", "bundled"]
+    assert run("corpora").rows[0][:2] == ["everyday", "bundled"]
 
 
 @pytest.mark.parametrize(

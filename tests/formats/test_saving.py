@@ -82,7 +82,8 @@ import os, sys, lmrepl, safetensors.numpy
 model, left = lmrepl.train("ngram", lmrepl.corpus_from_text("new words")), int(sys.argv[1])
 def die(event, args):
     global left
-    if event in ("open", "os.chmod", "os.rename", "os.remove") and ".lmrepl-" in str(args[0]) and not (left := left - 1):
+    left -= event in ("open", "os.chmod", "os.rename", "os.remove") and ".lmrepl-" in str(args[0])
+    if not left:
         os._exit(9)
 sys.addaudithook(die)
 model.save("m.safetensors")

@@ -1,5 +1,6 @@
 """The REPL's lines, run as a script."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -113,10 +114,7 @@ def test_the_tour_computes_what_it_says_and_leaves_the_models_alone(script):
     result = script(":tour", ":models")
     assert "400 of 1,000" in result.out and "No answer" in result.err
     last_table = result.out.rpartition("Side by side")[2]
-    best = next(
-        line for line in reversed(last_table.splitlines()) if "exams" in line and "laptops" not in line
-    )
-    assert any(float(word[:-1]) > 50 for word in best.split() if word.endswith("%"))
+    assert re.search(r"books +[34]\d\.\d% .* exams +[5-9]\d\.\d%", last_table)  # the window beside the RNN
     assert result.out.endswith("book.\nngram3\tcurrent\t3-gram, Kneser-Ney, on my book (not saved)\n")
 
 

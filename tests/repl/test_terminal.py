@@ -2,12 +2,14 @@
 
 import re
 import sys
+import time
 from pathlib import Path
 
 import pytest
 from rich.cells import cell_len
 
 import lmrepl
+from lmrepl.commands.workspace import LONG_TRAINING_SECONDS
 
 if sys.platform == "win32":
     pytest.skip("needs a pseudo-terminal", allow_module_level=True)
@@ -121,8 +123,10 @@ def test_score_explain_compare_and_sample(repl):
 
 def test_ctrl_c_keeps_the_best_model_and_leaving_asks(repl):
     terminal = repl("-c", "students")
-    terminal.type(":train rnn --minutes 5 --hidden 16 --embedding 16\r")
-    terminal.wait(lambda: re.search(r"\] +2% loss [\d.]+, .* left", terminal.text))
+    terminal.type(":train rnn --epochs 9000 --hidden 16 --embedding 16\r")
+    terminal.wait(lambda: re.search(r"\] +\d+% loss [\d.]+, .* left", terminal.text))
+    long_enough = time.monotonic() + LONG_TRAINING_SECONDS
+    terminal.wait(lambda: time.monotonic() > long_enough)
     terminal.type(CTRL_C)
     terminal.wait_for_prompt()
     assert terminal.typed == "rnn> " and "best so far" in terminal.text
@@ -182,8 +186,9 @@ def test_the_tour_waits_for_a_key(repl):
     terminal.wait("Press a key")
     assert "> :load students" in terminal.text and "chain rule" not in terminal.text
     terminal.type(" ")
-    terminal.wait(lambda: terminal.text.count("Press a key") == 2)
-    terminal.enter("q")
+    terminal.wait(lambda: "Press a key" in terminal.text.partition("chain rule")[2])
+    terminal.type("q")
+    terminal.wait_for_prompt()
     assert "corpus everyday" in terminal.text.splitlines()[-1]
 
 

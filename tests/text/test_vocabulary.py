@@ -55,7 +55,7 @@ def test_a_damaged_or_newer_codec_is_refused(codec):
             Codec.unpack(spec | damage, arrays)
     with pytest.raises(ValueError, match="spellings"):
         Codec.unpack(spec, arrays | {"spellings": arrays["spellings"][:2]})
-    with pytest.raises(ModelFileError, match="upgrade"):
+    with pytest.raises(ModelFileError, match="newer"):
         Codec.unpack(spec | {"tokenizer": 99}, arrays)
 
 

@@ -110,7 +110,7 @@ def show_corpus(screen: Screen, info: CorpusInfo) -> None:
 def show_listing(screen: Screen, rows: Sequence[Sequence[str]]) -> None:
     """Names, each with a short status and a description, which goes beneath it on a narrow screen."""
     if screen.width >= _ROOM_FOR_DESCRIPTIONS:
-        cells = [[text(name, "bold"), faint(status), about] for name, status, about in rows]
+        cells: list[list[Cell]] = [[text(name, "bold"), faint(status), about] for name, status, about in rows]
         screen.table([Column(kind="wrap"), Column(kind="label"), Column(kind="wrap")], cells)
         return
     for name, status, about in rows:

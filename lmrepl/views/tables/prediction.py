@@ -86,7 +86,18 @@ def show_comparison(screen: Screen, by_model: Sequence[tuple[str, Prediction]]) 
     across = ceil(len(by_model) / ceil(len(by_model) / across))  # two and two, rather than three and one
     width = min((screen.width + _PANEL_GAP) // across - _PANEL_GAP, _WIDEST_PANEL)
     for first in range(0, len(by_model), across):
-        panels = [_panel(screen, name, result, width) for name, result in by_model[first : first + across]]
+        shelf = by_model[first : first + across]
+        contexts = [_context_lines(screen, result, width) for _, result in shelf]
+        height = max(map(len, contexts))
+        panels = [
+            [
+                text(name, f"bold {style.ACCENT}"),
+                *context,
+                *[Text()] * (height - len(context)),
+                *_panel(screen, result, width),
+            ]
+            for (name, result), context in zip(shelf, contexts, strict=True)
+        ]
         lines = []
         for pieces in zip_longest(*panels, fillvalue=Text()):
             for piece in pieces:
@@ -96,15 +107,20 @@ def show_comparison(screen: Screen, by_model: Sequence[tuple[str, Prediction]]) 
         screen.lines(lines)
 
 
-def _panel(screen: Screen, name: str, result: Prediction, width: int) -> list[Text]:
+def _context_lines(screen: Screen, result: Prediction, width: int) -> list[Text]:
+    context = lit_prefix(result.prefix, result.words, result.context, only_seen=True)
+    return list(tail(context, 3 * width).wrap(screen.console, width, overflow="fold"))
+
+
+def _panel(screen: Screen, result: Prediction, width: int) -> list[Text]:
     """Bars are on one scale, so that they can be compared across panels."""
     rows: list[list[Cell]] = [
         [item.spelling, style.percent(item.prob), Bar(item.prob, style.prob_colour(item.prob))]
         for item in result
     ]
-    table = screen.layout([Column(kind="cut"), Column(), Column(kind="bar")], rows, width) if rows else []
-    context = tail(lit_prefix(result.prefix, result.words, result.context, only_seen=True), width)
-    return [text(name, f"bold {style.ACCENT}"), context, *(table or [faint("no answer: 0 of 0")])]
+    if not rows:
+        return [faint("no answer: 0 of 0")]
+    return screen.layout([Column(kind="cut"), Column(), Column(kind="bar")], rows, width)
 
 
 def show_completions(screen: Screen, typed: str, completions: Sequence[Completion]) -> None:

@@ -89,7 +89,7 @@ def show_side_by_side(screen: Screen, by_model: Sequence[tuple[str, Score]]) -> 
 
 def show_lines(screen: Screen, scored: Sequence[tuple[str, Score]], heading: bool) -> None:
     """A row a line, in columns of fixed width so that batches line up. The name may be empty."""
-    numbers = [Column(), Column(), Column(spare=2), Column(spare=1)]
+    numbers = [Column(spare=1), Column(), Column(spare=2), Column(spare=1)]
     rows: list[list[Cell]] = [
         [
             name,
@@ -103,7 +103,7 @@ def show_lines(screen: Screen, scored: Sequence[tuple[str, Score]], heading: boo
     ]
     if heading:
         rows.insert(0, [faint(name) for name in ("", "log10", "perplexity", "tokens", "unknown", "text")])
-    screen.table([Column(kind="label"), *numbers, Column(kind="cut")], rows)
+    screen.table([Column(kind="cut"), *numbers, Column(kind="cut")], rows)
 
 
 def _marked(word: WordScore) -> Cell:

@@ -1,5 +1,6 @@
 """`python -m benchmarks [PART...]` prints the tables of docs/performance.md. Run nothing else meanwhile."""
 
+import os
 import sys
 
 from benchmarks import networks, ngrams, pipes, prompt
@@ -18,6 +19,9 @@ if not (DATA / "ptb").is_dir():
     sys.exit("Set LMREPL_TEST_DATA to the folder of public data; docs/performance.md says what it holds.")
 if set(sys.argv[1:]) - set(PARTS):
     sys.exit(f"The parts are {', '.join(PARTS)}.")
+# As an installed program runs, ours and the peers alike.
+for name in ("PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE"):
+    os.environ.pop(name, None)
 WORK.mkdir(parents=True, exist_ok=True)
 for part in sys.argv[1:] or PARTS:
     print(f"\n### {part}\n\n{HEADING}", flush=True)

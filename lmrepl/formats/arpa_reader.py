@@ -4,23 +4,22 @@ from __future__ import annotations
 
 import logging
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import repeat
 from pathlib import Path
 
 import numpy as np
 
 from lmrepl.errors import CorpusError, LimitError, ModelFileError
+from lmrepl.formats.arpa_entries import blocks, quoted
 from lmrepl.formats.arpa_lines import ArpaLines, arpa_encoding, not_a_model
 from lmrepl.formats.bundle import Bundle
-from lmrepl.ids import END, MARKERS, START, UNKNOWN, Array
+from lmrepl.ids import END, MARKERS, START, UNKNOWN
 from lmrepl.limits import MAX_CONTEXT, MAX_CORPUS_BYTES, require_memory
 from lmrepl.models.base import Entries
 from lmrepl.models.ngram.assemble import assemble
 from lmrepl.text.codec import Codec
 from lmrepl.text.files import open_bytes
 from lmrepl.text.options import TextOptions
+from lmrepl.text.spans import SpanCache
 from lmrepl.text.vocabulary import Vocabulary
 
 log = logging.getLogger("lmrepl")
@@ -28,14 +27,6 @@ log = logging.getLogger("lmrepl")
 _SIZE = re.compile(rb"ngram\s*(\d{1,9})\s*=\s*(\d{1,18})", re.IGNORECASE)
 _MISSING_UNKNOWN = -100.0
 _PREAMBLE_LINES = 100_000
-
-
-@dataclass(frozen=True)
-class _Block:
-    numbers: Array  # (n,) line numbers
-    words: Array  # (n, order) bytes objects
-    log_probs: Array
-    backoffs: Array
 
 
 def read_arpa(path: Path) -> Bundle:
@@ -96,7 +87,7 @@ def _expect(lines: ArpaLines, line: bytes | None, heading: bytes) -> None:
     if line is None:
         raise lines.broken(f"the file is cut short, before {heading.decode()}")
     if line.lower().replace(b" ", b"") != heading:
-        raise lines.broken(f"expected {heading.decode()} and found {_shown(line)}")
+        raise lines.broken(f"expected {heading.decode()} and found {quoted(line)}")
 
 
 def _read_unigrams(lines: ArpaLines, size: int, path: Path) -> tuple[dict[bytes, int], Entries]:
@@ -105,12 +96,14 @@ def _read_unigrams(lines: ArpaLines, size: int, path: Path) -> tuple[dict[bytes,
     values = np.zeros((2, size + len(MARKERS)), np.float32)
     values[0, : len(MARKERS)] = _MISSING_UNKNOWN, -np.inf, 0
     listed: set[bytes] = set()
-    for block in _blocks(lines, 1, size):
+    for block in blocks(lines, 1, size):
         rows = []
-        for number, word in zip(block.numbers.tolist(), block.words[:, 0], strict=True):
+        for number, word in zip(
+            block.numbers.tolist(), block.words(np.arange(len(block.numbers))), strict=True
+        ):
             if word in listed:
                 cause = "is not UTF-8" if "\ufffd".encode() in word else "is listed twice"
-                raise lines.broken(f"the word {_shown(word)} {cause}", number)
+                raise lines.broken(f"the word {quoted(word)} {cause}", number)
             listed.add(word)
             rows.append(UNKNOWN if word == b"<UNK>" else ids.setdefault(word, len(ids)))
         values[:, rows] = block.log_probs, block.backoffs
@@ -129,75 +122,14 @@ def _read_ngrams(lines: ArpaLines, order: int, size: int, ids: dict[bytes, int])
     entries = Entries(
         np.empty((size, order), np.int32), np.empty(size, np.float32), np.empty(size, np.float32)
     )
-    filled = 0
-    for block in _blocks(lines, order, size):
+    filled, cache = 0, SpanCache()
+    for block in blocks(lines, order, size):
         rows = slice(filled, filled := filled + len(block.numbers))
-        words = block.words.ravel().tolist()
-        found = np.fromiter(map(ids.get, words, repeat(-1)), np.int32, len(words))
+        found = block.word_ids(cache, ids)
         if found.min() < 0:
             first = int(found.argmin())
-            raise lines.broken(
-                f"{_shown(words[first])} is not among the 1-grams", block.numbers[first // order]
-            )
+            [word] = block.words(np.array([first]))
+            raise lines.broken(f"{quoted(word)} is not among the 1-grams", block.numbers[first // order])
         entries.ids[rows] = found.reshape(-1, order)
         entries.log_probs[rows], entries.backoffs[rows] = block.log_probs, block.backoffs
     return Entries(entries.ids[:filled], entries.log_probs[:filled], entries.backoffs[:filled])
-
-
-def _blocks(lines: ArpaLines, order: int, size: int) -> Iterator[_Block]:
-    read = 0
-    while (first := lines.number + 1) and (text := lines.next_entries()):
-        # Fields are found in NumPy, as `bytes.split` finds them, to learn which line each is on.
-        codes = np.frombuffer(text, np.uint8)
-        blank = (codes == 32) | (codes - np.uint8(9) < 5)
-        field_ends = np.flatnonzero(blank[1:] > blank[:-1])
-        stops = field_ends.searchsorted(np.flatnonzero(codes == 10))  # (lines,) fields up to each line's end
-        widths = np.diff(stops, prepend=0)
-        filled = np.flatnonzero(widths)
-        if not len(filled):
-            continue
-        numbers, starts, widths = filled + first, (stops - widths)[filled], widths[filled]
-        if len(wrong := np.flatnonzero((widths <= order) | (widths > order + 2))):
-            cause = (
-                f"expected a log probability, {order} word{'s' * (order > 1)} and perhaps a back-off weight"
-            )
-            raise lines.broken(f"{cause} (is the file cut short?)", numbers[wrong[0]])
-        if read + len(filled) > size:
-            raise lines.broken(
-                f"there are more {order}-grams than the header's {size:,}", numbers[size - read]
-            )
-        read += len(filled)
-        fields = np.fromiter(text.split(), object, len(field_ends))
-        weighted = widths == order + 2
-        backoffs = np.zeros(len(filled), np.float32)
-        backoffs[weighted] = _numbers(lines, fields[starts[weighted] + order + 1], numbers[weighted], 30)
-        # Toolkits round a probability of 1 to a hair above it.
-        log_probs = np.minimum(_numbers(lines, fields[starts], numbers, 1e-3), 0)
-        yield _Block(numbers, fields[starts[:, None] + np.arange(1, order + 1)], log_probs, backoffs)
-    if read < size:
-        shortfall = f"the {order}-grams stop at {read:,} of the header's {size:,}"
-        if lines.at_end():
-            raise lines.broken(f"the file is cut short: {shortfall}")
-        log.warning("%s: %s.", lines.place(), shortfall)  # IRSTLM writes such files
-
-
-def _numbers(lines: ArpaLines, fields: Array, numbers: Array, largest: float) -> Array:
-    try:
-        values = fields.astype(np.float64)
-    except ValueError:
-        values = np.array([_float_or_nan(field) for field in fields])
-    if len(wrong := np.flatnonzero(~(values <= largest))):
-        cause = "is not a number" if np.isnan(values[wrong[0]]) else "is too large for a log10 probability"
-        raise lines.broken(f"{_shown(fields[wrong[0]])} {cause}", numbers[wrong[0]])
-    return np.where(values < -1e30, -np.inf, values).astype(np.float32)
-
-
-def _float_or_nan(field: bytes) -> float:
-    try:
-        return float(field)
-    except ValueError:
-        return np.nan
-
-
-def _shown(field: bytes) -> str:
-    return f'"{field[:40].decode(errors="replace")}"'

@@ -1,8 +1,4 @@
-"""Splits lines at white space and numbers the chunks, mostly without making a string for each.
-
-A chunk of up to 15 bytes fits in two integers, so NumPy can look it up in a direct-mapped cache.
-Only the misses become strings and go to a dictionary.
-"""
+"""Splits lines at white space and numbers the chunks."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -11,6 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from lmrepl.ids import Array, ranges
+from lmrepl.text.spans import SpanCache, padded, runs
 
 # Numbers strings in bulk, as `map` over a dictionary does without a Python call for each.
 Numbering: TypeAlias = Callable[[list[str]], Iterable[int]]
@@ -19,14 +16,6 @@ Numbering: TypeAlias = Callable[[list[str]], Iterable[int]]
 WIDE_SPACES = "\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
 
 _STRETCH = 1 << 17  # characters at a time: few enough for the arrays to stay in the processor's cache
-_SLOT_BITS = 18
-_KEY_BYTES = 16  # the last holds the length
-_MIXERS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)  # odd, with well-spread bits
-# _MASKS[half][length] keeps the bytes of that half of a key which belong to the chunk.
-_MASKS = np.array(
-    [[(1 << 8 * min(max(length - skip, 0), 8)) - 1 for length in range(_KEY_BYTES + 1)] for skip in (0, 8)],
-    np.uint64,
-)
 
 
 class ChunkNumbers:
@@ -34,9 +23,7 @@ class ChunkNumbers:
 
     def __init__(self, number: Numbering) -> None:
         self._number = number
-        self._lows = np.zeros(1 << _SLOT_BITS, np.uint64)
-        self._highs = np.zeros(1 << _SLOT_BITS, np.uint64)
-        self._numbers = np.zeros(1 << _SLOT_BITS, np.int32)
+        self._cache = SpanCache()
 
     def __call__(self, lines: Sequence[str]) -> tuple[Array, Array]:
         """A (chunks,) int32 number for every chunk, and the (lines + 1,) index of each line's first."""
@@ -57,31 +44,16 @@ class ChunkNumbers:
         if not text.isascii():
             for space in WIDE_SPACES:
                 text = text.replace(space, " ")
-        data = b"".join((b" ", text.encode("utf-8", "surrogatepass"), b" " * _KEY_BYTES))
-        codes = np.frombuffer(data, np.uint8)
-        filled = (codes - np.uint8(9) > 4) & (codes - np.uint8(28) > 4)
-        edges = np.flatnonzero(filled[1:] != filled[:-1]) + 1
-        starts, lengths = edges[::2], edges[1::2] - edges[::2]  # (chunks,)
+        codes = padded(text.encode("utf-8", "surrogatepass"))
+        starts, lengths = runs((codes - np.uint8(9) > 4) & (codes - np.uint8(28) > 4))  # (chunks,)
 
-        windows = np.ndarray(len(data) - 7, "<u8", data, strides=1)  # the 8 bytes from every position
-        kept = np.minimum(lengths, _KEY_BYTES)
-        lows = windows[starts] & _MASKS[0][kept]
-        highs = windows[8:][starts] & _MASKS[1][kept] | kept.astype(np.uint64) << np.uint64(56)
-        slots = ((lows ^ highs * _MIXERS[1]) * _MIXERS[0] >> np.uint64(64 - _SLOT_BITS)).astype(np.intp)
-        numbers = self._numbers[slots]
-        missed = np.flatnonzero(
-            (self._lows[slots] != lows) | (self._highs[slots] != highs) | (kept == _KEY_BYTES)
-        )
-
-        if len(missed) > len(starts) // 2 or len(data) > 2 * _STRETCH:
-            numbers[:] = np.fromiter(self._number(text.split()), np.int32, len(starts))
-        elif len(missed):
+        def ask(missed: Array) -> Iterable[int]:
+            if len(missed) > len(starts) // 2 or len(codes) > 2 * _STRETCH:
+                return self._number(list(map(text.split().__getitem__, missed.tolist())))
             spaced = codes[ranges(starts[missed], lengths[missed] + 1)].tobytes()
-            chunks = spaced.decode("utf-8", "surrogatepass").split()
-            numbers[missed] = np.fromiter(self._number(chunks), np.int32, len(missed))
-        new = missed[kept[missed] < _KEY_BYTES]
-        self._lows[slots[new]], self._highs[slots[new]] = lows[new], highs[new]
-        self._numbers[slots[new]] = numbers[new]  # of rivals for a slot, the last wins in all three
+            return self._number(spaced.decode("utf-8", "surrogatepass").split())
+
+        numbers = self._cache.numbers(codes, starts, lengths, ask)
         return numbers, np.searchsorted(starts, np.flatnonzero(codes == ord("\n")))
 
 

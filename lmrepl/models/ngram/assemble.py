@@ -32,8 +32,8 @@ def assemble(listed: list[Entries]) -> NgramModel:
         if (parents < 0).any():
             # Step down and build the order below again, with the missing contexts.
             listed[order - 2] = _with_blanks(listed[order - 2], entries.ids[parents < 0, :-1])
-            for column in (trie.keys, tables.log_probs, tables.backoffs):
-                column.pop()
+            trie.pop()
+            del tables.log_probs[-1], tables.backoffs[-1]
             continue
         keys, rows = sort_together(
             parents << trie.shift | entries.ids[:, -1], np.arange(len(parents)), len(parents)
@@ -44,7 +44,7 @@ def assemble(listed: list[Entries]) -> NgramModel:
         log_probs = entries.log_probs[rows]
         if (blank := np.isnan(log_probs)).any():
             log_probs[blank] = _backed_off(tables, entries.ids[rows[blank]])
-        trie.keys.append(keys)
+        trie.push(keys)
         tables.log_probs.append(log_probs)
         tables.backoffs.append(entries.backoffs[rows])
     tables.backoffs.pop()  # the top order is never a context

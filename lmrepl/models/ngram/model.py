@@ -59,10 +59,10 @@ class NgramModel:
         return probs
 
     def log_probs(self, sentences: Sentences) -> Array:
-        scores: Array = self.tables.log_probs[0][sentences.ids]
+        scores: Array = self.tables.log_probs[0].take(sentences.ids)
         for match in self.trie.matches(sentences):
             k = match.context_length
-            backed_off = scores[match.positions] + self.tables.backoffs[k - 1][match.contexts]
+            backed_off = scores.take(match.positions) + self.tables.backoffs[k - 1].take(match.contexts)
             scores[match.positions] = _lookup(self.tables.log_probs[k], match.nodes, backed_off)
         scores[sentences.starts] = 0
         return scores

@@ -13,12 +13,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from lmrepl.ids import NO_START, START, Array, Sentences, ranges
+from lmrepl.models.ngram.search import UNSEEN, KeySearch
 
-UNSEEN = -1  # in place of a node: these words never occurred together
 TOO_LONG = -2  # in place of a node: the sentence does not reach back this far
-
-# From this many queries up, sorting them first repays itself in cache hits.
-_WORTH_SORTING = 256
 
 
 @dataclass(frozen=True)
@@ -36,10 +33,18 @@ class Trie:
         self.size = size
         self.keys = keys  # keys[k] is order k + 1, int64; the unigrams' are 0 to size - 1
         self.shift = word_bits(size)
+        self._searches = [KeySearch(each) for each in keys]
 
     @property
     def order(self) -> int:
         return len(self.keys)
+
+    def push(self, keys: Array) -> None:
+        self.keys.append(keys)
+        self._searches.append(KeySearch(keys))
+
+    def pop(self) -> None:
+        del self.keys[-1], self._searches[-1]
 
     def parents(self, order: int, nodes: Array | slice = slice(None)) -> Array:
         parents: Array = self.keys[order - 1][nodes] >> self.shift
@@ -59,13 +64,7 @@ class Trie:
 
     def find(self, order: int, parents: Array, words: Array) -> Array:
         """The node of each parent followed by its word, or UNSEEN. A negative parent finds nothing."""
-        queries = parents.astype(np.int64) << self.shift | words
-        if len(queries) < _WORTH_SORTING:
-            return _search(self.keys[order - 1], queries)
-        by_key = np.argsort(queries)
-        nodes = np.empty(len(queries), np.int64)
-        nodes[by_key] = _search(self.keys[order - 1], queries[by_key])
-        return nodes
+        return self._searches[order - 1].find(parents.astype(np.int64, copy=False) << self.shift | words)
 
     def find_rows(self, ids: Array) -> Array:
         """The node of each n-gram in ids: (n, order), or UNSEEN."""
@@ -121,11 +120,10 @@ class Trie:
         positions = np.flatnonzero(predicted[1:-1] & (ids[:-1] != NO_START)) + 1
         contexts = ids[positions - 1].astype(np.int64)
         for length in range(1, self.order):
-            queries, positions = sort_together(contexts << self.shift | ids[positions], positions, len(ids))
-            nodes = _search(self.keys[length], queries)
-            yield Matches(length, positions, queries >> self.shift, nodes)
-            longer = np.flatnonzero((nodes >= 0) & predicted[positions + 1])
-            positions, contexts = positions[longer] + 1, nodes[longer]
+            nodes = self.find(length + 1, contexts, ids.take(positions))
+            yield Matches(length, positions, contexts, nodes)
+            longer = np.flatnonzero((nodes >= 0) & predicted[1:].take(positions))
+            positions, contexts = positions.take(longer) + 1, nodes.take(longer)
 
 
 def word_bits(size: int) -> int:
@@ -147,11 +145,3 @@ def sort_together(keys: Array, payload: Array, payload_limit: int) -> tuple[Arra
     payload = keys & ((1 << bits) - 1)
     keys >>= bits
     return keys, payload
-
-
-def _search(keys: Array, queries: Array) -> Array:
-    if not len(keys):
-        return np.full(len(queries), UNSEEN, np.int64)
-    nodes: Array = keys.searchsorted(queries)
-    nodes[keys.take(nodes, mode="clip") != queries] = UNSEEN
-    return nodes

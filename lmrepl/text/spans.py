@@ -1,0 +1,58 @@
+"""Numbers stretches of bytes, mostly without making a string for each.
+
+A span of up to 15 bytes fits in two integers, so NumPy can look it up in a direct-mapped cache.
+Only the misses become strings and go to a dictionary.
+"""
+
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from lmrepl.ids import Array
+
+_SLOT_BITS = 18
+_KEY_BYTES = 16  # the last holds the length
+_MIXERS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)  # odd, with well-spread bits
+# _MASKS[half][length] keeps the bytes of that half of a key which belong to the span.
+_MASKS = np.array(
+    [[(1 << 8 * min(max(length - skip, 0), 8)) - 1 for length in range(_KEY_BYTES + 1)] for skip in (0, 8)],
+    np.uint64,
+)
+
+
+def padded(data: bytes) -> Array:
+    """(bytes,) uint8, with the spaces on both sides that `runs` and `SpanCache` need."""
+    return np.frombuffer(b"".join((b" ", data, b" " * _KEY_BYTES)), np.uint8)
+
+
+def runs(filled: Array) -> tuple[Array, Array]:
+    """The start and the length of each run of True."""
+    edges = np.flatnonzero(filled[1:] != filled[:-1]) + 1
+    return edges[::2], edges[1::2] - edges[::2]
+
+
+class SpanCache:
+    def __init__(self) -> None:
+        self._lows = np.zeros(1 << _SLOT_BITS, np.uint64)
+        self._highs = np.zeros(1 << _SLOT_BITS, np.uint64)
+        self._numbers = np.zeros(1 << _SLOT_BITS, np.int32)
+
+    def numbers(
+        self, codes: Array, starts: Array, lengths: Array, ask: Callable[[Array], Iterable[int]]
+    ) -> Array:
+        """(spans,) int32. `ask` numbers the spans at the indices given, and its answers are remembered."""
+        windows = np.ndarray(len(codes) - 7, "<u8", codes.data, strides=1)  # the 8 bytes from every position
+        kept = np.minimum(lengths, _KEY_BYTES)
+        lows = windows[starts] & _MASKS[0][kept]
+        highs = windows[8:][starts] & _MASKS[1][kept] | kept.astype(np.uint64) << np.uint64(56)
+        slots = ((lows ^ highs * _MIXERS[1]) * _MIXERS[0] >> np.uint64(64 - _SLOT_BITS)).astype(np.intp)
+        numbers: Array = self._numbers[slots]
+        missed = np.flatnonzero(
+            (self._lows[slots] != lows) | (self._highs[slots] != highs) | (kept == _KEY_BYTES)
+        )
+        if len(missed):
+            numbers[missed] = np.fromiter(ask(missed), np.int32, len(missed))
+        new = missed[kept[missed] < _KEY_BYTES]
+        self._lows[slots[new]], self._highs[slots[new]] = lows[new], highs[new]
+        self._numbers[slots[new]] = numbers[new]  # of rivals for a slot, the last wins in all three
+        return numbers

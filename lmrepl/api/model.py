@@ -131,6 +131,7 @@ class LanguageModel:
         novel: bool = False,
         input: str = "tokens",
         split: str = "auto",
+        mark_copies: bool = True,
         on_word: Callable[[Sample], None] | None = None,
     ) -> Iterator[Sample]:
         """`n` continuations, lazily. `on_word` sees each one as it grows."""
@@ -139,7 +140,7 @@ class LanguageModel:
         from lmrepl.tasks.sample import Sampler
 
         options = DrawOptions(temperature, top_k, top_p)
-        if self._copies is None and self._training_text is not None:
+        if (mark_copies or novel) and self._copies is None and self._training_text is not None:
             self._copies = CopyFinder(self._training_text)
         return Sampler(
             self._predictor(input, split),
@@ -147,7 +148,7 @@ class LanguageModel:
             options,
             sentences=sentences,
             max_words=max_words,
-            copies=self._copies,
+            copies=self._copies if mark_copies or novel else None,
             on_word=on_word,
         ).samples(n, seed, novel)
 

@@ -42,7 +42,7 @@ def sample(query: Query, **settings: Any) -> None:
         if query.output.is_table:
             _show_samples(query, model, prefix, settings)
             continue
-        for each in model.samples(prefix, **settings, **query.reading):
+        for each in model.samples(prefix, **settings, **query.reading, mark_copies=not query.output.is_plain):
             if query.output.is_plain:
                 query.output.lines([each.text])
             else:

@@ -47,11 +47,18 @@ def draw(probs: Array, uniforms: Array, options: DrawOptions) -> Array:
 
     # A running total over all V words is slow, so choose a block of words first, then a word in it.
     size = weights.shape[1]
-    blocks, uniforms = _choose(np.add.reduceat(weights, np.arange(0, size, _BLOCK), axis=1), uniforms)
+    blocks, uniforms = _choose(_block_sums(weights), uniforms)
     columns = blocks[:, None] * _BLOCK + np.arange(_BLOCK)  # (n, _BLOCK)
     within = np.take_along_axis(weights, np.minimum(columns, size - 1), axis=1) * (columns < size)
     drawn: Array = blocks * _BLOCK + _choose(within, uniforms)[0]
     return drawn
+
+
+def _block_sums(weights: Array) -> Array:
+    """(n, V) -> (n, blocks); the last block is what is left over, and may be empty."""
+    whole = weights.shape[1] // _BLOCK * _BLOCK
+    sums = np.einsum("nbw->nb", weights[:, :whole].reshape(len(weights), -1, _BLOCK))
+    return np.column_stack([sums, weights[:, whole:].sum(axis=1)])
 
 
 def _draw_from_head(weights: Array, uniform: float, options: DrawOptions) -> int:

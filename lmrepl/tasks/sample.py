@@ -22,7 +22,7 @@ from lmrepl.tasks.predictor import Predictor
 log = logging.getLogger("lmrepl")
 
 _NOVEL_TRIES = 50
-_BATCH_CELLS = 1 << 21  # rows × vocabulary
+_BATCH_CELLS = 1 << 22  # rows × vocabulary
 _SENTENCE_WORDS, _SENTENCE_CHARACTERS = 200, 1000
 
 
@@ -139,7 +139,8 @@ class Sampler:
         banned = [UNKNOWN, END] if opening else [UNKNOWN]
         probs = model.predict(state)
         probs[:, banned] = 0
-        stuck = np.flatnonzero(probs.max(axis=1) <= 0)
+        stuck = np.flatnonzero(probs[:, END] == 0)  # seldom any, which spares a pass over every row
+        stuck = stuck[~probs[stuck].any(axis=1)]
         if len(stuck) and (shorten := getattr(model, "shorten", None)):
             self._say_once("The corpus has nothing to follow that context, so sampling shortened it.")
             state = select(state, stuck)

@@ -30,7 +30,7 @@ class Builder:
         self._table = (
             SpacedTable(partial(map, self._types.__getitem__))
             if read is None
-            else ChunkTable(read, lambda *form: forms[form], characters)
+            else ChunkTable(read, forms.__getitem__, characters)
         )
 
     def add(self, lines: Sequence[str], cut: bool) -> int:

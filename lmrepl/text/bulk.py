@@ -4,7 +4,8 @@ from array import array
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import count, islice
+from itertools import chain, compress, count, islice
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from lmrepl.text.boundaries import ENDS_SENTENCE
 from lmrepl.text.characters import SPACE
 from lmrepl.text.chunks import ChunkNumbers, Numbering
 from lmrepl.text.tokens import ChunkReader
+
+_CHUNKS_AT_ONCE = 200  # few enough to be freed before the garbage collector looks at them
 
 
 class SpacedTable:
@@ -37,11 +40,11 @@ class SpacedTable:
 class ChunkTable:
     """Every chunk met so far, with the ids of its tokens."""
 
-    def __init__(self, read: ChunkReader, number: Callable[[str, str], int], characters: bool) -> None:
-        """`number` gives the id of a token that was typed as a piece."""
+    def __init__(self, read: ChunkReader, number: Callable[[tuple[str, str]], int], characters: bool) -> None:
+        """`number` gives the id of a (token, piece as typed) pair."""
         self._read = read
         self._number = number
-        self._space = number(SPACE, "") if characters else None
+        self._space = number((SPACE, "")) if characters else None
         self._rows: dict[str, int] = defaultdict(count().__next__)
         self._find_rows = ChunkNumbers(partial(map, self._rows.__getitem__))
         self._ids = array("i")  # every row's ids, end to end; ~id where a sentence starts inside a chunk
@@ -81,20 +84,27 @@ class ChunkTable:
     def _read_new_chunks(self) -> None:
         new = list(islice(reversed(self._rows), len(self._rows) - len(self._heads)))
         self.size += sum(map(len, new))
-        ids, number = self._ids, self._number
-        for tokens, pieces, starts, head, tail in map(self._read, reversed(new)):
-            if starts or "" in tokens:
-                inner = set(starts)
-                ids.extend(
-                    ~number(token, piece) if place in inner else number(token, piece)
-                    for place, (token, piece) in enumerate(zip(tokens, pieces, strict=True))
-                    if token
-                )
-            else:
-                ids.extend(map(number, tokens, pieces))
-            self._bounds.append(len(ids))
-            self._heads.append(head)
-            self._tails.append(tail)
+        for first in range(len(new), 0, -_CHUNKS_AT_ONCE):
+            self._append(
+                *zip(*map(self._read, new[max(first - _CHUNKS_AT_ONCE, 0) : first][::-1]), strict=True)
+            )
+
+    def _append(self, *columns: Sequence[Any]) -> None:
+        """Takes chunks a column at a time, which keeps the loops out of Python."""
+        tokens, pieces, starts, heads, tails = columns
+        flat = list(chain.from_iterable(tokens))
+        edges = _offsets(np.fromiter(map(len, tokens), np.int64, len(tokens)))  # (chunks + 1,) into `flat`
+        kept = np.fromiter(map(bool, flat), bool, len(flat))
+        ids = np.zeros(len(flat), np.int32)
+        ids[kept] = list(
+            map(self._number, compress(zip(flat, chain.from_iterable(pieces), strict=True), flat))
+        )
+        inner = [edges[row] + place for row in compress(count(), starts) for place in starts[row]]
+        ids[inner] = ~ids[inner]
+        self._bounds.frombytes((_offsets(kept)[edges[1:]] + len(self._ids)).tobytes())
+        self._ids.frombytes(ids[kept].tobytes())
+        self._heads.extend(heads)
+        self._tails.extend(tails)
 
     def _sentence_starts(self, lines: Sequence[str], rows: Array, line_rows: Array) -> Array:
         """The chunks that follow the end of a sentence."""

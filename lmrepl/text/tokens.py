@@ -56,6 +56,8 @@ _STRAIGHT = str.maketrans("“”„‘’ʼ", "\"\"\"'''")
 
 def read_words(chunk: str, fold_case: bool) -> Chunk:
     # Most chunks are one plain word, and the marks round it read the same whatever the word is.
+    if chunk.islower() and chunk.isalpha() and chunk.isascii():
+        return _chunk(((chunk,), (chunk,), (), boundaries.SMALL, boundaries.OPEN))
     front = chunk.rstrip(",;:.!?)\"”'’")
     word, trail = front.lstrip('("“'), chunk[len(front) :]
     if not (word.isalnum() and word.isascii()) or len(chunk) > len(word) + _MAX_PLAIN_MARKS:

@@ -13,10 +13,13 @@ from lmrepl.ids import MARKERS, UNKNOWN, Array
 
 # Searching the block this many times costs about as much as building the dictionary.
 _SEARCHES_BEFORE_INDEX = 64
+_LOOKUPS_BEFORE_LIST = 1000
 
 
 class WordList:
     """Strings by position. The list is built only when bulk work asks for it."""
+
+    _lookups = 0
 
     def __init__(self, words: Sequence[str]) -> None:
         self._block = _encode("\n".join(["", *words, ""]))  # a line end on both sides of every word
@@ -43,8 +46,9 @@ class WordList:
         return _decode(self._block).split("\n")[1:-1]
 
     def word(self, id: int) -> str:
-        if "words" in self.__dict__:
+        if "words" in self.__dict__ or self._lookups >= _LOOKUPS_BEFORE_LIST:
             return self.words[id]
+        self._lookups += 1
         return _decode(self._block[self._line_ends[id] + 1 : self._line_ends[id + 1]])
 
     @cached_property

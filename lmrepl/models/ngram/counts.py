@@ -46,7 +46,7 @@ def count_ngrams(sentences: Sentences, size: int, order: int) -> Counts:
         return Counts(Trie(size, keys), counts, suffixes)
 
     # `ends` is where each occurrence ends, grouped by n-gram; `node_at` is the n-gram ending at a position.
-    ends = sort_together(ids.astype(np.int64), np.arange(len(ids)), len(ids))[1].astype(np.int32)
+    ends = _positions_by_word(ids, size)
     node_at = ids
     for _ in range(1, order):
         longer_at = np.empty(len(ids), np.int32)
@@ -69,6 +69,12 @@ def count_ngrams(sentences: Sentences, size: int, order: int) -> Counts:
             collected.append(np.concatenate([collected[-1][:0], *(piece[column] for piece in pieces)]))
         node_at = longer_at
     return Counts(Trie(size, keys), counts, suffixes)
+
+
+def _positions_by_word(ids: Array, size: int) -> Array:
+    if size <= 1 << 16:  # NumPy sorts 16-bit keys by radix, in linear time
+        return np.argsort(ids.astype(np.uint16), kind="stable").astype(np.int32)
+    return sort_together(ids.astype(np.int64), np.arange(len(ids)), len(ids))[1].astype(np.int32)
 
 
 def _pieces(counts: Array) -> Iterator[tuple[int, Array, slice]]:

@@ -57,8 +57,9 @@ def preset_recipe(kind: str, preset: str, tokens: int, types: int) -> Recipe:
     if preset == "quick":
         width, epochs, dropout = width * 2 / 3, epochs / 3, max(dropout - 0.1, 0)
     elif preset == "best":
-        width, epochs, dropout, rivals = width * 5 / 3, epochs * 8 / 3, dropout + 0.15, 1024
-    epochs = max(epochs, _FEWEST_UPDATES / math.ceil(tokens / batch))
+        width, epochs, dropout = width * 5 / 3, epochs * 8 / 3, dropout + 0.15
+        batch, rivals, shrink = batch * 2, rivals * 2, shrink * 1.5
+    epochs = max(epochs, _FEWEST_UPDATES / math.ceil(tokens / _rounded(batch)))
     rate = _LEARNING_RATE[kind]
     return Recipe(
         embedding=_rounded(min(width, types)),  # a few dozen characters need no wide embeddings

@@ -114,7 +114,7 @@ def test_divergence_stops_with_advice(kind, rate, random_text):
 def test_a_rate_that_ruins_the_network_without_diverging_gets_a_warning(random_text, caplog):
     train_network("rnn", random_text([9] * 100), 12, replace(SMALL, epochs=1))
     assert not caplog.text
-    train_network("rnn", random_text([9] * 100), 12, replace(SMALL, epochs=1, learning_rate=0.25))
+    train_network("rnn", random_text([9] * 100), 12, replace(SMALL, epochs=1, learning_rate=0.16))
     assert "--learning-rate" in caplog.text
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import lmrepl
 from benchmarks import peers
@@ -44,9 +45,9 @@ def _scoring() -> Iterator[Row]:
     )
 
 
-def _seconds_a_million(*paths: Path, **options: object) -> float:
-    words = lmrepl.load_corpus(*paths, **options).words  # type: ignore[arg-type]
-    timings = sorted(seconds_for(lambda: lmrepl.load_corpus(*paths, **options)) for _ in range(3))  # type: ignore[arg-type]
+def _seconds_a_million(*paths: Path, **options: Any) -> float:
+    words = lmrepl.load_corpus(*paths, **options).words
+    timings = sorted(seconds_for(lambda: lmrepl.load_corpus(*paths, **options)) for _ in range(3))
     return timings[1] / words * 1e6
 
 

@@ -82,7 +82,9 @@ def _converse(workspace: Workspace) -> None:
     prompt = Prompt(workspace, open_history())
     while True:
         try:
-            run_line(workspace, prompt.read())
+            if (line := prompt.read()).strip():
+                run_line(workspace, line)
+                screen.blank()
         except KeyboardInterrupt:
             continue
         except (EOFError, Quit):

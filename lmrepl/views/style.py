@@ -35,7 +35,7 @@ def bar(share: float, width: int, ascii_only: bool) -> str:
 def percent(prob: float) -> str:
     if prob >= 0.001 or prob == 0:
         return f"{prob:.1%}"
-    return f"{prob:.3%}" if prob >= 1e-5 else f"{prob * 100:.0e}%"
+    return f"{prob:.3%}" if prob >= 1e-5 else "<0.001%"
 
 
 def probability(log10: float) -> str:

@@ -18,6 +18,6 @@ def show_heat(screen: Screen, values: Sequence[tuple[str, float]], hottest: floa
         if words.cell_len + width > screen.width:
             screen.lines([words, numbers])
             words, numbers = Text(), Text()
-        words += above + " " * (width + 1 - above.cell_len)
-        numbers += below + " " * (width + 1 - below.cell_len)
+        words.append(above).append(" " * (width + 1 - above.cell_len))
+        numbers.append(below).append(" " * (width + 1 - below.cell_len))
     screen.lines([words, numbers])

@@ -1,0 +1,36 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+
+.PHONY: run test lint bench docs
+.PRECIOUS: $(VENV)/with-%
+
+run: $(VENV)/installed
+	@$(BIN)/lmrepl
+
+test: $(VENV)/with-test
+	$(BIN)/python -m pytest -q
+
+lint: $(VENV)/with-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+# PARTS chooses among ngrams, pipes, prompt, networks and presets.
+bench: $(VENV)/with-test
+	$(BIN)/python -m benchmarks $(PARTS)
+
+docs: $(VENV)/with-test
+	$(BIN)/python -m docs.make_commands
+	$(BIN)/python -m docs.make_picture
+
+$(VENV)/installed: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(INSTALL) -e .
+	@touch $@
+
+$(VENV)/with-%: $(VENV)/installed
+	$(INSTALL) -e ".[$*]"
+	@touch $@

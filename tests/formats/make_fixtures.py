@@ -1,0 +1,38 @@
+"""Saves a tiny model of each kind with its scores, in today's format. Existing files are left alone."""
+
+import json
+from pathlib import Path
+
+import lmrepl
+from lmrepl.formats.native import FORMAT_VERSION
+from tests.conftest import RECIPES, _small_model
+
+FIXTURES = Path(__file__).with_name("fixtures")
+LINES = ["the cat sat on the mat", "A dog saw Zorp. Dogs bark!", "“Mr. Hall didn't go,” she said."]
+_PROSE = 'Mr. Hall saw the cat. "It didn\'t go," she said. Then Hall saw a dog.'
+
+
+def facts(model):
+    return {
+        "kind": model.kind,
+        "parameters": model.info().parameters,
+        "log10": [score.log10 for score in model.score_lines(LINES)],
+        "greedy": model.sample(temperature=0, max_words=6).text,
+    }
+
+
+if __name__ == "__main__":
+    folder = FIXTURES / f"format-{FORMAT_VERSION}"
+    folder.mkdir(parents=True, exist_ok=True)
+    models = {name: _small_model(name) for name in [*RECIPES, "mixture"]}
+    for unit in ("word", "char"):
+        models[f"prose-{unit}"] = lmrepl.train(
+            "ngram", lmrepl.corpus_from_text(_PROSE, unit=unit, split="prose")
+        )
+    arpa = models["katz"].export(folder / "imported.arpa")
+    models["imported"] = lmrepl.load_model(arpa)
+    arpa.unlink()
+    for name, model in models.items():
+        if not (path := folder / f"{name}.safetensors").exists():
+            model.save(path)
+            path.with_suffix(".json").write_text(json.dumps(facts(model)) + "\n")

@@ -1,0 +1,186 @@
+"""What programs may rely on. Add to these lists; never take from them."""
+
+import inspect
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import lmrepl
+from lmrepl.commands.group import find_command
+from lmrepl.repl.parsing import flags_of
+
+READ = "--split --encoding --field"
+CORPUS = f"--unit --keep-case --pretokenized {READ}"
+MODEL = f"-m --model -c --corpus {CORPUS}"
+OUTPUT = "--format --header"
+ASK = f"{MODEL} --input {OUTPUT}"
+FLAGS = {
+    "train": f"-o --output --name --min-count --max-vocab --seed --order --smoothing --k --prune "
+    "--preset --window --embedding --hidden --untied --epochs --dropout "
+    f"--learning-rate --minutes --valid --resume {CORPUS}",
+    "mix": f"-m --model -o --output --name --weights --tune {READ}",
+    "next": f"--top --file {ASK}",
+    "complete": f"--top --max-words --file {ASK}",
+    "explain": f"--file {ASK}",
+    "sample": f"-n --seed --temperature --top-k --top-p --max-words --sentences --novel --file {ASK}",
+    "score": f"--words --align --entropy --no-start --no-end --file {ASK}",
+    "filter": f"--max-perplexity --max-unknown --invert --file --input {MODEL}",
+    "rank": f"--top --against --file {ASK}",
+    "eval": f"--accuracy {ASK}",
+    "pairs": ASK,
+    "count": f"--file {ASK}",
+    "tokenize": f"--file {ASK}",
+    "similar": f"--top -m --model {OUTPUT}",
+    "info": f"{MODEL} {OUTPUT}",
+    "export": f"-o --output {MODEL}",
+    "models": OUTPUT,
+    "corpora": OUTPUT,
+    "load": f"--holdout {CORPUS}",
+    "save": "--force",
+    "open": "--name",
+    "use": "",
+    "compare": f"--top --input {OUTPUT}",
+    "set": "",
+}
+
+# A star divides the parameters that may be given by position from the keywords.
+LINE = "input split"
+FUNCTIONS = {
+    "load_corpus": "* unit keep_case pretokenized split encoding field",
+    "corpus_from_text": "text name * unit keep_case pretokenized split",
+    "corpus_info": "corpus *",
+    "count_ngrams": "corpus text *",
+    "train": "kind corpus * min_count max_vocab valid resume on_progress",
+    "mix": "models * weights tune",
+    "load_model": "name * verify",
+    "saved_models": "*",
+    "list_corpora": "*",
+    "get_corpus": "name on_progress *",
+}
+METHODS = {
+    "next_words": f"prefix top * {LINE}",
+    "complete": f"text top * max_words {LINE}",
+    "suggest": "text top * input",
+    "propose": "text * input",
+    "sample": "prefix *",
+    "samples": "prefix n * seed temperature top_k top_p max_words sentences novel "
+    f"mark_copies on_word {LINE}",
+    "score": "text *",
+    "score_lines": f"lines * words start end align entropy {LINE}",
+    "filter": f"lines * max_perplexity max_unknown invert {LINE}",
+    "rank": f"lines top * against {LINE}",
+    "pairs": f"pairs * {LINE}",
+    "evaluate": f"corpus * accuracy encoding field {LINE}",
+    "explain": f"text * {LINE}",
+    "count": f"text * {LINE}",
+    "tokenize": f"text * {LINE}",
+    "similar": "word top *",
+    "info": "*",
+    "attach": "corpus *",
+    "trained_on": "corpus *",
+    "save": "name *",
+    "export": "file *",
+}
+CLASSES = """Corpus LanguageModel LmreplError OptionError CorpusError ModelFileError LimitError TrainingError
+TrainingInterrupted"""
+
+# A command line, its JSON fields (list.field for those of a list's items), and its TSV columns.
+OUTPUTS = [
+    (
+        "next -m katz the",
+        "model prefix context context_count entropy next.word next.prob next.count",
+        "word prob",
+    ),
+    ("complete -m katz th", "model text completions.text completions.log10", "log10 text"),
+    (
+        "score -m katz the",
+        "model line log10 perplexity tokens unknown text",
+        "log10 perplexity tokens unknown text",
+    ),
+    ("score -m katz -m lstm the", "model", "model log10 perplexity tokens unknown text"),
+    (
+        "score -m katz --entropy the",
+        "words.word words.start words.end words.log10 words.bits words.unknown words.entropy words.rank",
+        "line position word log10 bits unknown entropy rank",
+    ),
+    ("sample -m katz", "model text new_tokens log10 seed copied", "seed log10 text"),
+    (
+        "explain -m katz the cat",
+        "model text word prob unknown context notes steps.context steps.count steps.context_count "
+        "steps.adjusted steps.discount steps.backoff steps.prob steps.formula",
+        "context count context_count adjusted discount backoff prob formula",
+    ),
+    ("explain -m lstm the cat", "influence.word influence.bits stages.name stages.shape", "word bits"),
+    (
+        "explain -m mixture the cat",
+        "parts.model parts.weight parts.prob parts.share",
+        "model weight prob share",
+    ),
+    (
+        "eval -m katz --accuracy pairs.txt",
+        "model perplexity perplexity_known tokens sentences unknown log10 top1 top5 keystrokes_saved",
+        "model perplexity perplexity_known tokens sentences unknown log10 top1 top5 keystrokes_saved",
+    ),
+    (
+        "pairs -m katz pairs.txt",
+        "model pairs accuracy ties with_unknown",
+        "model pairs accuracy ties with_unknown",
+    ),
+    ("rank -m katz --file pairs.txt", "model text line bits", "bits line text"),
+    ("count -m katz the", "model order ngram count", "order ngram count"),
+    ("tokenize -m katz the", "model line tokens", "line tokens"),
+    ("similar -m lstm cat", "model word similar.word similar.cosine", "word cosine"),
+    (
+        "info -m lstm",
+        "model kind title vocabulary parameters settings text_options corpus corpus_words notes "
+        "blocks.name blocks.shape blocks.parameters history.epoch history.loss history.valid_perplexity",
+        "field value",
+    ),
+    (
+        "info -c students",
+        "corpus sentences words vocabulary encoding split notes orders.seen_once",
+        "field value",
+    ),
+    ("models", "name status about", "name status about"),
+    ("corpora", "name status description terms", "name status description terms"),
+]
+
+
+@pytest.mark.parametrize("command", FLAGS)
+def test_flags(command):
+    assert set(FLAGS[command].split()) <= set(flags_of(find_command(command)))
+
+
+def test_python_names_and_parameters():
+    assert {*FUNCTIONS, *CLASSES.split()} <= set(lmrepl.__all__)
+    assert all(getattr(lmrepl, name) for name in lmrepl.__all__)
+    for owner, pinned in ((lmrepl, FUNCTIONS), (lmrepl.LanguageModel, METHODS)):
+        for name, parameters in pinned.items():
+            positional, keywords = (part.split() for part in parameters.split("*"))
+            actual = [each for each in inspect.signature(getattr(owner, name)).parameters if each != "self"]
+            assert actual[: len(positional)] == positional and set(keywords) <= set(actual), name
+
+
+@pytest.mark.parametrize(("line", "fields", "columns"), OUTPUTS, ids=[line for line, _, _ in OUTPUTS])
+def test_output_fields(run, small_model, line, fields, columns):
+    for name in ("katz", "lstm", "mixture"):
+        small_model(name).save(name)
+    Path("pairs.txt").write_text("the cat\tcat the\n")
+    first = run(*line.split(), "--format", "jsonl").objects[0]
+    for field in fields.split():
+        outer, _, inner = field.partition(".")
+        assert inner in first[outer][0] if inner else outer in first
+    assert run(*line.split(), "--header").rows[0] == columns.split()
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [("lmrepl sa", "sample"), ("lmrepl next --to", "--top"), ("lmrepl train ngram stu", "students")],
+)
+def test_shell_completion(program, words, expected):
+    asking = {"_LMREPL_COMPLETE": "bash_complete", "COMP_WORDS": words, "COMP_CWORD": str(words.count(" "))}
+    assert subprocess.check_output(program, env=os.environ | asking, text=True).split() == [
+        f"plain,{expected}"
+    ]

@@ -23,7 +23,7 @@ from lmrepl.results.training import Epoch, Progress
 log = logging.getLogger("lmrepl")
 
 _SECONDS_BETWEEN_REPORTS = 0.2
-# A time budget may stretch the preset's epochs this many times; beyond that a network only memorises.
+# A time budget may multiply the preset's epochs by this; far past them a network only memorises.
 _MOST_STRETCH = 5
 
 
@@ -71,7 +71,7 @@ class TrainingLoop:
         except KeyboardInterrupt:
             raise TrainingInterrupted(self._result()) from None
         if self._open_ended and not schedule.out_of_time:
-            log.info("Stopped early, after %d epochs: more would only memorise this text.", self._epochs)
+            log.info("Finished with time to spare, after %d epochs; --epochs can ask for more.", self._epochs)
         if self._history[-1].loss > _unigram_loss(self._unknown.counts) + 0.5:
             log.warning(
                 "The network predicts worse than word frequencies alone; try a lower --learning-rate."

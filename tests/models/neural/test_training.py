@@ -111,10 +111,12 @@ def test_divergence_stops_with_advice(kind, rate, random_text):
         train_network(kind, random_text([9] * 100), 12, replace(SMALL, learning_rate=rate))
 
 
-def test_a_rate_that_ruins_the_network_without_diverging_gets_a_warning(random_text, caplog):
-    train_network("rnn", random_text([9] * 100), 12, replace(SMALL, epochs=1))
+def test_a_network_worse_than_the_unigram_gets_a_warning(random_network, caplog):
+    train_network("rnn", COUNTING, 12, SMALL)
     assert not caplog.text
-    train_network("rnn", random_text([9] * 100), 12, replace(SMALL, epochs=1, learning_rate=0.16))
+    poor = random_network("rnn")
+    poor.weights["b2"][UNKNOWN] = 4
+    train_network("rnn", COUNTING, 12, NetworkOptions(epochs=1, learning_rate=1e-6), resume=poor)
     assert "--learning-rate" in caplog.text
 
 

@@ -21,3 +21,11 @@ def test_kneser_ney_has_kenlms_numbers(data, name):
         assert [block.shape[0] for block in model.info().blocks[1:]] == expected["ngrams_from_order_2"]
         scores = [score.log10 for score in model.score_lines(lines[:8])]
         assert scores == pytest.approx(expected["first_sentences_log10"], abs=0.01)
+
+
+def test_pruning_gives_lmplzs_model(data):
+    """The figures are those of `lmplz -o 4 --prune 0 1 1`, KenLM 0.3.0."""
+    corpus = lmrepl.load_corpus(data / "ptb" / "ptb.train.txt", pretokenized=True)
+    model = lmrepl.train("ngram", corpus, order=4, prune="0,1,1")
+    assert [block.shape[0] for block in model.info().blocks[1:]] == [88482, 81305, 43110]
+    assert model.evaluate(data / "ptb" / "ptb.test.txt").perplexity == pytest.approx(159.872, abs=0.02)

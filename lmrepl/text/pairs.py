@@ -18,7 +18,7 @@ def read_pairs(path: Source, encoding: str | None = None) -> list[tuple[str, str
     """Each pair as (good, bad)."""
     name, text = label(path), read_text(path, encoding)[0]
     lines = text.split("\n")
-    if text.lstrip().startswith("{"):
+    if re.match(r"\s*(?:\[\s*)?\{", text):
         rows = [record.values for record in read_records(lines, "sentence_good", name)]
     elif heading := _good_heading(lines):
         records = read_records(lines, heading, name)

@@ -118,6 +118,11 @@ class LineStream:
             )
         if "\r" in text:
             text = text.replace("\r\n", "\n")
+            if first == 1 and "\n" not in text and "\r" in text.rstrip():
+                logging.getLogger("lmrepl").warning(
+                    "Only LF ends a line, so %s is one line; `tr '\\r' '\\n'` converts its CR line ends.",
+                    self.name,
+                )
         return Batch(first, without_boms(text).removesuffix("\n").split("\n"), source)
 
 

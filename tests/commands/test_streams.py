@@ -74,6 +74,15 @@ def test_a_compressed_file_in_any_encoding(run, saved, encoding):
     assert run("score", "-m", "m", "--file", "in.gz", "--encoding", encoding).out == expected
 
 
+@pytest.mark.parametrize(
+    ("text", "rows", "warned"),
+    [("the cat\rthe dog\r", 1, True), ("the cat\r", 1, False), ("the\rcat\r\nthe dog", 2, False)],
+)
+def test_cr_line_ends_are_named(run, saved, text, rows, warned):
+    result = run("score", *saved(TEXT), stdin=text)
+    assert (len(result.rows), "CR line ends" in result.err) == (rows, warned)
+
+
 def test_bad_bytes_cost_one_warning(run, saved):
     result = run("score", *saved(TEXT), stdin=b"the cat\n" * 20 + b"caf\xe9\n\xff\n")
     assert len(result.rows) == 22 and result.rows[20][4] == "caf\ufffd"

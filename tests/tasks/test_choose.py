@@ -65,7 +65,12 @@ def test_pair_files_as_people_save_them(ngram, content):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [("a\tb\nno tab", "line 2"), ("", "no pairs"), ('{"sentence_good": "a"}', "lacks")],
+    [
+        ("a\tb\nno tab", "line 2"),
+        ("", "no pairs"),
+        ('{"sentence_good": "a"}', "lacks"),
+        ('[\n{"sentence_good": "a"}]', "JSON array"),
+    ],
 )
 def test_a_bad_pair_file_names_the_cause(ngram, content, message):
     Path("pairs.txt").write_text(content)

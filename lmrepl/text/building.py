@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 from itertools import count
+from operator import itemgetter
 from typing import TypeVar
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from lmrepl.ids import MARKERS, Sentences
 from lmrepl.text.bulk import ChunkTable, SpacedTable
 from lmrepl.text.codec import Codec
-from lmrepl.text.counting import commonest_first, count_ids
+from lmrepl.text.counting import commonest_first, count_ids, earliest_first
 from lmrepl.text.options import TextOptions
 from lmrepl.text.spelling import Spellings, learn_spellings
 from lmrepl.text.tokens import ChunkReader, written_form
@@ -23,14 +24,14 @@ _Key = TypeVar("_Key")
 class Builder:
     """Numbers each way of writing a token as it comes, and merges them into types at the end."""
 
-    def __init__(self, read: ChunkReader | None, characters: bool) -> None:
+    def __init__(self, read: ChunkReader | None, options: TextOptions) -> None:
         self._blocks: list[Sentences] = []
         self._types = _numbering(MARKERS)
         self._forms = forms = _numbering([(marker, marker) for marker in MARKERS])  # by (token, piece)
         self._table = (
             SpacedTable(partial(map, self._types.__getitem__))
             if read is None
-            else ChunkTable(read, forms.__getitem__, characters)
+            else ChunkTable(read, forms.__getitem__, options)
         )
 
     def add(self, lines: Sequence[str], cut: bool) -> int:
@@ -48,16 +49,20 @@ class Builder:
         )
         self._blocks.clear()
         if spaced:
-            types = np.arange(len(self._types))
+            pairs, types = [], np.arange(len(self._types))
         else:
-            types = np.array([self._types[token] for token, _ in self._forms])  # (forms,)
+            # The table numbers forms in an order of its own, which must not decide ties.
+            order, places = earliest_first(text.ids, len(self._forms))
+            text = Sentences(places[text.ids], text.bounds)
+            pairs = list(map(list(self._forms).__getitem__, order.tolist()))
+            types = np.fromiter(map(self._types.__getitem__, map(itemgetter(0), pairs)), np.intp)  # (forms,)
         words = list(self._types)
         order, places = commonest_first(np.bincount(types, count_ids(text.ids, len(types))))
         chosen = order.tolist()
 
         spellings = Spellings()
         if not options.pretokenized:
-            forms = [token if token == piece else written_form(token, piece) for token, piece in self._forms]
+            forms = [token if token == piece else written_form(token, piece) for token, piece in pairs]
             spellings = learn_spellings(text, forms, types, words, options).take(chosen)
         codec = Codec(options, Vocabulary(list(map(words.__getitem__, chosen))), spellings)
         return codec, Sentences(places[types][text.ids], text.bounds)

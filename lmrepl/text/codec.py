@@ -113,7 +113,7 @@ class Codec:
             table = (
                 SpacedTable(self.vocabulary.ids_of)
                 if read is None
-                else ChunkTable(read, lambda form: id_of(form[0]), self.options.unit == "char")
+                else ChunkTable(read, lambda form: id_of(form[0]), self.options)
             )
         encoded = table.encode(lines, self._cuts(whole))
         if table.size < _MAX_TABLE_CHARACTERS:

@@ -95,8 +95,11 @@ def mend_breaks(blocks: list[str]) -> list[str]:
 
 
 def _rejoin(lines: list[str]) -> str:
-    if max([line[-1] for line in lines] + lines) < "\u3000":  # no line begins or ends with Chinese
-        return " ".join(lines)
+    joined = " ".join(lines)
+    if (
+        joined.isascii() or max([line[-1] for line in lines] + lines) < "\u3000"
+    ):  # no Chinese at a line's edge
+        return joined
     # Chinese is wrapped anywhere, even inside a word.
     parts = lines[:1]
     for line, after in pairwise(lines):

@@ -84,7 +84,7 @@ class _Loader:
 
     def build(self, name: str, texts: Iterable[Document]) -> Corpus:
         characters = self._options.unit == "char"
-        builder = Builder(self._reader, characters)
+        builder = Builder(self._reader, self._options)
         as_is = self._options.pretokenized and (self._reader is None or characters)
         splits: Counter[str] = Counter()  # tokens read under each
         paths: list[Path] = []

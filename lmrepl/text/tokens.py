@@ -6,7 +6,7 @@ A text has far fewer distinct chunks than words, so the bulk way reads each only
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
-from functools import cache, lru_cache, partial
+from functools import cache
 from typing import NamedTuple, TypeAlias
 
 from lmrepl.ids import END, MARKERS, START, UNKNOWN
@@ -36,53 +36,21 @@ class Chunk(NamedTuple):
     tail: int
 
 
-# Twice as quick as Chunk(...), which runs Python code.
-_chunk: Callable[[tuple[object, ...]], Chunk] = partial(tuple.__new__, Chunk)
-
 ChunkReader: TypeAlias = Callable[[str], Chunk]
 
 # Every sentence gets its own, so typed ones count as white space.
 SENTENCE_MARKERS = (MARKERS[START], MARKERS[END])
 
-_ABBREVIATIONS = boundaries.TITLES | boundaries.FINAL_ABBREVIATIONS
-_ELISIONS = "tis|twas|twere|twill|twould|em|til|twixt|tween|gainst|mongst|(?:s|t|d|m|re|ve|ll)$|[0-9]0s"
+ABBREVIATIONS = boundaries.TITLES | boundaries.FINAL_ABBREVIATIONS
+ELISIONS = "tis|twas|twere|twill|twould|em|til|twixt|tween|gainst|mongst|(?:s|t|d|m|re|ve|ll)$|[0-9]0s"
 _NOT_POSSESSIVE = frozenset(("yes", "this", "is", "was", "has", "his", "us", "as"))
 _MAX_COMPOSED = 1000
-_MAX_PLAIN_MARKS = 6
 _WIDE = dict(zip(",.?!:;", "，。？！：；", strict=True))
 _SAME_TOKEN = {"．": "。", "｡": "。", "„": "“", "‚": "‘", "``": "“", "''": "”"}
 _STRAIGHT = str.maketrans("“”„‘’ʼ", "\"\"\"'''")
 
 
 def read_words(chunk: str, fold_case: bool) -> Chunk:
-    # Most chunks are one plain word, and the marks round it read the same whatever the word is.
-    if chunk.islower() and chunk.isalpha() and chunk.isascii():
-        return _chunk(((chunk,), (chunk,), (), boundaries.SMALL, boundaries.OPEN))
-    front = chunk.rstrip(",;:.!?)\"”'’")
-    word, trail = front.lstrip('("“'), chunk[len(front) :]
-    if not (word.isalnum() and word.isascii()) or len(chunk) > len(word) + _MAX_PLAIN_MARKS:
-        return _read_any(chunk, fold_case)
-    if trail and (trail[0] in "'’" or (trail[0] == "." and _is_abbreviation(word))):
-        return _read_any(chunk, fold_case)
-    token = word.lower() if fold_case else word
-    head = boundaries.CAPITAL if word[0].isupper() else boundaries.SMALL
-    if word == chunk:
-        return _chunk(((token,), (word,), (), head, boundaries.OPEN))
-    before, typed_before, after, typed_after, tail = _marks_round_word(front[: -len(word)], trail)
-    return _chunk(((*before, token, *after), (*typed_before, word, *typed_after), (), head, tail))
-
-
-@lru_cache(maxsize=4096)
-def _marks_round_word(
-    lead: str, trail: str
-) -> tuple[Sequence[str], Sequence[str], Sequence[str], Sequence[str], int]:
-    """The tokens and pieces before a word, those after it, and the chunk's tail."""
-    tokens, pieces, _, _, tail = _read_any(f"{lead}word{trail}", fold_case=False)
-    place = pieces.index("word")
-    return tokens[:place], pieces[:place], tokens[place + 1 :], pieces[place + 1 :], tail
-
-
-def _read_any(chunk: str, fold_case: bool) -> Chunk:
     pieces = _cut(chunk) if chunk.isascii() else _segment_chinese(_cut(chunk))
     tokens = _normalise(pieces)
     starts = () if chunk.isascii() else boundaries.inner_starts(tokens)
@@ -126,7 +94,7 @@ def _token_pattern() -> re.Pattern[str]:
         | {HAN}+
         | \x1b\[[0-9;]{{0,30}}m
         | </?[A-Za-z][A-Za-z0-9]*>  |  ^:[a-z_]+:  |  ^[:;]-?[()DP]$
-        | (?<![.,;:!?])'(?i:{_ELISIONS})(?!{first})
+        | (?<![.,;:!?])'(?i:{ELISIONS})(?!{first})
         | {FLAG_HALF}{{2}}  |  {EMOJI}{MARK}*(?:\u200d{EMOJI}{MARK}*)*
         | --+ | {DASH}+ | \.\.+ | {ELLIPSIS}+ | _+ | \*+ | `` | ^''$
         | .{MARK}*
@@ -161,7 +129,7 @@ def _is_abbreviation(word: str) -> bool:
     if len(word) == 1:
         return word.isupper() and word != "I"  # an initial
     dotted = len(word) % 2 == 1 and word[::2].isalpha() and not word[1::2].strip(".")  # U.S, e.g
-    return dotted or f"{word.lower()}." in _ABBREVIATIONS
+    return dotted or f"{word.lower()}." in ABBREVIATIONS
 
 
 def _takes_apostrophe(word: str) -> bool:

@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 
 from lmrepl.errors import CorpusError
 from lmrepl.ids import END, MARKERS, START, UNKNOWN
-from lmrepl.text import tokens as tokeniser
 from lmrepl.text.chunks import ChunkNumbers
 from lmrepl.text.codec import Codec
 from lmrepl.text.loading import corpus_from_text
@@ -80,10 +79,19 @@ def test_sentences(line, sentences):
 
 
 def test_the_short_cut_for_plain_words_changes_nothing():
-    leads, marks = ["", '"', "(“"], ["", *",:.!)\"”'"]
-    for parts in product(leads, ["cat", "Cats", "I", "J", "Mr", "etc", "42", "www"], marks, marks):
-        short, general = tokeniser.read_words("".join(parts), True), tokeniser._read_any("".join(parts), True)
-        assert [*map(list, short[:3]), *short[3:]] == [*map(list, general[:3]), *general[3:]]
+    leads, marks = ["", '"', '""', "(“", "_", "‘", "\"'"], ["", *",:.!)\"”'_"]
+    words = "cat Cats I J Mr etc 42 90s www word Tis s don’t O'Hara well-known a-b".split()  # noqa: SIM905
+    lines = [f"So. {''.join(parts)} And" for parts in product(leads, words, marks, marks)]
+    corpus = corpus_from_text("\n\n".join(lines), "marks", ReadOptions(split="prose"))
+    sentences, _ = corpus.codec.encode_lines(lines)
+    aligned = [[token.id for token in sentence] for line in lines for sentence in corpus.codec.align(line)]
+    assert [sentences.row(row)[1:-1].tolist() for row in range(len(sentences))] == aligned
+    assert UNKNOWN not in sentences.ids
+
+
+def test_equally_common_words_are_in_the_order_of_the_text():
+    corpus = corpus_from_text("one café two Mr. 3.5 three", "ties", ReadOptions())
+    assert corpus.codec.vocabulary.words[len(MARKERS) :] == ["one", "café", "two", "mr.", "3.5", "three"]
 
 
 def test_spans_are_in_the_line_as_typed():

@@ -29,6 +29,8 @@ _EPOCHS = {
 # fmt: on
 _LEARNING_RATE = {"window": 0.002, "rnn": 0.002, "lstm": 0.004}
 _FEWEST_UPDATES = 100  # or a text of a few sentences would not be learnt at all
+# In an epoch. A lane begins with no memory, so many short lanes would teach words out of their context.
+_FEWEST_BATCHES = 8
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,7 @@ def preset_recipe(kind: str, preset: str, tokens: int, types: int) -> Recipe:
     elif preset == "best":
         width, epochs, dropout = width * 5 / 3, epochs * 8 / 3, dropout + 0.15
         batch, rivals, shrink = batch * 2, rivals * 2, shrink * 1.5
+    batch = min(batch, tokens / _FEWEST_BATCHES)
     epochs = max(epochs, _FEWEST_UPDATES / math.ceil(tokens / _rounded(batch)))
     rate = _LEARNING_RATE[kind]
     return Recipe(

@@ -8,8 +8,10 @@ import pytest
 
 from lmrepl.errors import CorpusError, LimitError, OptionError, TrainingError, TrainingInterrupted
 from lmrepl.ids import END, START, UNKNOWN, Sentences
+from lmrepl.models.neural.batches import lane_batches
 from lmrepl.models.neural.optimiser import clip
 from lmrepl.models.neural.options import PRESETS, NetworkOptions
+from lmrepl.models.neural.presets import preset_recipe
 from lmrepl.models.neural.training import train_network
 
 SMALL = NetworkOptions(embedding=8, hidden=12, epochs=2)
@@ -43,6 +45,16 @@ def test_one_sentence_is_enough(kind, preset):
     assert perplexity(network, text) < 3
     assert network.history[-1].kept
     assert network.history[-1].valid_perplexity is None
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("tokens", [4, 70, 300])
+def test_a_tiny_text_is_not_cut_into_lanes(preset, tokens):
+    text = Sentences.from_rows([[START, *range(3, tokens + 2), END]])
+    batch = next(
+        lane_batches(text, preset_recipe("lstm", preset, tokens, 20).batch, np.random.default_rng(0))
+    )
+    assert batch.inputs.shape[1] == 1
 
 
 def test_a_long_sentence_is_trained_and_scored_in_pieces(kind):

@@ -51,17 +51,24 @@ def _seconds_a_million(*paths: Path, **options: Any) -> float:
     return timings[1] / words * 1e6
 
 
-def _reading() -> Iterator[Row]:
-    books = sorted(DATA.glob("prose/[aps]*.txt"))  # the three English novels
-    tokens = WORK / "books.tokens.txt"
-    corpus = lmrepl.load_corpus(*books)
+def _as_tokens(corpus: lmrepl.Corpus) -> Path:
+    tokens = WORK / "tokens.txt"
     vocabulary, sentences = corpus.codec.vocabulary.words, corpus.sentences
     lines = (" ".join(vocabulary[i] for i in sentences.row(row)[1:-1]) for row in range(len(sentences)))
     tokens.write_text("\n".join(lines), encoding="utf-8")
-    raw, ready = _seconds_a_million(*books), _seconds_a_million(tokens, pretokenized=True)
-    yield within("Reading three raw novels, a million tokens", raw, "the same, pretokenized", ready, 3)
+    return tokens
 
-    small, large = (_seconds_a_million(peers.large_prose(n), split="prose") for n in (1_000_000, 10_000_000))
-    yield within(
-        "Reading all the large text raw, a million tokens", large, "its first million words", small, 1.3
-    )
+
+def _reading() -> Iterator[Row]:
+    texts = {
+        "three novels": sorted(DATA.glob("prose/[aps]*.txt")),
+        "1 million words": [peers.large_prose(1_000_000)],
+        "10 million words": [peers.large_prose(10_000_000)],
+    }
+    raw = []
+    for name, paths in texts.items():
+        tokens = _as_tokens(lmrepl.load_corpus(*paths, split="prose"))
+        raw.append(_seconds_a_million(*paths, split="prose"))
+        ready = _seconds_a_million(tokens, pretokenized=True)
+        yield within(f"Reading raw prose, {name} (a million tokens)", raw[-1], "pretokenized", ready, 3)
+    yield within("The same, 10 million against 1 million", raw[2], "ours at 1 million", raw[1], 1.3)

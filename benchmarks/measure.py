@@ -96,13 +96,7 @@ def faster(work: str, ours: float, peer: str, theirs: float, at_least: float | N
     return Row(work, shown(ours), f"{peer} {shown(theirs)}", result, f"≥ {at_least:.2g}×", ratio >= at_least)
 
 
-def within(work: str, ours: float, peer: str, theirs: float, at_most: float) -> Row:
+def within(work: str, ours: float, peer: str, theirs: float, at_most: float | None) -> Row:
     ratio = ours / theirs
-    return Row(
-        work,
-        shown(ours),
-        f"{peer} {shown(theirs)}",
-        f"{ratio:.2f}× the time",
-        f"≤ {at_most:g}×",
-        ratio <= at_most,
-    )
+    target = () if at_most is None else (f"≤ {at_most:g}×", ratio <= at_most)
+    return Row(work, shown(ours), f"{peer} {shown(theirs)}", f"{ratio:.2f}× the time", *target)

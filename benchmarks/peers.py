@@ -7,6 +7,7 @@ import sys
 import tarfile
 import tempfile
 from collections.abc import Iterator
+from itertools import cycle
 from pathlib import Path
 
 WORK = Path(os.environ.get("LMREPL_BENCH_DIR") or Path(tempfile.gettempdir(), "lmrepl-bench"))
@@ -88,14 +89,18 @@ def rotated() -> Path:
     return _made("rotated.txt", (" ".join(words[cut:] + words[:cut]) for words, cut in cuts))
 
 
+def _unpack(*packages: str) -> None:
+    _call("apt-get", "download", *packages)
+    for package in WORK.glob("*.deb"):
+        _call("dpkg-deb", "-x", package, "debian")
+
+
 def large_raw() -> Path:
     """Debian's dict-gcide and the kernel's documentation, as they are written."""
 
     def lines() -> Iterator[str]:
         needs = subprocess.check_output(["apt-cache", "depends", "linux-doc"], text=True).split()
-        _call("apt-get", "download", "dict-gcide", *(word for word in needs if word.startswith("linux-doc")))
-        for package in WORK.glob("*.deb"):
-            _call("dpkg-deb", "-x", package, "debian")
+        _unpack("dict-gcide", *(word for word in needs if word.startswith("linux-doc")))
         files = [
             *WORK.glob("debian/**/gcide.dict.dz"),
             *sorted(WORK.glob("debian/**/Documentation/**/*.rst.gz")),
@@ -118,5 +123,17 @@ def large(words: int = _LARGE_WORDS) -> Path:
     return _made(f"large.{words}.txt", _first_words(_lines(_made("large.all.txt", lines())), words))
 
 
-def large_prose(words: int) -> Path:
+def dictionary(words: int) -> Path:
+    """The start of the large text, untokenised: most of its distinct words are pronunciations or code."""
     return _made(f"large.raw.{words}.txt", _first_words(_lines(large_raw()), words))
+
+
+def essays(words: int) -> Path:
+    """Debian's `anarchism`, a book of 1.9 million words of wrapped prose, repeated if need be."""
+
+    def lines() -> Iterator[str]:
+        _unpack("anarchism")
+        for file in cycle(sorted(WORK.glob("debian/**/anarchism/markdown/*.md.gz"))):
+            yield from gzip.decompress(file.read_bytes()).decode().split("\n")
+
+    return _made(f"essays.{words}.txt", _first_words(lines(), words))

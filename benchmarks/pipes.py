@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from statistics import median
 
 import lmrepl
 from benchmarks import peers
@@ -45,12 +45,6 @@ def _scoring() -> Iterator[Row]:
     )
 
 
-def _seconds_a_million(*paths: Path, **options: Any) -> float:
-    words = lmrepl.load_corpus(*paths, **options).words
-    timings = sorted(seconds_for(lambda: lmrepl.load_corpus(*paths, **options)) for _ in range(3))
-    return timings[1] / words * 1e6
-
-
 def _as_tokens(corpus: lmrepl.Corpus) -> Path:
     tokens = WORK / "tokens.txt"
     vocabulary, sentences = corpus.codec.vocabulary.words, corpus.sentences
@@ -59,16 +53,24 @@ def _as_tokens(corpus: lmrepl.Corpus) -> Path:
     return tokens
 
 
+def _raw_and_ready(*paths: Path, repeats: int = 5) -> tuple[float, float]:
+    """Seconds for a million tokens: as the text is written, and with the same tokens ready."""
+    corpus = lmrepl.load_corpus(*paths, split="prose")
+    tokens = _as_tokens(corpus)
+    raw, ready = [], []
+    for _ in range(repeats):
+        raw.append(seconds_for(lambda: lmrepl.load_corpus(*paths, split="prose")))
+        ready.append(seconds_for(lambda: lmrepl.load_corpus(tokens, pretokenized=True)))
+    return median(raw) / corpus.words * 1e6, median(ready) / corpus.words * 1e6
+
+
 def _reading() -> Iterator[Row]:
-    texts = {
-        "three novels": sorted(DATA.glob("prose/[aps]*.txt")),
-        "1 million words": [peers.large_prose(1_000_000)],
-        "10 million words": [peers.large_prose(10_000_000)],
-    }
-    raw = []
-    for name, paths in texts.items():
-        tokens = _as_tokens(lmrepl.load_corpus(*paths, split="prose"))
-        raw.append(_seconds_a_million(*paths, split="prose"))
-        ready = _seconds_a_million(tokens, pretokenized=True)
-        yield within(f"Reading raw prose, {name} (a million tokens)", raw[-1], "pretokenized", ready, 3)
-    yield within("The same, 10 million against 1 million", raw[2], "ours at 1 million", raw[1], 1.3)
+    raw, ready = _raw_and_ready(*sorted(DATA.glob("prose/[aps]*.txt")), repeats=21)
+    yield within("Reading three novels, 0.3 million tokens", raw, "pretokenized", ready, 3)
+    for name, text, at_most in (("essays", peers.essays, 3), ("a dictionary", peers.dictionary, None)):
+        seconds = []
+        for millions in (1, 10):
+            raw, ready = _raw_and_ready(text(millions * 1_000_000))
+            yield within(f"Reading {name}, {millions} million words", raw, "pretokenized", ready, at_most)
+            seconds.append(raw)
+        yield within("The same, against the smaller size", seconds[1], "ours at 1 million", seconds[0], 1.3)

@@ -53,7 +53,7 @@ class Builder:
         else:
             # The table numbers forms in an order of its own, which must not decide ties.
             order, places = earliest_first(text.ids, len(self._forms))
-            text = Sentences(places[text.ids], text.bounds)
+            text = Sentences(places.take(text.ids), text.bounds)
             pairs = list(map(list(self._forms).__getitem__, order.tolist()))
             types = np.fromiter(map(self._types.__getitem__, map(itemgetter(0), pairs)), np.intp)  # (forms,)
         words = list(self._types)

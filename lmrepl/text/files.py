@@ -113,7 +113,8 @@ def tidy(text: str) -> str:
 
 def without_boms(text: str) -> str:
     """Only at a line's start, where a file may have begun: WikiText-2 has U+FEFF as a word."""
-    return text.lstrip("\ufeff").replace("\n\ufeff", "\n")
+    text = text.lstrip("\ufeff")
+    return text.replace("\n\ufeff", "\n") if "\ufeff" in text else text
 
 
 def require_room(size: int, name: str, characters: bool = False) -> None:

@@ -41,10 +41,11 @@ def read_frame(read: ChunkReader, frame: str) -> Chunk:
 def _plain_word() -> re.Pattern[str]:
     """It leaves out the words that may keep a mark beside them: 'tis, girls' and Mr."""
     abbreviations = "|".join(map(re.escape, sorted(ABBREVIATIONS)))
+    closing = r"""[],;:.!?)}"”_*\\]"""
     return re.compile(
-        rf"""(\n [("“]{{0,2}}+ (?: _ | ['‘](?!(?i:{ELISIONS})) )?+ )
+        rf"""(\n (?: [("“[{{*\\] | _(?!_) | -- ){{0,4}}+ (?: ['‘](?!(?i:{ELISIONS})) )?+ )
              (?! (?=[A-Za-z]++\.) (?i:[a-z]\.|{abbreviations}) )
              ([A-Za-z0-9]++ (?:[-'’][A-Za-z0-9]++)*+)
-             (?= \n | [,;:.!?)"”_] [,;:.!?)"”_'’]{{0,3}}+ \n )""",
+             (?= \n | (?: {closing} | -- ) (?: {closing} | ['’] ){{0,4}}+ \n )""",
         re.VERBOSE | re.MULTILINE,
     )

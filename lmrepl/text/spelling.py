@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -86,7 +87,8 @@ def learn_spellings(
         for word in np.flatnonzero((inside[best] == 0) & evidence.capital[best]).tolist():
             usual[word] = _without_opening_capital(usual[word])
 
-    names = np.fromiter(map(_is_name, usual), bool, len(usual))  # (words,)
+    names = evidence.capital[best]  # (words,)
+    names[names] = list(map(_is_name, compress(usual, names.tolist())))
     beside = evidence.count(beside=names[types])
     flips = np.zeros(len(words), np.uint8)
     for flag, counts in ((_FLIPS_ALONE, inside - beside), (_FLIPS_BESIDE_NAME, beside)):
@@ -102,15 +104,21 @@ class _Evidence:
     """The places in a text that say how a word is written: those in mid-sentence."""
 
     def __init__(self, ids: Array, forms: list[str]) -> None:
-        def flags(test: Callable[[str], bool]) -> Array:
-            return np.fromiter(map(test, forms), bool, len(forms))  # (forms,)
+        small = np.fromiter(map(str.islower, forms), bool, len(forms))  # (forms,)
+        others = list(compress(forms, (~small).tolist()))
+
+        def flags(answers: Iterable[bool]) -> Array:
+            """(forms,) from the answers for `others`; false for the many forms in small letters."""
+            found = np.zeros(len(forms), bool)
+            found[~small] = np.fromiter(answers, bool, len(others))
+            return found
 
         self._ids = ids
-        self.capital = np.fromiter(map(str.__ne__, forms, map(str.lower, forms)), bool, len(forms))
-        self._is_word = self.capital | flags(str.islower)
-        self.shouted = flags(str.isupper) & (np.fromiter(map(len, forms), int, len(forms)) > 1)
+        self.capital = flags(map(str.__ne__, others, map(str.lower, others)))
+        self._is_word = self.capital | small
+        self.shouted = flags(len(form) > 1 and form.isupper() for form in others)
         # After a word or a comma, a capital is the word's own; after a stop or a quote, it may not be.
-        self._leads_on = self._is_word | flags(str.isalnum) | flags({",", ";", "，"}.__contains__)
+        self._leads_on = self._is_word | flags(form.isalnum() or form in (",", ";", "，") for form in others)
         self._leads_on[START] = False
 
     def count(self, beside: Array | None = None) -> Array:

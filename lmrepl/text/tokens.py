@@ -229,6 +229,8 @@ def _clusters(word: str) -> list[str]:
 
 def written_form(token: str, piece: str) -> str:
     """How a sample should show a token that was typed as `piece`."""
+    if piece.isascii() and piece.lower() == token:
+        return piece
     if token in ("“", "”", "‘", "’"):
         return piece if piece in ('"', "'") else token
     if token in (DASH, ELLIPSIS):

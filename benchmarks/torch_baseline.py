@@ -83,7 +83,7 @@ def train(train_path: Path, test_path: Path) -> dict[str, float]:
     targets = torch.tensor([token for sentence in sentences for token in sentence[1:]])
     counts = torch.bincount(targets, minlength=len(vocabulary)) + 0.01
     with torch.no_grad():
-        model.embed.weight.uniform_(-0.1, 0.1)
+        model.embed.weight.normal_(std=0.02)
         model.output.bias.copy_((counts / counts.sum()).log())
     optimiser = torch.optim.AdamW(model.parameters(), lr=LEARNING_RATE, fused=True)
     steps = EPOCHS * len(batches(sentences))

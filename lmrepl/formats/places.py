@@ -98,11 +98,13 @@ def check_writable(path: Path, kind: str, inputs: Iterable[Path] = ()) -> None:
             raise ModelFileError(f"Cannot write {path}: there is no folder {target.parent}; create it first.")
         if not os.access(target.parent, os.W_OK):
             raise ModelFileError(f"Cannot write {path}: its folder is read-only; choose another.")
-        if not target.exists():
+        try:
+            size = target.stat().st_size  # `exists` would hide a name that is too long, from Python 3.14 on
+        except FileNotFoundError:
             return
         if any(source.exists() and target.samefile(source) for source in inputs):
             raise ModelFileError(f"{path} is an input of this command; write to another name.")
-        if not target.is_file() or not (target.stat().st_size == 0 or _holds(target, kind)):
+        if not target.is_file() or not (size == 0 or _holds(target, kind)):
             raise ModelFileError(f"{path} exists and is not {_TITLES[kind]}; write to another name.")
     except (OSError, RuntimeError, ValueError) as error:  # RuntimeError: a loop of symlinks
         raise unwritable(path, error) from None

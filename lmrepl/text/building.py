@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
-from itertools import count
+from itertools import count, starmap
 from operator import itemgetter
 from typing import TypeVar
 
@@ -62,7 +62,7 @@ class Builder:
 
         spellings = Spellings()
         if not options.pretokenized:
-            forms = [token if token == piece else written_form(token, piece) for token, piece in pairs]
+            forms = list(starmap(written_form, pairs))
             spellings = learn_spellings(text, forms, types, words, options).take(chosen)
         codec = Codec(options, Vocabulary(list(map(words.__getitem__, chosen))), spellings)
         return codec, Sentences(places[types][text.ids], text.bounds)

@@ -94,10 +94,8 @@ def mend_breaks(blocks: list[str]) -> list[str]:
 
 def _rejoin(lines: list[str]) -> str:
     joined = " ".join(lines)
-    if (
-        joined.isascii() or max([line[-1] for line in lines] + lines) < "\u3000"
-    ):  # no Chinese at a line's edge
-        return joined
+    if joined.isascii() or max([line[-1] for line in lines] + lines) < "\u3000":
+        return joined  # no line begins or ends with Chinese
     # Chinese is wrapped anywhere, even inside a word.
     parts = lines[:1]
     for line, after in pairwise(lines):

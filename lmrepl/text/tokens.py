@@ -229,7 +229,7 @@ def _clusters(word: str) -> list[str]:
 
 def written_form(token: str, piece: str) -> str:
     """How a sample should show a token that was typed as `piece`."""
-    if piece.isascii() and piece.lower() == token:
+    if piece == token or (piece.isascii() and piece.lower() == token):  # nearly every word
         return piece
     if token in ("“", "”", "‘", "’"):
         return piece if piece in ('"', "'") else token

@@ -91,9 +91,8 @@ def shown(seconds: float) -> str:
 def faster(work: str, ours: float, peer: str, theirs: float, at_least: float | None) -> Row:
     ratio = theirs / ours
     result = f"{ratio:.3g}× as fast" if ratio < 100 else f"{ratio:,.0f}× as fast"
-    if at_least is None:
-        return Row(work, shown(ours), f"{peer} {shown(theirs)}", result)
-    return Row(work, shown(ours), f"{peer} {shown(theirs)}", result, f"≥ {at_least:.2g}×", ratio >= at_least)
+    target = () if at_least is None else (f"≥ {at_least:.2g}×", ratio >= at_least)
+    return Row(work, shown(ours), f"{peer} {shown(theirs)}", result, *target)
 
 
 def within(work: str, ours: float, peer: str, theirs: float, at_most: float | None) -> Row:

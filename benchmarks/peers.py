@@ -91,8 +91,8 @@ def rotated() -> Path:
 
 def _unpack(*packages: str) -> None:
     _call("apt-get", "download", *packages)
-    for package in WORK.glob("*.deb"):
-        _call("dpkg-deb", "-x", package, "debian")
+    for package in packages:
+        _call("dpkg-deb", "-x", max(WORK.glob(f"{package}_*.deb")), "debian")
 
 
 def large_raw() -> Path:
@@ -133,7 +133,7 @@ def essays(words: int) -> Path:
 
     def lines() -> Iterator[str]:
         _unpack("anarchism")
-        for file in cycle(sorted(WORK.glob("debian/**/anarchism/markdown/*.md.gz"))):
+        for file in sorted(WORK.glob("debian/**/anarchism/markdown/*.md.gz")):
             yield from gzip.decompress(file.read_bytes()).decode().split("\n")
 
-    return _made(f"essays.{words}.txt", _first_words(lines(), words))
+    return _made(f"essays.{words}.txt", _first_words(cycle(_lines(_made("essays.all.txt", lines()))), words))

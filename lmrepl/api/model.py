@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from lmrepl.results.facts import ModelInfo, Neighbour, NgramCount
     from lmrepl.results.prediction import Prediction
     from lmrepl.results.sample import Sample
-    from lmrepl.results.scores import Evaluation, PairAccuracy, Ranked, Score
+    from lmrepl.results.scores import Evaluation, FilterReport, PairAccuracy, Ranked, Score
     from lmrepl.tasks.occurrences import CopyFinder
     from lmrepl.text.corpus import Corpus
     from lmrepl.text.files import Source
@@ -167,14 +167,14 @@ class LanguageModel:
         entropy: bool = False,
         input: str = "tokens",
         split: str = "auto",
+        unknown: str = "model",
     ) -> Iterator[Score]:
         """A score for each line, lazily and in batches. `words=False` is several times as fast."""
         from lmrepl.tasks.choose import batches
         from lmrepl.tasks.score import ScoreOptions, Scorer
 
-        scorer = Scorer(
-            self._predictor(input, split), ScoreOptions(start, end, words, align=align, entropy=entropy)
-        )
+        options = ScoreOptions(start, end, words, align=align, entropy=entropy, unknown=unknown)
+        scorer = Scorer(self._predictor(input, split), options)
         for batch in batches(lines):
             yield from scorer.score(batch)
         scorer.finish()
@@ -193,16 +193,36 @@ class LanguageModel:
         invert: bool = False,
         input: str = "tokens",
         split: str = "auto",
+        min_perplexity: float | None = None,
+        keep: float | str | None = None,
+        unknown: str = "penalty",
     ) -> Iterator[str]:
-        """The lines within the limits, lazily, without their line ends."""
-        from itertools import compress
+        """The lines within the limits, lazily, without their line ends. `keep` takes their best share."""
+        from lmrepl.tasks.choose import batches
+        from lmrepl.tasks.filter import Limits, LineFilter
 
-        from lmrepl.tasks.choose import LineFilter, batches
+        limits = Limits(max_perplexity, min_perplexity, max_unknown)
+        line_filter = LineFilter(self._predictor(input, split), limits, unknown)
+        for passed in line_filter.select(((batch, batch) for batch in batches(lines)), keep, invert):
+            yield from passed
 
-        line_filter = LineFilter(self._predictor(input, split), max_perplexity, max_unknown, invert)
-        for batch in batches(lines):
-            yield from compress(batch, line_filter.passes(batch))
-        line_filter.finish()
+    def filter_report(
+        self,
+        lines: Iterable[str],
+        *,
+        max_perplexity: float | None = None,
+        min_perplexity: float | None = None,
+        max_unknown: float | None = None,
+        unknown: str = "penalty",
+        input: str = "tokens",
+        split: str = "auto",
+    ) -> FilterReport:
+        """A histogram and quantiles of the perplexities that `filter` compares."""
+        from lmrepl.tasks.choose import batches
+        from lmrepl.tasks.filter import Limits, LineFilter
+
+        limits = Limits(max_perplexity, min_perplexity, max_unknown)
+        return LineFilter(self._predictor(input, split), limits, unknown).report(batches(lines))
 
     def rank(
         self,
@@ -212,22 +232,28 @@ class LanguageModel:
         against: LanguageModel | None = None,
         input: str = "tokens",
         split: str = "auto",
+        unknown: str = "penalty",
     ) -> list[Ranked]:
         """The lines, most fluent first, or by how much likelier they are here than under `against`."""
         from lmrepl.tasks.choose import rank
 
         other = against._predictor(input, split) if against else None
-        return rank(self._predictor(input, split), lines, top, other)
+        return rank(self._predictor(input, split), lines, top, other, unknown)
 
     def pairs(
-        self, pairs: Source | Sequence[tuple[str, str]], *, input: str = "raw", split: str = "auto"
+        self,
+        pairs: Source | Sequence[tuple[str, str]],
+        *,
+        input: str = "raw",
+        split: str = "auto",
+        unknown: str = "penalty",
     ) -> PairAccuracy:
         """Accuracy on (good, bad) sentences, or on a file of them."""
         from lmrepl.tasks.choose import judge_pairs
         from lmrepl.text.pairs import read_pairs
 
         listed = read_pairs(pairs) if isinstance(pairs, str | os.PathLike) else pairs
-        return judge_pairs(self._predictor(input, split), listed)
+        return judge_pairs(self._predictor(input, split), listed, unknown)
 
     def evaluate(
         self,
@@ -238,6 +264,7 @@ class LanguageModel:
         split: str = "auto",
         encoding: str | None = None,
         field: str | None = None,
+        unknown: str = "model",
     ) -> Evaluation:
         """Pooled perplexity; with `accuracy`, also top-1, top-5 and keystrokes saved."""
         from lmrepl.tasks.evaluate import evaluate
@@ -251,7 +278,7 @@ class LanguageModel:
                 corpus.name,
                 self.name,
             )
-        return evaluate(predictor, corpus, sentences, accuracy)
+        return evaluate(predictor, corpus, sentences, accuracy, unknown)
 
     def explain(self, text: str, *, input: str = "tokens", split: str = "auto") -> Explanation:
         """Why the last word of `text` got its probability."""

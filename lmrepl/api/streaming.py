@@ -10,7 +10,7 @@ from lmrepl.tasks.predict import without_blank
 from lmrepl.tasks.unknown import UnknownWatch
 
 if TYPE_CHECKING:
-    from lmrepl.tasks.choose import LineFilter
+    from lmrepl.tasks.filter import Limits, LineFilter
     from lmrepl.tasks.score import ScoreOptions, Scorer
 
 
@@ -29,14 +29,7 @@ def open_scorer(model: LanguageModel, options: ScoreOptions, input: str, split: 
     return Scorer(model._predictor(input, split), options)
 
 
-def open_filter(
-    model: LanguageModel,
-    max_perplexity: float | None,
-    max_unknown: float | None,
-    invert: bool,
-    input: str,
-    split: str,
-) -> LineFilter:
-    from lmrepl.tasks.choose import LineFilter
+def open_filter(model: LanguageModel, limits: Limits, unknown: str, input: str, split: str) -> LineFilter:
+    from lmrepl.tasks.filter import LineFilter
 
-    return LineFilter(model._predictor(input, split), max_perplexity, max_unknown, invert)
+    return LineFilter(model._predictor(input, split), limits, unknown)

@@ -3,50 +3,91 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
-from itertools import compress
+from typing import TypeVar
 
 import click
 
 from lmrepl.api.streaming import open_filter
 from lmrepl.commands import options
 from lmrepl.commands.group import command
-from lmrepl.commands.query import Query, asks_model, model_options, with_query
+from lmrepl.commands.query import Query, asks_model
+from lmrepl.commands.scoring import unknown_option
+from lmrepl.errors import OptionError
+from lmrepl.tasks.filter import Limits, LineFilter
 from lmrepl.text.stream import LineStream, RecordStream
 from lmrepl.views import notices, sheets
 from lmrepl.views.safe import printable
 
+Batch = TypeVar("Batch")
+
 
 @command("filter")
+@click.option(
+    "--keep", metavar="SHARE", help="Keep the best share, such as 0.3 or 30%, and report the threshold."
+)
 @click.option("--max-perplexity", type=float, metavar="P", help="Keep lines of at most this perplexity.")
+@click.option(
+    "--min-perplexity", type=float, metavar="P", help="Drop lines below this: boilerplate and repetition."
+)
 @click.option(
     "--max-unknown", type=float, metavar="SHARE", help="Keep lines with at most this share unknown."
 )
 @click.option("--invert", is_flag=True, help="Pass on the other lines.")
+@click.option("--report", is_flag=True, help="Pass nothing on; show how the lines' perplexities are spread.")
+@unknown_option("penalty")
 @options.file
-@options.together(model_options, options.typing, with_query)
-def filter_lines(query: Query, max_perplexity: float | None, max_unknown: float | None, invert: bool) -> None:
-    """Pass on the lines within the limits, byte for byte.
+@asks_model
+def filter_lines(
+    query: Query, keep: str | None, invert: bool, report: bool, unknown: str, **limits: float | None
+) -> None:
+    """Pass on the lines within the limits, byte for byte and in order.
 
-    An unknown word is charged at most 1 / (10 x vocabulary), so that junk is not flattered.
+    The perplexity compared is the one that score --unknown penalty prints. --keep and --report apply to the
+    lines within the other limits, and hold the input in a temporary file. --format is for --report.
     """
+    if report and (keep is not None or invert):
+        raise OptionError("--report passes no lines on; leave out --keep and --invert.")
+    if not report and (query.format or query.header) and not query.workspace.in_repl:
+        raise OptionError("filter passes lines on as they are; --format and --header are for --report.")
+    within = Limits(**limits)
     stream = query.stream()
     assert stream is not None
-    line_filter = open_filter(
-        query.model(default=False), max_perplexity, max_unknown, invert, **query.reading
-    )
+    model = query.model(default=False)
+    line_filter = open_filter(model, within, unknown, **query.reading)
+    if report:
+        _report(query, model.name, line_filter, stream)
+        return
     preamble, batches = _with_sources(stream, query.field)
+    if keep is not None or not sys.stdout.isatty():
+        batches = _showing_progress(batches, line_filter)
+    selected = line_filter.select(batches, keep, invert)
     _pass_on(stream, preamble)
-    kept = seen = 0
-    for texts, sources in batches:
-        passes = line_filter.passes(texts)
-        _pass_on(stream, "".join(compress(sources, passes.tolist())))
-        kept, seen = kept + int(passes.sum()), seen + len(texts)
-        if not sys.stdout.isatty():
-            notices.status(f"{kept:,} kept of {seen:,}")
-    line_filter.finish()
-    notices.notice(f"Kept {kept:,}, dropped {seen - kept:,}.")
+    kept = 0
+    for sources in selected:
+        _pass_on(stream, "".join(sources))
+        kept += len(sources)
+    notices.notice(f"Kept {kept:,}, dropped {line_filter.seen - kept:,}.")
+
+
+def _report(query: Query, model: str, line_filter: LineFilter, stream: LineStream) -> None:
+    from lmrepl.views.filter_report import report_sheet, show_report
+
+    report = line_filter.report(_showing_progress(stream.texts(query.field), line_filter))
+    if query.output.is_table:
+        show_report(query.screen, model, report)
+        return
+    query.output.sheet(report_sheet(model, report))
+    if report.left_out:
+        notices.notice(f"Left out {report.left_out:,} blank or outside the limits.")
+
+
+def _showing_progress(batches: Iterable[Batch], line_filter: LineFilter) -> Iterator[Batch]:
+    for batch in batches:
+        yield batch
+        notices.status(f"{line_filter.seen:,} lines scored")
+    notices.clear_status()
 
 
 @command("rank")
@@ -54,12 +95,13 @@ def filter_lines(query: Query, max_perplexity: float | None, max_unknown: float 
 @click.option(
     "--against", type=options.MODEL, help="Put first what is like -m's corpus and unlike this model's."
 )
+@unknown_option("penalty")
 @options.file
 @asks_model
-def rank(query: Query, top: int, against: str | None) -> None:
+def rank(query: Query, top: int, against: str | None, unknown: str) -> None:
     """Print the lines, most fluent first.
 
-    The order is by bits a word, with unknown words charged as in filter.
+    The order is by bits a word.
     """
     stream = query.stream()
     assert stream is not None
@@ -74,7 +116,7 @@ def rank(query: Query, top: int, against: str | None) -> None:
             yield from texts
 
     with notices.working("Ranking..."):
-        ranked = model.rank(lines(), top, against=other, **query.reading)
+        ranked = model.rank(lines(), top, against=other, unknown=unknown, **query.reading)
     if query.output.is_table:
         from lmrepl.views.tables.measures import show_ranked
 

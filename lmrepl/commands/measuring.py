@@ -11,6 +11,7 @@ from lmrepl.api.model import LanguageModel
 from lmrepl.commands import corpus, options
 from lmrepl.commands.group import command
 from lmrepl.commands.query import Query, asks_model, warn_if_not_comparable
+from lmrepl.commands.scoring import unknown_option
 from lmrepl.errors import OptionError
 from lmrepl.text.corpus import Corpus
 from lmrepl.text.options import ReadOptions
@@ -21,8 +22,9 @@ from lmrepl.views import notices, sheets
 @command("eval")
 @click.argument("sources", nargs=-1, type=options.CORPUS, metavar="CORPUS...")
 @click.option("--accuracy", is_flag=True, help="Add top-1, top-5 and the keystrokes that 3 suggestions save.")
+@unknown_option("model")
 @asks_model
-def evaluate(query: Query, sources: tuple[str, ...], accuracy: bool) -> None:
+def evaluate(query: Query, sources: tuple[str, ...], accuracy: bool, unknown: str) -> None:
     """Measure pooled perplexity on a corpus.
 
     In the REPL the default is the text that :load --holdout kept back.
@@ -45,7 +47,7 @@ def evaluate(query: Query, sources: tuple[str, ...], accuracy: bool) -> None:
                 read[way] = read_as(
                     codec, sources, ReadOptions(query.split, query.encoding, query.field), raw
                 )
-            results.append((model.name, model.evaluate(read[way], accuracy=accuracy)))
+            results.append((model.name, model.evaluate(read[way], accuracy=accuracy, unknown=unknown)))
     if query.output.is_table:
         from lmrepl.views.tables.measures import show_evaluations
 
@@ -72,8 +74,9 @@ def _loaded_text(query: Query, model: LanguageModel) -> Corpus:
 
 @command("pairs")
 @click.argument("files", nargs=-1, required=True, type=options.FILE, metavar="FILE...")
+@unknown_option("penalty")
 @asks_model
-def pairs(query: Query, files: tuple[str, ...]) -> None:
+def pairs(query: Query, files: tuple[str, ...], unknown: str) -> None:
     """Measure how often a model prefers the good sentence of a minimal pair.
 
     FILE is BLiMP's JSON Lines, or has a good and a bad sentence on each line with a tab between.
@@ -82,7 +85,7 @@ def pairs(query: Query, files: tuple[str, ...]) -> None:
         pair for file in files for pair in read_pairs(file, ReadOptions(encoding=query.encoding).encoding)
     ]
     reading = query.reading | {"input": query.input or "raw"}
-    results = [(model.name, model.pairs(listed, **reading)) for model in query.models()]
+    results = [(model.name, model.pairs(listed, unknown=unknown, **reading)) for model in query.models()]
     if query.output.is_table:
         from lmrepl.views.tables.measures import show_pairs
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,14 +14,25 @@ from lmrepl.api.streaming import open_scorer
 from lmrepl.commands import options
 from lmrepl.commands.group import command
 from lmrepl.commands.query import Query, asks_model, warn_if_not_comparable
-from lmrepl.results.scores import ScoreBatch
+from lmrepl.results.scores import ScoreBatch, as_threshold
 from lmrepl.tasks.score import ScoreOptions
 from lmrepl.text.stream import LineStream, RecordStream
+from lmrepl.views import style
 from lmrepl.views.score_rows import ScoreRows
 from lmrepl.views.tally import Tally
 
 # The lines of a batch, and each one's JSON object or row of cells if it came from a record.
 _Input = Iterator[tuple[list[str], list[Any] | None]]
+
+
+def unknown_option(default: str) -> Callable[[options.F], options.F]:
+    return click.option(
+        "--unknown",
+        type=click.Choice(["model", "penalty"]),
+        default=default,
+        show_default=True,
+        help="An unknown word gets the model's P(<unk>), or with penalty at most 1 / (10 x vocabulary).",
+    )
 
 
 @command("score", free_text=True)
@@ -35,15 +46,16 @@ _Input = Iterator[tuple[list[str], list[Any] | None]]
 @click.option("--entropy", is_flag=True, help="Add the entropy before each word, and the word's rank.")
 @click.option("--no-start", is_flag=True, help="The text does not begin a sentence.")
 @click.option("--no-end", is_flag=True, help="The text does not end a sentence.")
+@unknown_option("model")
 @options.file
 @asks_model
 def score(
-    query: Query, by_word: bool, align: str | None, entropy: bool, no_start: bool, no_end: bool
+    query: Query, by_word: bool, align: str | None, entropy: bool, no_start: bool, no_end: bool, unknown: str
 ) -> None:
     """Score text by the chain rule.
 
     With no text it scores each line of stdin or --file, and row N is line N. --align and --entropy
-    imply --words.
+    imply --words. With --unknown penalty, the perplexity is the one that filter compares.
     """
     stream, output = query.stream(), query.output
     models = query.models()
@@ -52,7 +64,9 @@ def score(
     columns, batches = _read(query, stream)
     carried = columns if output.format != "tsv" else ()
     rows = ScoreRows(output, [model.name for model in models], by_word, entropy, carried)
-    settings = ScoreOptions(not no_start, not no_end, by_word, align=align or "tokens", entropy=entropy)
+    settings = ScoreOptions(
+        not no_start, not no_end, by_word, align=align or "tokens", entropy=entropy, unknown=unknown
+    )
     scorers = [
         open_scorer(model, replace(settings, spans=not rows.is_bulk), **query.reading) for model in models
     ]
@@ -90,15 +104,16 @@ def _show(
 ) -> None:
     from lmrepl.views.tables.score import show_chain, show_lines, show_side_by_side
 
+    figure = as_threshold if settings.unknown == "penalty" else style.figure
     names = [model.name for model in models] if len(models) > 1 else [""]
     by_line = [list(zip(names, scores, strict=True)) for scores in zip(*scored, strict=True)]
     if not settings.words:
-        show_lines(query.screen, [each for line in by_line for each in line], heading)
+        show_lines(query.screen, [each for line in by_line for each in line], heading, figure)
         return
     for line in by_line:
         if len(models) > 1:
-            show_side_by_side(query.screen, line)
+            show_side_by_side(query.screen, line, figure)
         else:
-            show_chain(query.screen, line[0][1], models[0].reach, settings.start)
+            show_chain(query.screen, line[0][1], models[0].reach, settings.start, figure)
         if query.reads_stream:
             query.screen.blank()

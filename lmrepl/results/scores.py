@@ -12,12 +12,18 @@ import numpy as np
 from lmrepl.ids import Array
 
 BITS_PER_LOG10 = math.log2(10)
+PERPLEXITY_DECIMALS = 4
 
 
 def perplexity(log10: float, predictions: int) -> float:
     if not predictions:
         return math.nan
     return math.inf if -log10 / predictions > 308 else float(10 ** (-log10 / predictions))
+
+
+def as_threshold(perplexity: float) -> str:
+    """With the digits that `filter` needs to find the same line, and no commas, so that it can be pasted."""
+    return f"{perplexity:.{PERPLEXITY_DECIMALS}f}" if perplexity < 1e12 else f"{perplexity:.6g}"
 
 
 @dataclass(frozen=True)
@@ -100,6 +106,29 @@ class Ranked:
     text: str
     line: int  # from 1
     bits: float  # a prediction, on average; with a model to rank against, the difference
+
+
+@dataclass(frozen=True)
+class Bin:
+    perplexity: float  # the upper edge, included; the lower edge is the bin before's
+    lines: int
+    share: float  # of the lines, in this bin and those before
+
+
+@dataclass(frozen=True)
+class Quantile:
+    share: float
+    perplexity: float  # the threshold that keeps this share
+    line: int  # the first that has this perplexity, from 1
+    text: str
+
+
+@dataclass(frozen=True)
+class FilterReport:
+    lines: int
+    left_out: int  # blank, or outside the limits
+    histogram: tuple[Bin, ...]
+    quantiles: tuple[Quantile, ...]
 
 
 @dataclass(frozen=True)

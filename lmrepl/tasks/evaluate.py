@@ -10,7 +10,7 @@ import numpy as np
 from lmrepl.ids import END, UNKNOWN, Array, Sentences
 from lmrepl.results.scores import Evaluation, perplexity
 from lmrepl.tasks.predictor import Predictor
-from lmrepl.tasks.unknown import warn_if_unfamiliar
+from lmrepl.tasks.unknown import check_charge, penalise, warn_if_unfamiliar
 from lmrepl.tasks.walk import distributions, ranks
 from lmrepl.text.corpus import Corpus
 
@@ -18,14 +18,20 @@ _BATCH_POSITIONS = 1 << 18
 _SUGGESTIONS = 3
 
 
-def evaluate(predictor: Predictor, corpus: Corpus, sentences: Sentences, accuracy: bool) -> Evaluation:
-    """`sentences` is the corpus in the model's ids."""
+def evaluate(
+    predictor: Predictor, corpus: Corpus, sentences: Sentences, accuracy: bool, charge: str
+) -> Evaluation:
+    """`sentences` is the corpus in the model's ids. `charge` is "model" or "penalty", for unknown words."""
+    check_charge(charge)
     total = known = 0.0
     cuts = np.flatnonzero(np.diff(sentences.starts // _BATCH_POSITIONS)) + 1
     for rows in np.split(np.arange(len(sentences)), cuts):
         batch = sentences.take(rows)
-        log10 = predictor.model.log_probs(batch).astype(np.float64)
+        log10 = predictor.model.log_probs(batch)
         log10[np.isnan(log10)] = -np.inf
+        if charge == "penalty":
+            penalise(predictor, log10, batch.ids == UNKNOWN)
+        log10 = log10.astype(np.float64)
         total += float(log10.sum())
         known += float(log10[batch.ids != UNKNOWN].sum())
     tokens, unknown = sentences.predictions, int(np.count_nonzero(sentences.ids == UNKNOWN))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,7 +12,7 @@ from lmrepl.errors import OptionError
 from lmrepl.ids import END, NO_START, UNKNOWN, Array, Sentences
 from lmrepl.results.scores import ScoreBatch
 from lmrepl.tasks.predictor import Predictor
-from lmrepl.tasks.unknown import UnknownWatch
+from lmrepl.tasks.unknown import UnknownWatch, check_charge, penalise
 from lmrepl.tasks.words import word_columns
 
 log = logging.getLogger("lmrepl")
@@ -27,9 +26,10 @@ class ScoreOptions:
     spans: bool = True  # words come with where they were typed
     align: str = "tokens"
     entropy: bool = False
-    charge_unknown: bool = False  # for choosing between lines, where P(<unk>) would flatter junk
+    unknown: str = "model"  # or "penalty"
 
     def __post_init__(self) -> None:
+        check_charge(self.unknown)
         if self.align not in ("tokens", "spaces"):
             raise OptionError("--align must be tokens or spaces.")
 
@@ -60,8 +60,8 @@ class Scorer:
             self._name_zero(lines, sentences, edges, log10)
             log10[np.isnan(log10)] = -np.inf
         unknown = sentences.ids == UNKNOWN
-        if options.charge_unknown:
-            log10[unknown] = np.minimum(log10[unknown], -math.log10(10 * (predictor.model.size - 1)))
+        if options.unknown == "penalty":
+            penalise(predictor, log10, unknown)
 
         def by_line(values: Array, dtype: type) -> Array:
             sums: Array = np.zeros(len(lines), dtype)

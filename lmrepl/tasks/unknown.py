@@ -1,11 +1,28 @@
-"""Warns when much of the input is unknown to the model."""
+"""Unknown words: what they are charged, and a warning when there are many."""
 
 import logging
+import math
 
-from lmrepl.ids import UNKNOWN
+import numpy as np
+
+from lmrepl.errors import OptionError
+from lmrepl.ids import UNKNOWN, Array
 from lmrepl.tasks.predictor import Predictor
 
 log = logging.getLogger("lmrepl")
+
+
+def check_charge(unknown: str) -> None:
+    if unknown not in ("model", "penalty"):
+        raise OptionError(f"--unknown is model or penalty, not {unknown!r}.")
+
+
+def penalise(predictor: Predictor, log10: Array, is_unknown: Array) -> None:
+    """Caps an unknown word's probability at a tenth of uniform, in place. Both arrays are (positions,).
+
+    P(<unk>) stands for all the rare words together, so it flatters junk.
+    """
+    log10[is_unknown] = np.minimum(log10[is_unknown], -math.log10(10 * (predictor.model.size - 1)))
 
 
 class UnknownWatch:

@@ -11,9 +11,11 @@ _END = r"\*\*\* ?END OF (?:THE|THIS) PROJECT GUTENBERG"
 _SIGN_OFF = r"(?im)^End of (?:the |this )?Project Gutenberg"
 _CREDITS = r"(?i)\s*(?:Produced|E-?text prepared|Transcribed) (?:by|from) .*(?:\n.+)*"
 
-# These make a heading of a line, even with the text right below it.
+# These make a heading of a line, even with the text right below it. A comma or a small letter after
+# the number shows a sentence that only begins like one.
 _CHAPTER = r"""(?x) \s{0,80} (?:
-      (?:CHAPTER|CHAPITRE) \ [0-9A-Z]+\b .{0,60} | (?:Chapter|Chapitre) \ (?:[0-9]+|[IVXLC]+) \.?\s{0,80}
+      (?:CHAPTER|CHAPITRE) \ [0-9A-Z]+\b (?!,?\ [a-z]|,\ I\ |['’]s\ ) .{0,60}
+    | (?:Chapter|Chapitre) \ (?:[0-9]+|[IVXLC]+) \.?\s{0,80}
     | 第[0-9〇零一二三四五六七八九十百千]{1,9}[回章] (?:\s[^。，]{0,40})? ) \Z"""
 # These do so only as a paragraph of their own.
 _HEADING = r"""(?x) (?:

@@ -16,6 +16,8 @@ from lmrepl.text.passages import LICENCE, MARKDOWN, passages
 from lmrepl.text.sources import NOT_TEXT, Document, Origin, documents, find
 from lmrepl.text.tokens import ChunkReader
 
+log = logging.getLogger("lmrepl")
+
 _LONG_SENTENCE = 10_000  # tokens
 
 
@@ -113,22 +115,23 @@ class _Loader:
         options = replace(self._options, split=self._model_split or splits.most_common(1)[0][0])
         codec, sentences = builder.finish(options)
         if (longest := int(sentences.lengths.max()) - 2) > _LONG_SENTENCE:
-            logging.getLogger("lmrepl").warning(
+            log.warning(
                 "%s has a sentence of %s tokens; a model learns where sentences end only from "
                 "line ends, or from full stops under --split prose.",
                 name,
                 f"{longest:,}",
             )
-        notes = [f"text from the field {field}" for field in dict.fromkeys(fields)] + _notes(self._left_out)
+        if omissions := _omissions(self._left_out):
+            log.info("Left out of %s: %s.", name, ", ".join(omissions))
+        notes = [f"text from the field {field}" for field in dict.fromkeys(fields)]
+        notes += (f"left out {omission}" for omission in omissions)
         encoding, split = ", ".join(dict.fromkeys(encodings)), ", ".join(splits)
         return Corpus(name, codec, sentences, encoding, split, tuple(notes), tuple(paths))
 
 
-def _notes(left_out: Counter[str]) -> list[str]:
+def _omissions(left_out: Counter[str]) -> list[str]:
     return [
-        f"left out the {what}"
-        if what in (LICENCE, MARKDOWN)
-        else f"left out {count:,} {what}{'s' * (count > 1)}"
+        f"the {what}" if what in (LICENCE, MARKDOWN) else f"{count:,} {what}{'s' if count > 1 else ''}"
         for what, count in left_out.items()
         if count
     ]

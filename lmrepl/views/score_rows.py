@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from lmrepl.results.scores import BITS_PER_LOG10, Score, ScoreBatch
+from lmrepl.results.scores import BITS_PER_LOG10, PERPLEXITY_DECIMALS, Score, ScoreBatch
 from lmrepl.views.columns import Numbers, tsv_rows
 from lmrepl.views.output import Carried, Output, Sheet
 
@@ -52,7 +52,7 @@ class ScoreRows:
 
     def bulk(self, first: int, batch: ScoreBatch) -> str:
         if not (words := batch.words):
-            totals = Numbers(batch.log10, 6), Numbers(batch.perplexity, 4)
+            totals = Numbers(batch.log10, 6), Numbers(batch.perplexity, PERPLEXITY_DECIMALS)
             return tsv_rows([*totals, Numbers(batch.tokens), Numbers(batch.unknown)], batch.lines)
         lengths = np.diff(words.bounds)
         line = np.repeat(np.arange(first, first + len(lengths)), lengths)

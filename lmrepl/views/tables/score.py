@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from lmrepl.results.scores import Score, WordScore
 from lmrepl.views import style
@@ -13,8 +13,10 @@ _HOTTEST_BITS = 16
 _FACTORS_SHOWN = 3
 _GIVEN_SHOWN = 12
 
+Figure = Callable[[float], str]  # writes a perplexity
 
-def show_chain(screen: Screen, score: Score, reach: int | None, start: bool) -> None:
+
+def show_chain(screen: Screen, score: Score, reach: int | None, start: bool, figure: Figure) -> None:
     """`reach` is how many tokens the model sees; `start` is false for a fragment."""
     if not score.words:
         screen.line(faint("A blank line is no sentence."))
@@ -48,10 +50,10 @@ def show_chain(screen: Screen, score: Score, reach: int | None, start: bool) -> 
     ]
     screen.table([*columns, Column("entropy" * with_entropy), Column("rank" * with_entropy)], rows)
     screen.blank()
-    _show_product(screen, score)
+    _show_product(screen, score, figure)
 
 
-def _show_product(screen: Screen, score: Score) -> None:
+def _show_product(screen: Screen, score: Score, figure: Figure) -> None:
     words = score.words
     end = words[-1] if _is_end(words[-1]) else None
     factors = words[:-1] if end else words
@@ -67,13 +69,13 @@ def _show_product(screen: Screen, score: Score) -> None:
     screen.table([Column(kind="wrap"), Column(kind="wrap")], rows)
     screen.line(
         f"log10 {score.log10:.2f} · perplexity ",
-        text(style.figure(score.perplexity), "bold"),
+        text(figure(score.perplexity), "bold"),
         f" over {style.plural(score.tokens, 'prediction')}",
         faint(f" · {score.unknown:,} unknown (?)" if score.unknown else ""),
     )
 
 
-def show_side_by_side(screen: Screen, by_model: Sequence[tuple[str, Score]]) -> None:
+def show_side_by_side(screen: Screen, by_model: Sequence[tuple[str, Score]], figure: Figure) -> None:
     """Each model's heat map of bits, and the totals in one table."""
     for name, score in by_model:
         screen.line(text(name, f"bold {style.ACCENT}"), faint("  bits of surprisal"))
@@ -83,18 +85,18 @@ def show_side_by_side(screen: Screen, by_model: Sequence[tuple[str, Score]]) -> 
     screen.blank()
     screen.table(
         [Column("model", "cut"), Column("log10"), Column("perplexity"), Column("unknown", spare=1)],
-        [[name, f"{s.log10:.2f}", style.figure(s.perplexity), f"{s.unknown:,}"] for name, s in by_model],
+        [[name, f"{s.log10:.2f}", figure(s.perplexity), f"{s.unknown:,}"] for name, s in by_model],
     )
 
 
-def show_lines(screen: Screen, scored: Sequence[tuple[str, Score]], heading: bool) -> None:
+def show_lines(screen: Screen, scored: Sequence[tuple[str, Score]], heading: bool, figure: Figure) -> None:
     """A row a line, in columns of fixed width so that batches line up. The name may be empty."""
     numbers = [Column(spare=1), Column(), Column(spare=2), Column(spare=1)]
     rows: list[list[Cell]] = [
         [
             name,
             f"{s.log10:8.2f}",
-            f"{style.figure(s.perplexity):>10}",
+            f"{figure(s.perplexity):>10}",
             f"{s.tokens:6}",
             f"{s.unknown:7}",
             s.text,

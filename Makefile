@@ -27,6 +27,7 @@ docs: $(VENV)/with-test
 	$(BIN)/python -m docs.make_picture
 
 $(VENV)/installed: pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(None if sys.version_info >= (3, 11) else "lmrepl needs Python 3.11 or later, not %d.%d; name one, as in: make run PYTHON=python3.12" % sys.version_info[:2])'
 	$(PYTHON) -m venv $(VENV)
 	$(INSTALL) -e .
 	@touch $@

@@ -1,5 +1,12 @@
 """The exceptions. Each message is one line that names the cause and says what to do."""
 
+import sys
+import warnings
+
+if sys.platform == "darwin":
+    # Apple's Accelerate sets floating-point flags in products that are correct (NumPy's report 28687).
+    warnings.filterwarnings("ignore", ".* encountered in matmul", RuntimeWarning, r"lmrepl\.")
+
 
 class LmreplError(Exception):
     """Any failure that a person can act on."""

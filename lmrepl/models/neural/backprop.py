@@ -12,6 +12,7 @@ from lmrepl.models.neural.layout import Backward, Weights
 from lmrepl.models.neural.losses import Loss, SampledLoss, exact_loss
 from lmrepl.models.neural.network import Network, as_input
 from lmrepl.models.neural.presets import Recipe
+from lmrepl.models.neural.products import product
 from lmrepl.models.neural.recurrent import Memory, RecurrentNetwork, flat
 from lmrepl.models.neural.rows import Rows, summed
 from lmrepl.models.neural.window import window_layer
@@ -48,7 +49,7 @@ class Backprop:
         dense: Weights = {}
         dh = loss.dh
         if layout.projected:
-            dense["P"] = dh.T @ flat(dropped)
+            dense["P"] = product(dh.T, flat(dropped))
             dh = dh @ weights["P"]
         de = layer_backward(hidden_backward(dh.reshape(h.shape)), dense)
         de = flat(input_backward(de))

@@ -8,6 +8,14 @@ _SHARE = 0.04
 _FEWEST, _MOST = 100, 20_000  # positions; fewer would judge by luck, and more would add nothing
 
 
+def sample(text: Sentences, positions: int) -> Sentences:
+    """Sentences from all over the text, always the same ones, cut off after so many positions."""
+    order = np.random.default_rng(0).permutation(len(text))
+    enough = np.searchsorted(np.cumsum(text.lengths[order]), positions) + 1
+    chosen = text.take(order[:enough])
+    return Sentences(chosen.ids[:positions], np.minimum(chosen.bounds, positions))
+
+
 def hold_out(text: Sentences, size: int) -> tuple[Sentences, Sentences | None]:
     """The text to train on, and the text to validate on if there is enough for both."""
     held = min(int(_SHARE * len(text.ids)), _MOST)

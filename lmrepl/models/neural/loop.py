@@ -12,11 +12,13 @@ from lmrepl.errors import TrainingError, TrainingInterrupted
 from lmrepl.ids import Array, Sentences
 from lmrepl.models.neural.backprop import Backprop
 from lmrepl.models.neural.batches import Batch, lane_batches, window_batches
+from lmrepl.models.neural.holdout import sample
 from lmrepl.models.neural.network import Network
 from lmrepl.models.neural.optimiser import Optimiser
 from lmrepl.models.neural.options import NetworkOptions
 from lmrepl.models.neural.presets import Recipe
 from lmrepl.models.neural.schedule import Schedule
+from lmrepl.models.neural.threads import blas_threads
 from lmrepl.models.neural.unknown import UnknownWords
 from lmrepl.results.training import Epoch, Progress
 
@@ -25,6 +27,9 @@ log = logging.getLogger("lmrepl")
 _SECONDS_BETWEEN_REPORTS = 0.2
 # A time budget may multiply the preset's epochs by this; far past them a network only memorises.
 _MOST_STRETCH = 5
+# One validation may take this share of a time budget. A longer text is sampled.
+_VALIDATION_SHARE = 0.08
+_FEWEST_TO_VALIDATE, _MOST_TO_TIME = 128, 2048  # positions
 
 
 class TrainingLoop:
@@ -45,6 +50,7 @@ class TrainingLoop:
         self._rng = rng
         self._on_progress = on_progress
         self._seconds = options.minutes and 60 * options.minutes
+        self._threads = options.threads
         self._open_ended = options.minutes is not None and options.epochs is None
         self._epochs = recipe.epochs * (_MOST_STRETCH if self._open_ended else 1)
         self._backprop = Backprop(network, recipe, unknown.counts, rng)
@@ -54,31 +60,45 @@ class TrainingLoop:
         self._recent_loss = 0.0
         self._reported = -math.inf
 
-    def run(self, text: Sentences, valid: Sentences | None) -> Network:
-        schedule = Schedule(self._epochs * text.predictions, self._seconds)
+    def run(self, text: Sentences, valid: Sentences | None, began: float) -> Network:
+        """A time budget counts from `began`, on the monotonic clock."""
+        schedule = Schedule(self._epochs * text.predictions, self._seconds, began)
         try:
-            # Overflow is not worth a warning here: it shows in the loss, which is checked.
-            with np.errstate(all="ignore"):
-                if self._seconds and valid:
-                    schedule.reserve(self._seconds_to_score(valid))
-                for number in range(1, self._epochs + 1):
-                    loss = self._train_epoch(number, text, schedule)
-                    epoch = self._finish_epoch(number, loss, valid)
-                    last = number == self._epochs or schedule.out_of_time
-                    self._report(1.0 if last else schedule.fraction, number, epoch)
-                    if last:
-                        break
+            self._train(text, valid, schedule)
+            if self._open_ended and not schedule.out_of_time:
+                log.info(
+                    "Finished with time to spare, after %d epochs; --epochs can ask for more.", self._epochs
+                )
+            if self._is_poor(self._history[-1]):
+                log.warning(
+                    "The network predicts worse than word frequencies alone; try a lower --learning-rate."
+                )
         except KeyboardInterrupt:
             raise TrainingInterrupted(self._result()) from None
-        if self._open_ended and not schedule.out_of_time:
-            log.info("Finished with time to spare, after %d epochs; --epochs can ask for more.", self._epochs)
-        if self._history[-1].loss > _unigram_loss(self._unknown.counts) + 0.5:
+        except TrainingError as divergence:
+            if self._best is None or self._is_poor(self._best[0]):
+                raise
             log.warning(
-                "The network predicts worse than word frequencies alone; try a lower --learning-rate."
+                "%s The model is that of epoch %d, the best before then.", divergence, self._best[0].epoch
             )
         return self._result()
 
-    def _train_epoch(self, number: int, text: Sentences, schedule: Schedule) -> float:
+    def _train(self, text: Sentences, valid: Sentences | None, schedule: Schedule) -> None:
+        # Overflow is not worth a warning here: it shows in the loss, which is checked.
+        with np.errstate(all="ignore"), blas_threads(self._threads) as adapt_threads:
+            if self._seconds and valid:
+                valid = self._fit_validation(valid, _VALIDATION_SHARE * self._seconds, schedule)
+            for number in range(1, self._epochs + 1):
+                loss = self._train_epoch(number, text, schedule, adapt_threads)
+                epoch = self._finish_epoch(number, loss, valid)
+                last = number == self._epochs or schedule.out_of_time
+                self._report(1.0 if last else schedule.fraction, number, epoch)
+                if last:
+                    break
+
+    def _train_epoch(
+        self, number: int, text: Sentences, schedule: Schedule, adapt_threads: Callable[[], None]
+    ) -> float:
         """The mean loss."""
         total, tokens = 0.0, 0
         for count, batch in enumerate(self._batches(self._unknown.hide(text)), 1):
@@ -89,6 +109,7 @@ class TrainingLoop:
             total += loss.nats * len(batch.targets)
             tokens += len(batch.targets)
             schedule.advance(len(batch.targets))
+            adapt_threads()
             if time.monotonic() - self._reported >= _SECONDS_BETWEEN_REPORTS:
                 self._report(schedule.fraction, number)
             if schedule.out_of_time:
@@ -125,6 +146,9 @@ class TrainingLoop:
             raise self._diverged()
         return replace(network, history=tuple(replace(epoch, kept=epoch is kept) for epoch in self._history))
 
+    def _is_poor(self, epoch: Epoch) -> bool:
+        return epoch.loss > _unigram_loss(self._unknown.counts) + 0.5
+
     def _check(self, nats: float) -> None:
         """Guessing evenly costs log V, so a loss far above that, or NaN, means that training has failed."""
         if not nats < 2 * math.log(self._network.size) + 3:
@@ -136,14 +160,30 @@ class TrainingLoop:
             f"Training diverged at a learning rate of {rate:g}; try --learning-rate {min(rate / 4, 0.003):g}."
         )
 
-    def _seconds_to_score(self, text: Sentences) -> float:
-        """An estimate, from the text's beginning."""
-        count = min(len(text.ids), 1024)
-        began = time.monotonic()
-        self._network.log_probs(
-            Sentences(text.ids[:count], np.append(text.starts[text.starts < count], count))
-        )
-        return (time.monotonic() - began) * len(text.ids) / count
+    def _fit_validation(self, valid: Sentences, seconds: float, schedule: Schedule) -> Sentences:
+        """As much of the text as can be scored in so many seconds. The schedule leaves time for it."""
+        each = self._seconds_per_position(valid, seconds / 8)
+        if each * len(valid.ids) > seconds and len(valid.ids) > _FEWEST_TO_VALIDATE:
+            whole, valid = valid, sample(valid, max(int(seconds / each), _FEWEST_TO_VALIDATE))
+            self._network.settings["valid_sample"] = valid.predictions
+            log.info(
+                "%s",
+                f"To keep within --minutes, validation uses {valid.predictions:,} of its "
+                f"{whole.predictions:,} tokens; `eval` measures a whole text.",
+            )
+        schedule.reserve(each * len(valid.ids))
+        return valid
+
+    def _seconds_per_position(self, text: Sentences, patience: float) -> float:
+        """Times ever larger samples, which cost less a position, until one takes `patience` seconds."""
+        positions = _FEWEST_TO_VALIDATE
+        while True:
+            part, began = sample(text, positions), time.monotonic()
+            self._network.log_probs(part)
+            seconds = time.monotonic() - began
+            if seconds >= patience or positions >= min(len(text.ids), _MOST_TO_TIME):
+                return seconds / len(part.ids)
+            positions *= 4
 
     def _report(self, fraction: float, number: int, finished: Epoch | None = None) -> None:
         self._reported = time.monotonic()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lmrepl.ids import START, Array
+from lmrepl.models.neural.products import product
 from lmrepl.models.neural.softmax import shifted_scores
 
 
@@ -30,7 +31,9 @@ def exact_loss(h: Array, U: Array, b2: Array, targets: Array) -> Loss:
     dscores = y  # becomes (softmax - one-hot target) / n
     dscores /= n * totals[:, None]
     dscores[at_target] -= 1 / n
-    return Loss(nats, nats, dscores @ U, np.arange(len(U)), dscores.T @ h, dscores.sum(axis=0))
+    return Loss(
+        nats, nats, product(dscores, U), np.arange(len(U)), product(dscores.T, h), dscores.sum(axis=0)
+    )
 
 
 class SampledLoss:
@@ -69,9 +72,9 @@ class SampledLoss:
         dscores = y
         dscores *= (1 / (n * totals))[:, None]
         dtarget = (y_target / totals - 1) / n  # (n,)
-        dh = dscores @ U_rivals
+        dh = product(dscores, U_rivals)
         dh += dtarget[:, None] * U_targets
-        dU = np.concatenate([dscores.T @ h, dtarget[:, None] * h])
+        dU = np.concatenate([product(dscores.T, h), dtarget[:, None] * h])
         db2 = np.concatenate([np.ones(n, y.dtype) @ dscores, dtarget])
         return Loss(float(objective), float(nats), dh, np.concatenate([rivals, targets]), dU, db2)
 

@@ -13,6 +13,7 @@ import numpy as np
 
 from lmrepl.ids import Array
 from lmrepl.models.neural.layout import Backward, Layout, Weights, block
+from lmrepl.models.neural.products import product
 from lmrepl.models.neural.recurrent import Memory, RecurrentNetwork, flat, input_layer, transposed
 from lmrepl.results.training import Block, Stage
 
@@ -57,7 +58,7 @@ class LstmModel(RecurrentNetwork):
                 np.concatenate([dz_i, dz_f, dz_o, dz_g], axis=1, out=dz[t])
                 dh_later = keep[t] * (dz[t] @ W_h)
                 dc_later = keep[t] * dc * f
-            gradients["W_h"] = flat(dz).T @ flat(h_before)
+            gradients["W_h"] = product(flat(dz).T, flat(h_before))
             return input_backward(dz, gradients)
 
         return h, (h[-1], c), backward

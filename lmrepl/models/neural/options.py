@@ -24,9 +24,10 @@ class NetworkOptions:
     minutes: float | None = None
     preset: str = "standard"
     seed: int = 0
+    threads: int | None = None  # None follows the machine's load
 
     def __post_init__(self) -> None:
-        for name in ("window", "embedding", "hidden", "epochs"):
+        for name in ("window", "embedding", "hidden", "epochs", "threads"):
             value = getattr(self, name)
             if value is not None and not (_is_whole(value) and value >= 1):
                 raise OptionError(f"--{name} must be a whole number, 1 or more.")

@@ -14,6 +14,7 @@ from lmrepl.ids import START, Array, Sentences
 from lmrepl.models.base import State
 from lmrepl.models.neural.layout import Backward, Weights
 from lmrepl.models.neural.network import Network
+from lmrepl.models.neural.products import product
 
 # (h,) or (h, c), each (lanes, hidden).
 Memory: TypeAlias = tuple[Array, ...]
@@ -86,7 +87,7 @@ def input_layer(weights: Weights, e: Array) -> tuple[Array, Backward]:
     z += weights["b1"]
 
     def backward(dz: Array, gradients: Weights) -> Array:
-        gradients["W_e"] = flat(dz).T @ flat(e)
+        gradients["W_e"] = product(flat(dz).T, flat(e))
         gradients["b1"] = flat(dz).sum(axis=0)
         de: Array = flat(dz) @ W_e
         return de.reshape(e.shape)

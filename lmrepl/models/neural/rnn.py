@@ -10,6 +10,7 @@ import numpy as np
 
 from lmrepl.ids import Array
 from lmrepl.models.neural.layout import Backward, Layout, Weights, block
+from lmrepl.models.neural.products import product
 from lmrepl.models.neural.recurrent import Memory, RecurrentNetwork, flat, input_layer, transposed
 from lmrepl.results.training import Block, Stage
 
@@ -39,7 +40,7 @@ class RnnModel(RecurrentNetwork):
             for t in reversed(range(steps)):
                 dz[t] *= dh[t] + dh_later
                 dh_later = keep[t] * (dz[t] @ W_h)
-            gradients["W_h"] = flat(dz).T @ flat(h_before)
+            gradients["W_h"] = product(flat(dz).T, flat(h_before))
             return input_backward(dz, gradients)
 
         return h, (h[-1],), backward

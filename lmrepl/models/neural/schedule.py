@@ -7,11 +7,11 @@ _CLIMB, _FALL = 0.02, 0.75
 
 
 class Schedule:
-    def __init__(self, tokens: int, seconds: float | None) -> None:
-        """The run ends after so many tokens, or sooner if the seconds run out."""
+    def __init__(self, tokens: int, seconds: float | None, began: float) -> None:
+        """The run ends after so many tokens, or sooner if the seconds since `began` run out."""
         self._tokens = tokens
         self._seconds = seconds
-        self._began = time.monotonic()
+        self._began = began
         self._done = 0
 
     def reserve(self, seconds: float) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -42,6 +43,7 @@ def train_network(
     Without `valid`, a small share of `sentences` is held out. `resume` gives the first weights.
     Ctrl-C raises TrainingInterrupted, which holds the best network so far.
     """
+    began = time.monotonic()
     if kind not in NETWORKS:
         raise OptionError(f"There is no network called {kind!r}; choose window, rnn or lstm.")
     if kind != "window" and options.window is not None:
@@ -65,7 +67,7 @@ def train_network(
     else:
         weights = initial_weights(kind, NETWORKS[kind].blocks(layout), unknown.counts, rng)
     network = NETWORKS[kind](layout, weights, _settings(options, recipe, resumed=earlier is not None))
-    return TrainingLoop(network, recipe, options, unknown, rng, on_progress).run(sentences, valid)
+    return TrainingLoop(network, recipe, options, unknown, rng, on_progress).run(sentences, valid, began)
 
 
 def _recipe(kind: str, options: NetworkOptions, tokens: int, types: int) -> Recipe:

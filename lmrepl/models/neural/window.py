@@ -15,6 +15,7 @@ from lmrepl.ids import START, Array, Sentences
 from lmrepl.models.base import State
 from lmrepl.models.neural.layout import Backward, Layout, Weights, block
 from lmrepl.models.neural.network import Network
+from lmrepl.models.neural.products import product
 from lmrepl.results.training import Block, Stage
 
 _POSITIONS_AT_ONCE = 2048
@@ -28,7 +29,7 @@ def window_layer(weights: Weights, embeddings: Array) -> tuple[Array, Backward]:
 
     def backward(dh: Array, gradients: Weights) -> Array:
         dz = dh * (1 - h * h)  # z is what went into tanh
-        gradients["W"] = dz.T @ e
+        gradients["W"] = product(dz.T, e)
         gradients["b1"] = dz.sum(axis=0)
         de: Array = dz @ W
         return de.reshape(embeddings.shape)

@@ -6,6 +6,7 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
+from lmrepl.api.scalars import takes_numpy_scalars
 from lmrepl.errors import OptionError
 from lmrepl.text.options import ReadOptions
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 CorpusLike: TypeAlias = "Corpus | Source | Sequence[Source]"
 
 
+@takes_numpy_scalars
 def load_corpus(
     *sources: Source | Sequence[Source],
     unit: str = "word",
@@ -36,6 +38,7 @@ def load_corpus(
     return loading.load_corpus(flat, read, unit=unit, keep_case=keep_case, pretokenized=pretokenized)
 
 
+@takes_numpy_scalars
 def corpus_from_text(
     text: str,
     name: str = "text",

@@ -7,17 +7,27 @@ from collections.abc import Callable, Sequence
 from dataclasses import fields
 from typing import Any, cast
 
+import numpy as np
+
 from lmrepl.api.corpora import CorpusLike, load_corpus, read_as, same_tokens
 from lmrepl.api.model import LanguageModel
+from lmrepl.api.scalars import plain, takes_numpy_scalars
 from lmrepl.errors import LmreplError, OptionError, TrainingInterrupted
 from lmrepl.formats.bundle import Bundle, Provenance, hash_ids
+from lmrepl.ids import UNKNOWN, Sentences
 from lmrepl.models.base import Model
 from lmrepl.models.neural.options import NetworkOptions
 from lmrepl.models.ngram.options import NgramOptions
 from lmrepl.results.training import Progress
+from lmrepl.text.codec import Codec
 from lmrepl.text.corpus import Corpus
 
+log = logging.getLogger("lmrepl")
+
 KINDS = ("ngram", "window", "rnn", "lstm")
+
+# The shares of unknown words that get a warning. Held-out text always has some.
+_MUCH_OF_TRAINING_TEXT, _MUCH_OF_HELD_OUT_TEXT = 0.05, 0.2
 
 
 def check_options(kind: str, **options: Any) -> NgramOptions | NetworkOptions:
@@ -43,6 +53,7 @@ def _thresholds(prune: str | Sequence[int]) -> tuple[int, ...]:
         raise OptionError("--prune takes whole numbers between commas, as in 0,1,1.") from None
 
 
+@takes_numpy_scalars
 def train(
     kind: str,
     corpus: CorpusLike,
@@ -68,10 +79,13 @@ def train(
     else:
         corpus = corpus if isinstance(corpus, Corpus) else load_corpus(corpus)
         codec, sentences = corpus.restrict(min_count, max_vocab)
-    provenance = Provenance(corpus.name, hash_ids(sentences), corpus.words, min_count, max_vocab)
+    provenance = resume._bundle.provenance if resume else ()
+    this_text = Provenance(corpus.name, hash_ids(sentences), corpus.words, min_count, max_vocab)
+    if all(earlier.hash != this_text.hash for earlier in provenance):
+        provenance += (this_text,)
 
     def finish(model: Model) -> LanguageModel:
-        trained = LanguageModel(Bundle(codec, model, (provenance,)))
+        trained = LanguageModel(Bundle(codec, model, provenance))
         trained._training_text = sentences
         return trained
 
@@ -82,19 +96,42 @@ def train(
 
     from lmrepl.models.neural.training import train_network
 
+    if resume and not resume._trained_on(sentences):
+        advice = "--resume keeps the model's vocabulary; leave it out to learn them"
+        _warn_of_unknown_words(corpus, sentences, _MUCH_OF_TRAINING_TEXT, advice)
+    held_out = None if valid is None else _held_out_text(codec, valid, "--valid")
     try:
         network = train_network(
             kind,
             sentences,
             len(codec.vocabulary),
             settings,
-            valid=None if valid is None else read_as(codec, valid).encode_for(codec),
+            valid=held_out,
             resume=resume._bundle.model if resume else None,
             on_progress=on_progress,
         )
     except TrainingInterrupted as interrupt:
         raise TrainingInterrupted(finish(cast(Model, interrupt.model))) from None
     return finish(network)
+
+
+def _held_out_text(codec: Codec, source: CorpusLike, flag: str) -> Sentences:
+    corpus = read_as(codec, source)
+    sentences = corpus.encode_for(codec)
+    advice = f"Give {flag} a text more like the training text"
+    _warn_of_unknown_words(corpus, sentences, _MUCH_OF_HELD_OUT_TEXT, advice)
+    return sentences
+
+
+def _warn_of_unknown_words(corpus: Corpus, encoded: Sentences, much: float, advice: str) -> None:
+    """`encoded` is the corpus in a model's ids. A literal <unk> is no loss, so it does not count."""
+    lost = np.count_nonzero(encoded.ids == UNKNOWN) - np.count_nonzero(corpus.sentences.ids == UNKNOWN)
+    if lost > much * corpus.words:
+        log.warning(
+            "%s",
+            f"{lost / corpus.words:.0%} of the words of {corpus.name} ({lost:,} of {corpus.words:,}) are "
+            f"unknown to the model, so perplexity on it is misleading. {advice}.",
+        )
 
 
 def comparable(models: Sequence[LanguageModel]) -> bool:
@@ -128,15 +165,14 @@ def mix(
                 "corpus, with the same --min-count, --max-vocab and text options."
             )
     if tune is not None:
-        sentences = read_as(codec, tune).encode_for(codec)
+        sentences = _held_out_text(codec, tune, "--tune")
         if seen := [model.name for model in models if model._trained_on(sentences)]:
-            logging.getLogger("lmrepl").warning(
+            log.warning(
                 "The --tune text is the training text of %s, so it rewards memory; use held-out text.",
                 " and ".join(seen),
             )
         weights = fit_weights(parts, sentences)
-    if weights is None:
-        weights = [1 / len(parts)] * len(parts)
+    weights = [1 / len(parts)] * len(parts) if weights is None else [plain(weight) for weight in weights]
     provenance = tuple(dict.fromkeys(each for bundle in bundles for each in bundle.provenance))
     mixture = LanguageModel(Bundle(codec, Mixture(parts, weights, [m.name for m in models]), provenance))
     mixture._training_text = models[0]._training_text

@@ -26,7 +26,8 @@ class Provenance:
 class Bundle:
     codec: Codec
     model: Model
-    provenance: tuple[Provenance, ...] = ()  # none for an imported model, one for each part of a mixture
+    # Each text, oldest first: none for an imported model, perhaps several for a mixed or resumed one.
+    provenance: tuple[Provenance, ...] = ()
 
 
 def hash_ids(sentences: Sentences) -> str:

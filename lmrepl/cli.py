@@ -9,9 +9,10 @@ from collections.abc import Sequence
 import click
 
 from lmrepl._version import __version__
+from lmrepl.commands import signals
 from lmrepl.commands.group import REPL_ONLY, SHARED, find_command, reporting_errors, unknown_command
 from lmrepl.views import notices
-from lmrepl.views.safe import prepare_streams
+from lmrepl.views.safe import finish_streams, prepare_streams
 
 _OWN_FLAGS = ("-h", "--help", "--version")
 _LEADING_OPTIONS = ("-m", "--model", "-c", "--corpus")
@@ -30,8 +31,13 @@ class _Commands(click.Group):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """Puts the command first, choosing one if none is named."""
-        if ctx.resilient_parsing or (args and args[0] in _OWN_FLAGS):
+        if args and args[0] in _OWN_FLAGS:
             return super().parse_args(ctx, args)
+        if (at := self._command_position(ctx, args)) is not None:
+            return super().parse_args(ctx, [args[at], *args[:at], *args[at + 1 :]])
+        if ctx.resilient_parsing:  # a shell is completing an option's value, or else a command
+            wants_value = args and args[-1] in _options_with_values(find_command("score"))
+            return super().parse_args(ctx, ["score", *args] if wants_value else [])
         at = 0
         while at < len(args) and args[at] in _LEADING_OPTIONS:
             at += 2
@@ -43,9 +49,30 @@ class _Commands(click.Group):
             raise click.UsageError(f"{args[at]} belongs to the REPL; run lmrepl, and type :{args[at]}.")
         if args[at] == "help":
             return super().parse_args(ctx, [*args[at + 1 : at + 2], "--help"])
-        if args[at] not in self.list_commands(ctx):
-            raise unknown_command(args[at], self.list_commands(ctx), "", "`lmrepl --help` lists them.")
-        return super().parse_args(ctx, [args[at], *args[:at], *args[at + 1 :]])
+        raise unknown_command(args[at], self.list_commands(ctx), "", "`lmrepl --help` lists them.")
+
+    def _command_position(self, ctx: click.Context, args: list[str]) -> int | None:
+        """Where a command's name stands with only options before it: its own, or the default command's."""
+        for at, arg in enumerate(args):
+            command = self.get_command(ctx, arg)
+            if command and (
+                _only_options(args[:at], command) or _only_options(args[:at], find_command("score"))
+            ):
+                return at
+        return None
+
+
+def _options_with_values(command: click.Command) -> set[str]:
+    options = [each for each in command.params if isinstance(each, click.Option) and not each.is_flag]
+    return {name for option in options for name in option.opts}
+
+
+def _only_options(args: list[str], command: click.Command) -> bool:
+    """Whether all are options, each with its value."""
+    with_values, at = _options_with_values(command), 0
+    while at < len(args) and args[at].startswith("-") and args[at] not in ("-", "--"):
+        at += 2 if args[at] in with_values else 1
+    return at == len(args)
 
 
 @click.group(
@@ -81,13 +108,12 @@ def main() -> None:
     if os.environ.get("_LMREPL_COMPLETE"):
         cli.main(prog_name="lmrepl")
     prepare_streams()
-    try:
-        status = run(sys.argv[1:])
-    except BrokenPipeError:
-        notices.clear_status()
-        status = 0  # the reader has all that it wants
-    try:
-        sys.stdout.flush()
-    except OSError:  # or Python would try again as it exits, and complain
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    with signals.ending_in_order():
+        try:
+            status = run(sys.argv[1:])
+        except BrokenPipeError:
+            notices.clear_status()
+            status = 0  # the reader has all that it wants
+        if not signals.is_ending():  # which must not wait for a reader
+            finish_streams()
     sys.exit(status)

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import errno
 import os
+import sys
 from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
 import click
 
+from lmrepl.commands import signals
 from lmrepl.errors import LmreplError, OptionError
 from lmrepl.views import notices
 
@@ -86,7 +89,8 @@ def reporting_errors(action: Callable[[], object]) -> int:
     except click.exceptions.Exit as stop:
         return stop.exit_code
     except (click.Abort, KeyboardInterrupt):
-        notices.notice("Stopped.")
+        if not signals.is_ending():
+            notices.notice("Stopped.")
         return INTERRUPTED
     except click.ClickException as error:
         notices.error(" ".join(error.format_message().split()))
@@ -100,6 +104,8 @@ def reporting_errors(action: Callable[[], object]) -> int:
     except BrokenPipeError:
         raise
     except OSError as error:
+        if sys.platform == "win32" and error.errno == errno.EINVAL and error.filename is None:
+            raise BrokenPipeError from None  # how Windows reports a write to a closed pipe
         notices.error(f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}.")
         return FAILURE
     except Exception as error:

@@ -8,7 +8,7 @@ import click
 
 from lmrepl.api.model import LanguageModel, load_model
 from lmrepl.api.training import train
-from lmrepl.commands import corpus, options
+from lmrepl.commands import corpus, options, signals
 from lmrepl.commands.group import command
 from lmrepl.commands.query import Query, with_query
 from lmrepl.commands.storing import report_saved
@@ -34,7 +34,7 @@ def load(query: Query, holdout: float | None) -> None:
 
 def adopt(workspace: Workspace, loaded: corpus.LoadedCorpus, announce: bool) -> None:
     """Makes a corpus the loaded one, with its default model."""
-    workspace.corpus, text = loaded, loaded.training
+    workspace.corpus, workspace.corpus_origin, text = loaded, "loaded", loaded.training
     for opened in workspace.models.values():
         opened.model.attach(text)
     if text.words > _A_MOMENT_WORDS:
@@ -67,8 +67,10 @@ def save(query: Query, name: str | None, force: bool) -> None:
     places.check_writable(path, "safetensors")
     if path.exists() and not force and not workspace.confirm(f"Replace {path}?"):
         raise LmreplError(f"{path} exists and was kept; use another name, or :save --force.")
-    report_saved(model.save(path))
-    workspace.models[model.name].unsaved_seconds = None
+    with signals.uninterrupted():
+        model.save(path)
+        workspace.models[model.name].unsaved_seconds = None
+        report_saved(path)
 
 
 @command("open")

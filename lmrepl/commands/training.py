@@ -10,18 +10,25 @@ import click
 from lmrepl.api import training
 from lmrepl.api.corpora import read_as
 from lmrepl.api.model import LanguageModel
-from lmrepl.commands import corpus, options
+from lmrepl.commands import corpus, options, signals
 from lmrepl.commands.group import command
 from lmrepl.commands.query import Query, with_query
+from lmrepl.commands.rescue import rescue, rescue_costly_models
 from lmrepl.commands.storing import input_paths, report_saved
 from lmrepl.commands.workspace import OpenModel
-from lmrepl.errors import OptionError, TrainingInterrupted
+from lmrepl.errors import ModelFileError, OptionError, TrainingInterrupted
 from lmrepl.formats import places
 from lmrepl.models.ngram.options import SMOOTHING_TITLES
 from lmrepl.text.corpus import Corpus
 from lmrepl.text.options import ReadOptions
 from lmrepl.views import notices
 from lmrepl.views.training import TrainingView
+
+_DEFAULT_TEXTS = {
+    "loaded": "the loaded corpus",
+    "trained": "the text last trained on",
+    "demo": "the demo corpus; name a file to train on your own",
+}
 
 _result = options.together(
     click.option("-o", "--output", "target", type=options.MODEL, help="The path or name to save under."),
@@ -57,6 +64,12 @@ _network_options = options.together(
     click.option("--learning-rate", type=float, metavar="RATE", help="Network: the highest learning rate."),
     click.option("--minutes", type=float, metavar="M", help="Network: fit the schedule to this much time."),
     click.option(
+        "--threads",
+        type=int,
+        metavar="N",
+        help="Network: threads to use.  [default: the cores that are free]",
+    ),
+    click.option(
         "--valid", type=options.CORPUS, help="Network: text to validate on.  [default: a held-out share]"
     ),
     click.option(
@@ -90,8 +103,8 @@ def train(
 ) -> None:
     """Train an ngram, window, rnn or lstm model.
 
-    In the REPL the loaded corpus is the default, and -o may be left out. Ctrl-C stops a network's
-    training and keeps the best model so far.
+    In the REPL, -o may be left out, and CORPUS is by default the loaded one, or else the last one trained
+    on. Ctrl-C stops a network's training and keeps the best model so far.
     """
     training.check_options(kind, valid=valid, resume=resume, **settings)
     if not query.corpus_names and query.workspace.corpus is None:
@@ -103,31 +116,31 @@ def train(
     held_out = None if valid is None else read_as(text.codec, valid, _read_options(query))
 
     view, watch = TrainingView(), notices.Stopwatch()
-    try:
-        with notices.working("Training..."):
-            model = training.train(
-                kind,
-                text,
-                min_count=min_count,
-                max_vocab=max_vocab,
-                valid=held_out,
-                resume=earlier,
-                on_progress=view.update,
-                **settings,
-            )
-    except TrainingInterrupted as interrupt:
-        partial = path and places.partial_path(path)
-        _keep(
-            query,
-            cast(LanguageModel, interrupt.model),
-            watch.seconds,
-            partial,
-            name,
-            "Kept the best so far of",
-        )
-        raise
-    view.finish()
-    _keep(query, model, watch.seconds, path, name, "Trained")
+    with signals.interruptible_once():
+        try:
+            with notices.working("Training..."):
+                model = training.train(
+                    kind,
+                    text,
+                    min_count=min_count,
+                    max_vocab=max_vocab,
+                    valid=held_out,
+                    resume=earlier,
+                    on_progress=view.update,
+                    **settings,
+                )
+                signals.hold()
+        except TrainingInterrupted as interrupt:
+            best, partial = cast(LanguageModel, interrupt.model), path and places.partial_path(path)
+            opened = _keep(query, best, watch.seconds, partial, name)
+            if signals.is_ending() and not partial:
+                rescue(opened)
+            _report("Kept the best so far of", best, watch.seconds, partial)
+            raise
+        seconds = watch.seconds
+        _keep(query, model, seconds, path, name)
+        view.finish()
+        _report("Trained", model, seconds, path)
 
 
 def _read_options(query: Query) -> ReadOptions:
@@ -135,13 +148,25 @@ def _read_options(query: Query) -> ReadOptions:
 
 
 def _training_text(query: Query, resumed: LanguageModel | None) -> Corpus:
-    loaded, request = query.workspace.corpus, query.corpus_request()
-    if query.corpus_names or loaded is None:
-        return corpus.load(query.workspace, request.read_as(resumed) if resumed else request).training
-    request = loaded.request.with_options(request.options)
-    return corpus.reread(
-        query.workspace, loaded, request.read_as(resumed) if resumed else request, True
-    ).training
+    workspace, request = query.workspace, query.corpus_request()
+    if resumed:
+        request = request.read_as(resumed)
+    if query.corpus_names or workspace.corpus is None:
+        named = corpus.load(workspace, request)
+        if workspace.corpus is None or workspace.corpus_origin != "loaded":
+            workspace.corpus, workspace.corpus_origin = named, "trained"
+        return named.training
+    default, model = workspace.corpus, resumed or workspace.current
+    if workspace.corpus_origin == "demo" and model and not _knows_only(model, default.whole.name):
+        raise OptionError(
+            f"No corpus is loaded, and {model.name} comes from another text; name one, or :load it."
+        )
+    notices.notice(f"Training on {default.whole.name}, {_DEFAULT_TEXTS[workspace.corpus_origin]}.")
+    return corpus.reread(workspace, default, default.request.with_options(request.options), True).training
+
+
+def _knows_only(model: LanguageModel, corpus_name: str) -> bool:
+    return {each.corpus for each in model._bundle.provenance} == {corpus_name}
 
 
 @command("mix")
@@ -162,7 +187,10 @@ def mix(query: Query, target: str | None, name: str | None, weights: str | None,
     with notices.working("Mixing..."):
         text = read_as(models[0]._bundle.codec, tune, _read_options(query)) if tune and models else None
         mixture = training.mix(models, weights=given, tune=text)
-    _keep(query, mixture, watch.seconds, path, name, "Mixed")
+    seconds = watch.seconds
+    with signals.uninterrupted():
+        _keep(query, mixture, seconds, path, name)
+        _report("Mixed", mixture, seconds, path)
 
 
 def _check_result(query: Query, target: str | None, name: str | None, other_input: str | None) -> Path | None:
@@ -178,10 +206,23 @@ def _check_result(query: Query, target: str | None, name: str | None, other_inpu
 
 
 def _keep(
-    query: Query, model: LanguageModel, seconds: float, path: Path | None, name: str | None, verb: str
-) -> None:
+    query: Query, model: LanguageModel, seconds: float, path: Path | None, name: str | None
+) -> OpenModel:
+    """Opens the model and saves it. This comes before any report, which might block or fail."""
     opened = OpenModel(model, unsaved_seconds=seconds)
     query.workspace.add(opened, name)
+    if path:
+        try:
+            model.save(path)
+        except ModelFileError:
+            if not query.workspace.interactive:  # nobody can :save it elsewhere
+                rescue_costly_models(query.workspace)
+            raise
+        opened.unsaved_seconds = None
+    return opened
+
+
+def _report(verb: str, model: LanguageModel, seconds: float, path: Path | None) -> None:
     info = model.info()
     kept = [epoch.valid_perplexity for epoch in info.history if epoch.kept and epoch.valid_perplexity]
     notices.notice(
@@ -189,5 +230,4 @@ def _keep(
         + "".join(f"; validation perplexity {value:,.2f}" for value in kept[-1:])
     )
     if path:
-        report_saved(model.save(path))
-        opened.unsaved_seconds = None
+        report_saved(path)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from dataclasses import dataclass, field
 from itertools import count
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import click
 
@@ -32,6 +32,8 @@ class Workspace:
     in_repl: bool = False
     interactive: bool = False  # there is a person to ask
     corpus: LoadedCorpus | None = None
+    # Only a corpus that the person loaded stays when they train on another.
+    corpus_origin: Literal["loaded", "trained", "demo"] = "loaded"
     models: dict[str, OpenModel] = field(default_factory=dict)
     current: LanguageModel | None = None
     settings: dict[str, Any] = field(default_factory=dict)  # by `:set`

@@ -9,9 +9,10 @@ from dataclasses import replace
 import click
 
 from lmrepl._version import __version__
-from lmrepl.commands import corpus
+from lmrepl.commands import corpus, signals
 from lmrepl.commands.group import command
 from lmrepl.commands.query import Query, model_options, stdin_is_terminal, with_query
+from lmrepl.commands.rescue import rescue_costly_models
 from lmrepl.commands.session import adopt
 from lmrepl.commands.workspace import OpenModel, Workspace
 from lmrepl.errors import OptionError
@@ -30,9 +31,19 @@ def repl(query: Query) -> None:
     workspace = query.workspace
     workspace.in_repl, workspace.interactive = True, stdin_is_terminal() and sys.stdout.isatty()
     _open_first_models(query)
-    if workspace.interactive:
-        _converse(workspace)
-        return
+    by_choice = not workspace.interactive
+    try:
+        if workspace.interactive:
+            _converse(workspace)
+            by_choice = stdin_is_terminal()  # a closed terminal reads as Ctrl-D, and may send no SIGHUP
+        else:
+            _run_script(workspace)
+    finally:
+        if signals.is_ending() or not by_choice:
+            rescue_costly_models(workspace)
+
+
+def _run_script(workspace: Workspace) -> None:
     try:
         for line in _script():
             if status := run_line(workspace, line):
@@ -49,6 +60,7 @@ def _open_first_models(query: Query) -> None:
         named = bool(request.sources)
         request = request if named else replace(request, sources=(corpus.DEFAULT_CORPUS,))
         adopt(workspace, corpus.load(workspace, request, announce=named), announce=False)
+        workspace.corpus_origin = "loaded" if named else "demo"
         return
     for model in replace(query, corpus_names=()).models():
         workspace.add(OpenModel(model))
@@ -80,7 +92,7 @@ def _converse(workspace: Workspace) -> None:
         )
     )
     prompt = Prompt(workspace, open_history())
-    while True:
+    while not signals.is_ending():
         try:
             if (line := prompt.read()).strip():
                 run_line(workspace, line)

@@ -1,4 +1,4 @@
-"""Standard error: notices, errors and one line of progress."""
+"""Standard error: notices, errors and one line of progress. Losing one never stops the work."""
 
 from __future__ import annotations
 
@@ -8,13 +8,19 @@ import shutil
 import sys
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from lmrepl.views import style
 from lmrepl.views.safe import is_utf8, printable
 
 _CLEAR_LINE = "\r\x1b[K"
 _CURVE = "▁▂▃▄▅▆▇█"
+
+
+def _write(text: str) -> None:
+    with suppress(OSError):
+        sys.stderr.write(text)
+        sys.stderr.flush()
 
 
 def _is_live() -> bool:
@@ -24,16 +30,17 @@ def _is_live() -> bool:
 def notice(message: str, colour: str = style.FAINT, wrap: bool = True) -> None:
     """In a pipe or a log it is exactly one line. On a terminal it wraps, unless it holds a path to copy."""
     if not sys.stderr.isatty():
-        print(printable(message), file=sys.stderr, flush=True)
+        _write(printable(message) + "\n")
         return
     from lmrepl.views.screen import Screen, text
 
     clear_status()
     screen, line = Screen(sys.stderr), text(message, colour)
-    if wrap:
-        screen.line(line)
-    else:
-        screen.lines([line])
+    with suppress(OSError):
+        if wrap:
+            screen.line(line)
+        else:
+            screen.lines([line])
 
 
 def warning(message: str) -> None:
@@ -52,14 +59,12 @@ def status(message: str) -> None:
             from rich.cells import set_cell_size
 
             message = set_cell_size(printable(message), room - 2)
-        sys.stderr.write(f"{_CLEAR_LINE}  {printable(message)[: room - 2]}\r")
-        sys.stderr.flush()
+        _write(f"{_CLEAR_LINE}  {printable(message)[: room - 2]}\r")
 
 
 def clear_status() -> None:
     if _is_live():
-        sys.stderr.write(_CLEAR_LINE)
-        sys.stderr.flush()
+        _write(_CLEAR_LINE)
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 import codecs
 import io
 import locale
+import os
 import sys
 from typing import TextIO
 
@@ -40,6 +41,9 @@ def is_utf8(stream: TextIO) -> bool:
 def prepare_streams() -> None:
     """A pipe gets UTF-8 and LF. A terminal gets its own encoding, with stand-ins for what that lacks."""
     codecs.register_error("lmrepl", _stand_in)
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # closed, as by 2>&-
+            setattr(sys, name, open(os.devnull, "w"))  # noqa: PTH123, SIM115 (open for the whole run)
     for stream in (sys.stdout, sys.stderr):
         if not isinstance(stream, io.TextIOWrapper):
             continue
@@ -50,6 +54,15 @@ def prepare_streams() -> None:
             stream.reconfigure(encoding=locale.getencoding(), errors="lmrepl")
         else:
             stream.reconfigure(errors="lmrepl")
+
+
+def finish_streams() -> None:
+    """Drops what can no longer be written, or Python would try again as it exits, and fail."""
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def _stand_in(error: UnicodeError) -> tuple[bytes, int]:

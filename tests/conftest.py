@@ -11,6 +11,7 @@ from hypothesis import HealthCheck, settings
 
 import lmrepl
 from lmrepl import cli
+from lmrepl.models.ngram.options import SMOOTHINGS
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -26,14 +27,10 @@ the <unk> sat
 dogs bark
 """
 TINY_NETWORK = {"embedding": 8, "hidden": 8, "epochs": 3}
-RECIPES = {
-    "kneser-ney": ("ngram", {}),
+RECIPES = {name: ("ngram", {"smoothing": name}) for name in SMOOTHINGS} | {
+    "add-k": ("ngram", {"smoothing": "add-k", "k": 0.5}),
     "pruned": ("ngram", {"order": 4, "prune": (0, 0, 1)}),
     "unigram": ("ngram", {"order": 1}),
-    "mle": ("ngram", {"smoothing": "mle"}),
-    "add-k": ("ngram", {"smoothing": "add-k", "k": 0.5}),
-    "witten-bell": ("ngram", {"smoothing": "witten-bell"}),
-    "katz": ("ngram", {"smoothing": "katz"}),
     "window": ("window", TINY_NETWORK | {"window": 2}),
     "untied": ("window", TINY_NETWORK | {"untied": True}),
     "rnn": ("rnn", TINY_NETWORK | {"hidden": 6}),

@@ -11,14 +11,16 @@ from hypothesis import strategies as st
 import lmrepl
 from lmrepl.ids import END, NO_START, START, Sentences
 from lmrepl.models.base import select
+from lmrepl.models.ngram.options import SMOOTHINGS
 
 WORDS = ["the", "cat", "sat", "on", "dog", "a", "mat", "zzz", "<unk>"]
 LINES = ["the cat sat on the mat", "a zzz saw the dog", "dogs", "", "the <unk> sat on a log on a mat"]
 sentences = st.lists(st.sampled_from(WORDS), max_size=7).map(" ".join)
 
 
-def is_mle(model):
-    return model.info().settings.get("smoothing") == "mle"
+def gives_zeros(model):
+    smoothing = model.info().settings.get("smoothing")
+    return smoothing in SMOOTHINGS and SMOOTHINGS[smoothing].gives_zeros
 
 
 def table(model, prefix):
@@ -30,7 +32,7 @@ def table(model, prefix):
 def test_probabilities_sum_to_one(any_model, prefix):
     probs = table(any_model, prefix)
     assert "<s>" not in probs
-    if is_mle(any_model):
+    if gives_zeros(any_model):
         assert not probs or sum(probs.values()) == pytest.approx(1, abs=1e-5)
     else:
         assert sum(probs.values()) == pytest.approx(1, abs=1e-5)

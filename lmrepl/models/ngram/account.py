@@ -2,44 +2,34 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import numpy as np
 
 from lmrepl.ids import NO_START, START, Array
 from lmrepl.models.base import Account, OrderAccount
-from lmrepl.models.ngram.options import ONE_ORDER_SMOOTHINGS, SMOOTHING_TITLES, NgramOptions
+from lmrepl.models.ngram.options import NgramOptions
+from lmrepl.models.ngram.smoothing import Order
 from lmrepl.models.ngram.tables import Tables
 from lmrepl.results.training import Block, Description
 
-_RULES = {
-    None: "A listed n-gram has its own probability; any other gets back-off × the order below.",
-    "mle": "P = count / context count.",
-    "add-k": "P = (count + k) / (context count + k × vocabulary).",
-    "witten-bell": "P = count / (context count + kinds of follower) + back-off × the order below.",
-    "katz": "P = (count − discount) / context count, or, with no count, back-off × the order below.",
-    "kneser-ney": "P = (adjusted − discount) / adjusted total + back-off × the order below. Below the top "
-    "order, the adjusted count is how many different words precede the n-gram.",
-}
+_IMPORTED_RULE = "A listed n-gram has its own probability; any other gets back-off × the order below."
 
 
 def describe(tables: Tables, options: NgramOptions | None) -> Description:
     order = tables.trie.order
     blocks = []
     for k, keys in enumerate(tables.trie.keys, 1):
-        backs_off = k < order and not (options and options.smoothing == "mle")
-        role = "probability and back-off" if backs_off else "probability"
-        blocks.append(Block(f"{k}-grams", (len(keys),), len(keys) * (1 + backs_off), role))
+        if k < order and not (options and options.method.gives_zeros):
+            blocks.append(Block(f"{k}-grams", (len(keys),), 2 * len(keys), "probability and back-off"))
+        else:
+            blocks.append(Block(f"{k}-grams", (len(keys),), len(keys), "probability"))
     if options is None:
         return Description(f"{order}-gram, from ARPA", f"ngram{order}", {"order": order}, tuple(blocks))
 
-    title, name = f"{order}-gram, {SMOOTHING_TITLES[options.smoothing]}", f"ngram{order}"
-    settings: dict[str, object] = {"order": order, "smoothing": options.smoothing}
-    if options.smoothing != "kneser-ney":
+    title, name = f"{order}-gram, {options.method.title}", f"ngram{order}"
+    settings = {"order": order, "smoothing": options.smoothing, **options.own}
+    if options.smoothing != NgramOptions.smoothing:
         name += f"-{options.smoothing}"
-    if options.smoothing == "add-k":
-        settings["k"] = options.k or 1.0
-    if any(options.prune):
+    if any(settings.pop("prune", ())):
         settings["prune"] = list(options.prune)
         title, name = f"{title}, pruned", f"{name}-pruned"
     return Description(title, name, settings, tuple(blocks))
@@ -48,14 +38,14 @@ def describe(tables: Tables, options: NgramOptions | None) -> Description:
 def explain(tables: Tables, options: NgramOptions | None, context: Array, word: int) -> Account:
     context = context[1:] if context[0] == NO_START else context
     longest = min(len(context), tables.trie.order - 1)
-    one_order = options is not None and options.smoothing in ONE_ORDER_SMOOTHINGS
     below = 1 / (tables.trie.size - 1)
     orders = []
-    for length in [longest] if one_order else range(longest + 1):
+    for length in [longest] if options and options.method.leftover == "uniform" else range(longest + 1):
         ngram = np.array([*context[len(context) - length :], word])
         orders.append(_explain_order(tables, options, ngram, below))
         below = orders[-1].prob
-    return Account(orders=tuple(reversed(orders)), notes=(_RULES[options.smoothing if options else None],))
+    rule = options.method.rule if options else _IMPORTED_RULE
+    return Account(orders=tuple(reversed(orders)), notes=(rule,))
 
 
 def _explain_order(tables: Tables, options: NgramOptions | None, ngram: Array, below: float) -> OrderAccount:
@@ -69,47 +59,37 @@ def _explain_order(tables: Tables, options: NgramOptions | None, ngram: Array, b
         formula = "listed" if node >= 0 else f"{backoff:.4g} × {below:.4g}"
         return OrderAccount(length, prob, backoff=backoff if length else None, formula=formula)
 
-    followers = np.arange(len(trie.keys[length]))[trie.followers(length + 1, np.array([context]))[1]]
-    followers = followers[trie.words(length + 1, followers) != START]
+    # The smoothing runs again, on this context's followers alone.
+    method, words = options.method, trie.size - 1
+    span = trie.followers(length + 1, np.array([context]))[1]
+    predicted = trie.words(length + 1, span) != START
+    is_word = trie.words(length + 1, span)[predicted] == ngram[-1]  # (followers,)
+    counts = tables.smoothed_counts(length + 1)[span][predicted].astype(np.int64)
+    order = Order(counts, np.zeros(len(counts), np.intp), 1, words)
+    freed = method.free(order, tables.discounts[length], options)
+    taken = np.zeros(len(counts)) if freed.taken is None else freed.taken
+    adjusted, discount, total = int(counts[is_word].sum()), float(taken[is_word].sum()), int(counts.sum())
+
     count = int(tables.counts[length][node]) if node >= 0 else 0
     if length:
-        total = int(tables.counts[length - 1][context]) if context >= 0 else 0
+        context_count = int(tables.counts[length - 1][context]) if context >= 0 else 0
     else:
-        total = int(tables.counts[0][followers].sum())
-    account = OrderAccount(length, prob, count, total, adjusted=count, discount=0.0, backoff=backoff)
+        context_count = int(tables.counts[0][predicted].sum())
+        backoff = float(method.probabilities(order, freed, below)[1][0])  # the unigrams' is not stored
+    if options.threshold(length + 1) and backoff < 1:
+        # Pruned followers are gone, but their counts are still in the total; the back-off weight implies it.
+        total = round(float((counts - taken).sum()) / (1 - backoff))
 
-    if options.smoothing == "mle":
-        formula = f"{count:,} / {total:,}" if total else "0 / 0, no answer"
-        return replace(account, prob=prob if count else 0.0, backoff=0.0, formula=formula)
-    if options.smoothing == "add-k":
-        k, words = options.k or 1.0, trie.size - 1
-        formula = f"({count:,} + {k:g}) / ({total:,} + {k:g} × {words:,})"
-        return replace(account, backoff=k * words / (total + k * words), formula=formula)
-    if not total or not len(followers):
-        return replace(account, formula=f"{backoff:.4g} × {below:.4g}")
-
-    counts = tables.smoothed_counts(length + 1)[followers].astype(np.int64)
-    if options.smoothing == "witten-bell":
-        types = int(np.count_nonzero(counts))
-        backoff = types / (total + types)
-        formula = f"{count:,} / ({total:,} + {types:,}) + {backoff:.4g} × {below:.4g}"
-        return replace(account, backoff=backoff, formula=formula)
-    if options.smoothing == "katz":
-        if not length:  # the unigrams' weight on the uniform distribution is not stored
-            unseen = tables.log_probs[0][followers[counts == 0]]
-            backoff = 10 ** float(unseen[0]) / below if len(unseen) else 1.0
-        discount = max(round(count - prob * total, 3), 0.0) if 0 < count < 1000 else 0.0
-        formula = f"({count:,} − {discount:.3g}) / {total:,}" if count else f"{backoff:.4g} × {below:.4g}"
-        return replace(account, discount=discount, backoff=backoff, formula=formula)
-
-    discounts = np.array([0, *tables.discounts[length]])
-    adjusted = int(tables.smoothed_counts(length + 1)[node]) if node >= 0 else 0
-    discount = float(discounts[min(adjusted, 3)])
-    kept = float((counts - discounts.take(counts, mode="clip")).sum())
-    # Pruned followers are gone, but their counts are still in the total; the back-off weight implies it.
-    pruned = options.threshold(length + 1) and backoff < 1
-    adjusted_total = round(kept / (1 - backoff)) if pruned else int(counts.sum())
-    if not length:
-        backoff = 1 - kept / adjusted_total
-    formula = f"({adjusted:,} − {discount:.4g}) / {adjusted_total:,} + {backoff:.4g} × {below:.4g}"
-    return replace(account, adjusted=adjusted, discount=discount, backoff=backoff, formula=formula)
+    formula = method.arithmetic
+    if method.gives_zeros and not total:
+        prob, backoff, formula = 0.0, 0.0, "0 / 0, no answer"
+    elif (method.leftover == "interpolated" and not total) or (method.leftover == "backed off" and not count):
+        formula = "{backoff} × {below}"
+    exact = {"count": adjusted, "total": total, "added": float(np.sum(freed.added)), "words": words}
+    rounded = {"discount": discount, "backoff": backoff, "below": below}
+    formula = formula.format(
+        **{name: f"{number:,.12g}" for name, number in exact.items()},
+        **{name: f"{number:.4g}" for name, number in rounded.items()},
+        **options.own,
+    )
+    return OrderAccount(length, prob, count, context_count, adjusted, discount, backoff, formula)

@@ -8,6 +8,7 @@ import numpy as np
 
 from lmrepl.ids import NO_START, Array, Sentences
 from lmrepl.models.base import Entries
+from lmrepl.models.ngram.imported import ImportedModel
 from lmrepl.models.ngram.model import NgramModel
 from lmrepl.models.ngram.tables import Tables
 from lmrepl.models.ngram.trie import Trie, sort_together
@@ -15,7 +16,7 @@ from lmrepl.models.ngram.trie import Trie, sort_together
 log = logging.getLogger("lmrepl")
 
 
-def assemble(listed: list[Entries]) -> NgramModel:
+def assemble(listed: list[Entries], has_end: bool = True) -> NgramModel:
     """`listed[k]` is order k + 1, in any order, except that the unigrams are ids 0 to V - 1.
 
     A context that is not itself listed is filled in with its backed-off probability.
@@ -50,7 +51,7 @@ def assemble(listed: list[Entries]) -> NgramModel:
     tables.backoffs.pop()  # the top order is never a context
     if repeated := sum(repeats.values()):
         log.warning("%s n-grams are listed more than once; the first entry of each is used.", f"{repeated:,}")
-    return NgramModel(tables, None)
+    return ImportedModel(tables, has_end)
 
 
 def _with_blanks(entries: Entries, ids: Array) -> Entries:

@@ -7,11 +7,10 @@ import logging
 import numpy as np
 
 from lmrepl.ids import START, Array, Sentences
-from lmrepl.models.ngram import smoothing
 from lmrepl.models.ngram.counts import Counts, count_ngrams
 from lmrepl.models.ngram.model import NgramModel, model_class
-from lmrepl.models.ngram.options import ONE_ORDER_SMOOTHINGS, SMOOTHING_TITLES, NgramOptions
-from lmrepl.models.ngram.smoothing import Order, Shares
+from lmrepl.models.ngram.options import NgramOptions
+from lmrepl.models.ngram.smoothing import Order
 from lmrepl.models.ngram.tables import Tables
 from lmrepl.models.ngram.trie import Trie
 
@@ -19,9 +18,10 @@ log = logging.getLogger("lmrepl")
 
 
 def train_ngram(sentences: Sentences, size: int, options: NgramOptions) -> NgramModel:
+    method = options.method
     counted = count_ngrams(sentences, size, options.order)
     tables = Tables(counted.trie, [], [], [_narrow(counts) for counts in counted.counts], [], [])
-    if options.smoothing == "kneser-ney":
+    if method.adjusts_counts:
         tables.adjusted.extend(_narrow(counts) for counts in _adjusted_counts(counted))
     counted.counts.clear()  # the narrow copies serve from here on
 
@@ -33,62 +33,33 @@ def train_ngram(sentences: Sentences, size: int, options: NgramOptions) -> Ngram
         if k == 1:
             counts = np.where(np.arange(size) == START, 0, counts)
         order = Order(counts, counted.trie.parents(k), len(below), size - 1)
-        shares = _smooth(order, options, tables.counts[k - 1], options.threshold(k))
+        discounts = method.estimate_discounts(order)
+        if discounts is None:
+            discounts = method.fixed_discounts
+            if len(counts):
+                fell_back.append(k)
+        freed = method.free(order, discounts, options)
+        if options.threshold(k) and freed.taken is not None:  # a pruned n-gram gives up its whole count
+            np.copyto(freed.taken, counts, where=tables.counts[k - 1] <= options.threshold(k))
         suffixes = counted.suffixes.pop(0)
-        if options.smoothing == "katz":
-            below, backoffs = _back_off(order, shares, below[suffixes])
-        else:
-            lower = uniform if options.smoothing in ONE_ORDER_SMOOTHINGS else below[suffixes]
-            below, backoffs = _interpolate(order, shares, lower)
+        below, backoffs = method.probabilities(
+            order, freed, uniform if method.leftover == "uniform" else below[suffixes]
+        )
         tables.log_probs.append(_log10(below))
         if k > 1:
             tables.backoffs.append(_log10(backoffs))
-        tables.discounts.append(shares.discounts)
-        if shares.fell_back and len(counts):
-            fell_back.append(k)
-        del order, shares, backoffs  # each is as large as the model
+        tables.discounts.append(discounts)
+        del order, freed, backoffs  # each is as large as the model
     tables.log_probs[0][START] = -np.inf
 
     if fell_back:
         log.info(
-            "%s discounts cannot be estimated from these counts at order%s %s; using fixed ones.",
-            SMOOTHING_TITLES[options.smoothing],
-            "s" * (len(fell_back) > 1),
+            "%s discounts cannot be estimated from these counts at %s %s; using fixed ones.",
+            method.title,
+            "orders" if len(fell_back) > 1 else "order",
             ", ".join(map(str, fell_back)),
         )
     return model_class(options)(_prune(tables, options) if any(options.prune) else tables, options)
-
-
-def _smooth(order: Order, options: NgramOptions, raw_counts: Array, threshold: int) -> Shares:
-    match options.smoothing:
-        case "mle":
-            return smoothing.mle(order)
-        case "add-k":
-            return smoothing.add_k(order, options.k or 1.0)
-        case "witten-bell":
-            return smoothing.witten_bell(order)
-        case "katz":
-            return smoothing.katz(order)
-        case _:
-            return smoothing.kneser_ney(order, pruned=raw_counts <= threshold if threshold else None)
-
-
-def _interpolate(order: Order, shares: Shares, lower: Array | float) -> tuple[Array, Array]:
-    """P(w | h) = seen(h w) + leftover(h) P(w | h'). Returns that and the back-off weights."""
-    probs = shares.leftover[order.contexts]
-    probs *= lower
-    probs += shares.seen
-    return probs, shares.leftover
-
-
-def _back_off(order: Order, shares: Shares, lower: Array) -> tuple[Array, Array]:
-    """P(w | h) = seen(h w) if it occurred, else alpha(h) P(w | h'), alpha making the sum 1."""
-    occurred = order.counts > 0
-    unseen_below = 1 - order.sum_by_context(lower * occurred)
-    alpha = np.divide(
-        shares.leftover, unseen_below, out=np.ones(order.context_total), where=shares.leftover > 0
-    )
-    return np.where(occurred, shares.seen, alpha[order.contexts] * lower), alpha
 
 
 def _adjusted_counts(counted: Counts) -> list[Array]:

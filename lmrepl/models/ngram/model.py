@@ -8,10 +8,10 @@ from functools import cached_property
 
 import numpy as np
 
-from lmrepl.errors import OptionError
+from lmrepl.errors import NewerModelError, OptionError
 from lmrepl.ids import NO_START, START, Array, Sentences
 from lmrepl.models.base import Account, Entries, Spec
-from lmrepl.models.ngram.options import ONE_ORDER_SMOOTHINGS, NgramOptions
+from lmrepl.models.ngram.options import SMOOTHINGS, NgramOptions
 from lmrepl.models.ngram.tables import Tables
 from lmrepl.models.ngram.trie import TOO_LONG
 from lmrepl.results.training import Description
@@ -26,6 +26,7 @@ class NgramModel:
     """
 
     kind = "ngram"
+    has_end = True  # only an imported model can lack </s>
 
     def __init__(self, tables: Tables, options: NgramOptions | None) -> None:
         self.tables = tables
@@ -123,25 +124,30 @@ class NgramModel:
     @classmethod
     def unpack(cls, spec: Spec, arrays: Mapping[str, Array], size: int) -> NgramModel:
         order = NgramOptions(spec["order"]).order
-        options = None
         discounts = [tuple(map(float, row)) for row in spec["discounts"]]
-        if stored := spec["options"]:
-            options = NgramOptions(order, stored["smoothing"], stored["k"], tuple(map(int, stored["prune"])))
-            if len(discounts) != order or (
-                options.smoothing == "kneser-ney" and {*map(len, discounts)} != {3}
-            ):
-                raise ValueError("the discounts do not match the order")
-        tables = Tables.from_arrays(arrays, size, order, options.smoothing if options else None, discounts)
+        if not (stored := spec["options"]):
+            from lmrepl.models.ngram.imported import ImportedModel
+
+            tables = Tables.from_arrays(arrays, size, order, None, discounts)
+            return ImportedModel(tables, bool(spec.get("has_end", True)))
+        if stored["smoothing"] not in SMOOTHINGS:
+            raise NewerModelError(f"it has the smoothing {stored['smoothing']!r}")
+        options = NgramOptions(order, stored["smoothing"], stored["k"], tuple(map(int, stored["prune"])))
+        if list(map(len, discounts)) != [len(options.method.fixed_discounts)] * order:
+            raise ValueError("the discounts do not match the order")
+        tables = Tables.from_arrays(arrays, size, order, options.method, discounts)
         return model_class(options)(tables, options)
 
 
 class OneOrderModel(NgramModel):
-    """mle and add-k: only the longest context counts, and its leftover is spread over all words."""
+    """Only the longest context counts, and its leftover is spread over all words, as in mle and add-k."""
+
+    options: NgramOptions
 
     @property
     def _unseen_context(self) -> float:
         """log10 P of any word in a context that never occurred; mle has no answer."""
-        return np.nan if self.options and self.options.smoothing == "mle" else -np.log10(self.size - 1)
+        return np.nan if self.options.method.gives_zeros else -np.log10(self.size - 1)
 
     def _unseen_word(self, length: int, contexts: Array) -> Array:
         """log10 P of a word that never followed each context."""
@@ -177,17 +183,18 @@ class OneOrderModel(NgramModel):
         return scores
 
     def table_sizes(self) -> list[int]:
-        if self.options and self.options.smoothing == "mle":
-            reason = "mle gives some words zero probability, which ARPA cannot hold"
+        if self.options.method.gives_zeros:
+            reason = f"{self.options.smoothing} gives some words zero probability, which ARPA cannot hold"
         elif self.reach:
-            reason = "ARPA backs off to shorter contexts, and add-k never does"
+            reason = f"ARPA backs off to shorter contexts, and {self.options.smoothing} never does"
         else:
             return super().table_sizes()
-        raise OptionError(f"{reason}; train with --smoothing kneser-ney, witten-bell or katz.")
+        *others, last = (name for name, method in SMOOTHINGS.items() if method.leftover != "uniform")
+        raise OptionError(f"{reason}; train with --smoothing {', '.join(others)} or {last}.")
 
 
-def model_class(options: NgramOptions | None) -> type[NgramModel]:
-    return OneOrderModel if options and options.smoothing in ONE_ORDER_SMOOTHINGS else NgramModel
+def model_class(options: NgramOptions) -> type[NgramModel]:
+    return OneOrderModel if options.method.leftover == "uniform" else NgramModel
 
 
 def _lookup(values: Array, nodes: Array, missing: Array | float) -> Array:

@@ -4,26 +4,27 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 from lmrepl.errors import LimitError, OptionError
 from lmrepl.limits import MAX_CONTEXT
+from lmrepl.models.ngram.smoothing import ADD_K, KATZ, KNESER_NEY, MLE, WITTEN_BELL, Smoothing
 
-SMOOTHING_TITLES = {
-    "kneser-ney": "Kneser-Ney",
-    "mle": "unsmoothed",
-    "add-k": "add-k",
-    "witten-bell": "Witten-Bell",
-    "katz": "Katz",
+SMOOTHINGS = {
+    "kneser-ney": KNESER_NEY,
+    "mle": MLE,
+    "add-k": ADD_K,
+    "witten-bell": WITTEN_BELL,
+    "katz": KATZ,
 }
-# These use the longest context alone, where the others turn to shorter ones.
-ONE_ORDER_SMOOTHINGS = ("mle", "add-k")
+SMOOTHING_TITLES = {name: method.title for name, method in SMOOTHINGS.items()}
 
 
 @dataclass(frozen=True)
 class NgramOptions:
     order: int = 3
     smoothing: str = "kneser-ney"
-    k: float | None = None  # add-k's; 1 if not given
+    k: float | None = None  # None for the smoothing's default
     prune: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
@@ -31,18 +32,27 @@ class NgramOptions:
             raise OptionError("--order must be at least 1.")
         if self.order > MAX_CONTEXT:
             raise LimitError(f"--order can be at most {MAX_CONTEXT}; for longer contexts, train an lstm.")
-        if self.smoothing not in SMOOTHING_TITLES:
-            raise OptionError(f"--smoothing must be one of {', '.join(SMOOTHING_TITLES)}.")
-        if self.k is not None and self.smoothing != "add-k":
-            raise OptionError("--k is only used with --smoothing add-k.")
+        if self.smoothing not in SMOOTHINGS:
+            raise OptionError(f"--smoothing must be one of {', '.join(SMOOTHINGS)}.")
+        for option, given in (("k", self.k is not None), ("prune", self.prune)):
+            if given and option not in self.method.options:
+                users = [name for name, method in SMOOTHINGS.items() if option in method.options]
+                raise OptionError(f"--{option} is only used with --smoothing {' or '.join(users)}.")
         if self.k is not None and not 1e-12 <= self.k <= 1e12:
             raise OptionError("--k must be above 0 (from 1e-12 to 1e12); for none, use --smoothing mle.")
         if self.prune:
             self._check_prune()
 
+    @property
+    def method(self) -> Smoothing:
+        return SMOOTHINGS[self.smoothing]
+
+    @property
+    def own(self) -> dict[str, Any]:
+        """The smoothing's options, each as given or else its default."""
+        return {name: getattr(self, name) or default for name, default in self.method.options.items()}
+
     def _check_prune(self) -> None:
-        if self.smoothing != "kneser-ney":
-            raise OptionError("--prune is only used with --smoothing kneser-ney.")
         if self.prune[0] != 0:
             raise OptionError("--prune must begin with 0; to drop rare words, use --min-count.")
         if any(later < earlier for earlier, later in pairwise(self.prune)):

@@ -1,30 +1,35 @@
-"""The smoothings. Each splits one order's probability between seen n-grams and everything else.
+"""The smoothings, a record each. Formulas follow Chen and Goodman (1998).
 
-Formulas follow Chen and Goodman (1998). `estimate` hands the leftover to the order below.
+Each frees some probability in every context h, by taking a discount from the counts or by adding to
+their total. The word w keeps (c(h w) - discount) / (c(h) + added), and the rest is h's leftover.
+Training does this for a whole order, and `explain` does it again for one context.
 """
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
 from lmrepl.ids import Array
 
-KNESER_NEY_FALLBACK = (0.5, 1.0, 1.5)  # lmplz's
-KATZ_LARGEST_DISCOUNTED = 5
-KATZ_FALLBACK = 0.5
+if TYPE_CHECKING:
+    from lmrepl.models.ngram.options import NgramOptions
+
+Discounts = tuple[float, ...]  # taken from counts of 1, 2, ...
 
 
-@dataclass(frozen=True)
 class Order:
     """The n-grams `context word` of one order."""
 
-    counts: Array  # (n,) c(context word); for Kneser-Ney, the adjusted count
-    contexts: Array  # (n,) the context of each, as an index
-    context_total: int  # how many contexts there are
-    words: int  # how many words can be predicted
+    def __init__(self, counts: Array, contexts: Array, context_total: int, words: int) -> None:
+        self.counts = counts  # (n,) c(context word), adjusted if the smoothing asks for that
+        self.contexts = contexts  # (n,) the context of each, as an index
+        self.context_total = context_total  # how many contexts there are
+        self.words = words  # how many words can be predicted
 
     def sum_by_context(self, values: Array) -> Array:
         """(n,) -> (contexts,) float64"""
@@ -40,78 +45,130 @@ class Order:
         return [int(np.count_nonzero(self.counts == r)) for r in range(largest + 1)]
 
 
+class Freed(NamedTuple):
+    taken: Array | None = None  # (n,) from each n-gram's count
+    added: Array | float = 0.0  # (contexts,) to each context's total
+
+
 @dataclass(frozen=True)
-class Shares:
-    seen: Array  # (n,) the probability that each n-gram keeps
-    leftover: Array  # (contexts,) what remains; 1 for a context that never occurred
-    discounts: tuple[float, ...] = ()  # taken from counts of 1, 2, ...
-    fell_back: bool = False  # the discounts could not be estimated
+class Smoothing:
+    title: str
+    free: Callable[[Order, Discounts, NgramOptions], Freed]
+    # Who gets the leftover: all words as the order below has them, only the words that never followed
+    # the context, or all words evenly, so that shorter contexts play no part.
+    leftover: Literal["interpolated", "backed off", "uniform"]
+    rule: str  # the formula in words
+    # The formula for `explain` to fill in. It may name count, discount, total, added, backoff, below (the
+    # word's probability in the order below), words, and the smoothing's options.
+    arithmetic: str
+    options: Mapping[str, object] = field(default_factory=dict)  # its fields of NgramOptions, with defaults
+    estimate_discounts: Callable[[Order], Discounts | None] = lambda order: ()  # None where it cannot
+    fixed_discounts: Discounts = ()  # for an order whose own cannot be estimated
+    adjusts_counts: bool = False  # below the top order, it counts the different words before an n-gram
+    gives_zeros: bool = False  # it frees nothing, and has no answer in a new context
+
+    def probabilities(self, order: Order, freed: Freed, lower: Array | float) -> tuple[Array, Array]:
+        """(n,) P(w | h), and (contexts,) back-off weights. `lower` is P(w | h') for each n-gram."""
+        totals, spared, kept = order.totals + freed.added, freed.added, order.counts
+        if freed.taken is not None:
+            spared, kept = spared + order.sum_by_context(freed.taken), kept - freed.taken
+        leftover = np.divide(spared, totals, out=np.ones(len(totals)), where=totals > 0)
+        probs = totals[order.contexts]
+        np.divide(kept, probs, out=probs)
+        del totals, spared, kept  # each is as large as the model
+        if self.leftover != "backed off":
+            probs += leftover[order.contexts] * lower
+            return probs, leftover
+        occurred = order.counts > 0
+        unseen_below = 1 - order.sum_by_context(lower * occurred)
+        alpha = np.divide(leftover, unseen_below, out=np.ones(len(leftover)), where=leftover > 0)
+        return np.where(occurred, probs, alpha[order.contexts] * lower), alpha
 
 
-def mle(order: Order) -> Shares:
-    """P(w | h) = c(h w) / c(h)"""
-    return _share(order, kept=order.counts, spared=np.zeros(order.context_total), total=order.totals)
+MLE = Smoothing(
+    title="unsmoothed",
+    free=lambda order, discounts, options: Freed(),
+    leftover="uniform",
+    rule="P = count / context count.",
+    arithmetic="{count} / {total}",
+    gives_zeros=True,
+)
+
+ADD_K = Smoothing(
+    title="add-k",
+    free=lambda order, discounts, options: Freed(added=options.own["k"] * order.words),
+    leftover="uniform",
+    rule="P = (count + k) / (context count + k × vocabulary).",
+    arithmetic="({count} + {k:g}) / ({total} + {k:g} × {words})",
+    options={"k": 1.0},
+)
+
+WITTEN_BELL = Smoothing(
+    title="Witten-Bell",
+    free=lambda order, discounts, options: Freed(added=order.sum_by_context(order.counts > 0)),
+    leftover="interpolated",
+    rule="P = count / (context count + kinds of follower) + back-off × the order below.",
+    arithmetic="{count} / ({total} + {added}) + {backoff} × {below}",
+)
 
 
-def add_k(order: Order, k: float) -> Shares:
-    """P(w | h) = (c(h w) + k) / (c(h) + k V), the k V being spread evenly over all V words."""
-    added = np.full(order.context_total, k * order.words)
-    return _share(order, kept=order.counts, spared=added, total=order.totals + added)
-
-
-def witten_bell(order: Order) -> Shares:
-    """P(w | h) = (c(h w) + T(h) P(w | h')) / (c(h) + T(h)), where T(h) different words follow h."""
-    types = order.sum_by_context(order.counts > 0)
-    return _share(order, kept=order.counts, spared=types, total=order.totals + types)
-
-
-def kneser_ney(order: Order, pruned: Array | None = None) -> Shares:
-    """P(w | h) = (a(h w) - D) / a(h) + gamma(h) P(w | h'), where gamma(h) is all that D took.
-
-    D is one of three discounts, for adjusted counts a of 1, 2, and 3 or more (their equation 26).
-    A `pruned` n-gram gives up its whole count.
-    """
+def _kneser_ney_discounts(order: Order) -> Discounts | None:
+    """For adjusted counts of 1, 2, and 3 or more (Chen and Goodman's equation 26)."""
     n = order.counts_of_counts(4)
-    discounts: tuple[float, ...] = ()
-    if n[1] and n[2] and n[3]:
-        y = n[1] / (n[1] + 2 * n[2])
-        discounts = tuple(r - (r + 1) * y * n[r + 1] / n[r] for r in (1, 2, 3))
-    fell_back = not discounts or min(discounts) <= 0
-    if fell_back:
-        discounts = KNESER_NEY_FALLBACK
-    taken = np.array([0, *discounts]).take(order.counts, mode="clip")
-    if pruned is not None:
-        taken[pruned] = order.counts[pruned]
-    shares = _share(order, kept=order.counts - taken, spared=order.sum_by_context(taken), total=order.totals)
-    return Shares(shares.seen, shares.leftover, discounts, fell_back)
+    if not (n[1] and n[2] and n[3]):
+        return None
+    y = n[1] / (n[1] + 2 * n[2])
+    discounts = tuple(r - (r + 1) * y * n[r + 1] / n[r] for r in (1, 2, 3))
+    return discounts if min(discounts) > 0 else None
 
 
-def katz(order: Order) -> Shares:
-    """P(w | h) = d(r) r / c(h) for a count r > 0; the rest goes to the words never seen after h.
+KNESER_NEY = Smoothing(
+    title="Kneser-Ney",
+    free=lambda order, discounts, options: Freed(np.array([0, *discounts]).take(order.counts, mode="clip")),
+    leftover="interpolated",
+    rule="P = (adjusted − discount) / adjusted total + back-off × the order below. Below the top order, "
+    "the adjusted count is how many different words precede the n-gram.",
+    arithmetic="({count} − {discount}) / {total} + {backoff} × {below}",
+    options={"prune": ()},
+    estimate_discounts=_kneser_ney_discounts,
+    fixed_discounts=(0.5, 1.0, 1.5),  # lmplz's
+    adjusts_counts=True,
+)
 
-    d(r) = (r*/r - A) / (1 - A) up to r = 5, with Good-Turing's r* = (r + 1) n(r + 1) / n(r) and
-    A = 6 n(6) / n(1).
+_KATZ_LARGEST_DISCOUNTED = 5
+_KATZ_FIXED_DISCOUNT = 0.5
+
+
+def _katz_discounts(order: Order) -> Discounts | None:
+    """A count r up to 5 keeps the share d(r) = (r*/r - A) / (1 - A).
+
+    Good-Turing's r* is (r + 1) n(r + 1) / n(r), and A is 6 n(6) / n(1).
     """
-    top = KATZ_LARGEST_DISCOUNTED
+    top = _KATZ_LARGEST_DISCOUNTED
     n = order.counts_of_counts(top + 1)
-    ratios = []
-    if all(n[1:]) and (a := (top + 1) * n[top + 1] / n[1]) < 1:
-        ratios = [((r + 1) * n[r + 1] / n[r] / r - a) / (1 - a) for r in range(1, top + 1)]
-    fell_back = not ratios or not all(0 < d <= 1 for d in ratios)
-    discounts = (KATZ_FALLBACK,) * top if fell_back else tuple(r - d * r for r, d in enumerate(ratios, 1))
-    taken = np.array([0, *discounts, 0]).take(order.counts, mode="clip")
+    if not all(n[1:]) or (a := (top + 1) * n[top + 1] / n[1]) >= 1:
+        return None
+    shares = [((r + 1) * n[r + 1] / n[r] / r - a) / (1 - a) for r in range(1, top + 1)]
+    return tuple(r - d * r for r, d in enumerate(shares, 1)) if all(0 < d <= 1 for d in shares) else None
 
+
+def _katz_free(order: Order, discounts: Discounts, options: NgramOptions) -> Freed:
+    """A context must free something if any word never followed it, and nothing if all did."""
+    taken = np.array([0, *discounts, 0]).take(order.counts, mode="clip")
     occurred = order.counts > 0
     frees_nothing = order.sum_by_context(taken) == 0
-    taken[frees_nothing[order.contexts] & occurred] = KATZ_FALLBACK
+    taken[frees_nothing[order.contexts] & occurred] = _KATZ_FIXED_DISCOUNT
     nothing_unseen = order.sum_by_context(occurred) == order.words
     taken[nothing_unseen[order.contexts]] = 0
-    shares = _share(order, kept=order.counts - taken, spared=order.sum_by_context(taken), total=order.totals)
-    return Shares(shares.seen, shares.leftover, discounts, fell_back)
+    return Freed(taken)
 
 
-def _share(order: Order, kept: Array, spared: Array, total: Array) -> Shares:
-    """Turns counts into probabilities. kept: (n,); spared and total: (contexts,)"""
-    leftover = np.divide(spared, total, out=np.ones(len(total)), where=total > 0)
-    seen = total[order.contexts]
-    return Shares(np.divide(kept, seen, out=seen), leftover)
+KATZ = Smoothing(
+    title="Katz",
+    free=_katz_free,
+    leftover="backed off",
+    rule="P = (count − discount) / context count, or, with no count, back-off × the order below.",
+    arithmetic="({count} − {discount}) / {total}",
+    estimate_discounts=_katz_discounts,
+    fixed_discounts=(_KATZ_FIXED_DISCOUNT,) * _KATZ_LARGEST_DISCOUNTED,
+)

@@ -9,6 +9,7 @@ import numpy as np
 
 from lmrepl.ids import Array
 from lmrepl.models.base import checked
+from lmrepl.models.ngram.smoothing import Smoothing
 from lmrepl.models.ngram.trie import Trie
 
 
@@ -45,7 +46,7 @@ class Tables:
         arrays: Mapping[str, Array],
         size: int,
         order: int,
-        smoothing: str | None,
+        smoothing: Smoothing | None,
         discounts: list[tuple[float, ...]],
     ) -> Tables:
         keys = [np.arange(size, dtype=np.int64)]
@@ -61,6 +62,6 @@ class Tables:
             column("log_probs", "f", order),
             column("backoffs", "f", order - 1),
             column("counts", "u", order if smoothing else 0),
-            column("adjusted", "u", order - 1 if smoothing == "kneser-ney" else 0),
+            column("adjusted", "u", order - 1 if smoothing and smoothing.adjusts_counts else 0),
             discounts,
         )

@@ -11,7 +11,7 @@ import lmrepl
 from lmrepl.models.ngram import counts, trie
 from tests.models.ngram.naive import NaiveModel
 
-SMOOTHINGS = ["mle", "add-k", "witten-bell", "katz", "kneser-ney"]
+NAIVE_SMOOTHINGS = ["mle", "add-k", "witten-bell", "katz", "kneser-ney"]
 corpora = st.lists(
     st.lists(st.sampled_from(["a", "b", "c", "d", "<unk>"]), min_size=1, max_size=7), min_size=1, max_size=25
 )
@@ -27,7 +27,7 @@ def assert_matches_naive(sentences, prefixes, order, smoothing, **options):
     return model
 
 
-@pytest.mark.parametrize("smoothing", SMOOTHINGS)
+@pytest.mark.parametrize("smoothing", NAIVE_SMOOTHINGS)
 @settings(max_examples=40)
 @given(sentences=corpora, order=st.sampled_from([1, 2, 3, 4, 6, 20]))
 def test_tiny_corpora_match_the_naive_model(smoothing, sentences, order):
@@ -67,16 +67,6 @@ def test_a_sentences_start_is_one_marker(ngram, smoothing, expected):
     assert ngram("a b / a c / b c", order=4, smoothing=smoothing).next_words("")[0].prob == pytest.approx(
         expected
     )
-
-
-@pytest.mark.parametrize("options", [{"smoothing": each} for each in SMOOTHINGS] + [{"prune": (0, 1)}])
-@pytest.mark.parametrize("text", ["w0 w1 w0", "w1 w0 w900", "zzz w3", "w0", "w5 w2 zzz"])
-def test_the_explained_arithmetic_is_right(options, text):
-    corpus = lmrepl.corpus_from_text("\n".join(map(" ".join, zipf_sentences()[:400])), pretokenized=True)
-    for step in lmrepl.train("ngram", corpus, **options).explain(text).steps:
-        if "no answer" not in step.formula:
-            arithmetic = step.formula.translate(str.maketrans("×−", "*-", ","))
-            assert eval(arithmetic) == pytest.approx(step.prob, rel=3e-3)
 
 
 def test_keys_too_wide_to_pack_still_sort():

@@ -7,13 +7,14 @@ import io
 import logging
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, TypeAlias, cast
 
 from lmrepl import limits
 from lmrepl.errors import CorpusError, LimitError
+from lmrepl.text.compression import COMPRESSIONS, Compression, Damaged
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
@@ -22,19 +23,12 @@ Source: TypeAlias = "str | os.PathLike[str]"
 
 STDIN = "-"
 
-_COMPRESSIONS = {
-    b"\x1f\x8b": "gzip",
-    b"\xfd7zXZ\x00": "xz",
-    # "BZh" alone could begin a text, so the mark of the first block, or of the end, is part of the magic.
-    **{
-        b"BZh%d%s" % (level, mark): "bzip2" for level in range(1, 10) for mark in (b"1AY&SY", b"\x17rE8P\x90")
-    },
-}
 _DOCUMENTS = {
     b"%PDF-": "a PDF",
     b"PK\x03\x04": "a zip archive, or a Word, Excel or EPUB document",
     b"{\\rtf": "an RTF document",
 }
+_READ_BYTES = 1 << 20
 _BLOCK_BYTES = 4 << 20
 _KEPT_UNMEASURED_BYTES = 64 << 20
 _MEMORY_PER_BYTE = 8  # at the peak of loading a corpus: the text, its lines, and the ids
@@ -67,10 +61,9 @@ def open_bytes(path: Source) -> Iterator[BinaryIO]:
             raise CorpusError("Cannot read standard input: it is closed.")
         else:
             source = cast(io.BufferedIOBase, sys.stdin.buffer)
-        raw = _Reader(source, name)
+        raw = _Reader(_blocks(source.read1, name))
         if compression := raw.find_compression():
-            unpacked, damage = _decompress(raw, compression)
-            raw = _Reader(stack.enter_context(unpacked), name, compression, damage)
+            raw = _Reader(_unpacked(raw.read, compression, name))
         yield stack.enter_context(io.BufferedReader(raw, 1 << 16))
 
 
@@ -147,66 +140,49 @@ def _read_within_limits(path: Source) -> bytes:
 
 
 class _Reader(io.RawIOBase):
-    """Reads with one call to its source. It alone turns errors into CorpusErrors, so that a caller's
-    own, such as a broken output pipe, pass through `open_bytes` unchanged."""
+    """Blocks of bytes as a file. A read takes at most one new block, so it never waits on a live pipe."""
 
-    def __init__(
-        self,
-        source: io.BufferedIOBase,
-        name: str,
-        compression: str = "",
-        errors: tuple[type[Exception], ...] = (OSError,),
-    ) -> None:
-        self._source, self._name, self._compression, self._errors = source, name, compression, errors
-        self._head = b""  # read, but not yet passed on
-        self._ended = False  # a terminal reports its end only once
+    def __init__(self, blocks: Iterator[bytes]) -> None:
+        self._blocks = blocks
+        self._ahead = memoryview(b"")  # taken, but not yet passed on
 
-    def find_compression(self) -> str | None:
+    def find_compression(self) -> Compression | None:
         """Waits for more bytes only while those so far are the start of a magic number."""
-        while any(len(self._head) < len(magic) and magic.startswith(self._head) for magic in _COMPRESSIONS):
-            if not (more := self._read(1 << 16)):
+        head, magics = b"", [magic for each in COMPRESSIONS for magic in each.magics]
+        while any(len(head) < len(magic) and magic.startswith(head) for magic in magics):
+            if not (more := next(self._blocks, b"")):
                 break
-            self._head += more
-        return next((kind for magic, kind in _COMPRESSIONS.items() if self._head.startswith(magic)), None)
+            head += more
+        self._ahead = memoryview(head)
+        return next((each for each in COMPRESSIONS if head.startswith(each.magics)), None)
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: WriteableBuffer) -> int:
-        view = memoryview(buffer)
-        data, self._head = self._head[: len(view)], self._head[len(view) :]
-        data = data or self._read(len(view))
-        view[: len(data)] = data
-        return len(data)
-
-    def _read(self, size: int) -> bytes:
-        try:
-            data = b"" if self._ended else self._source.read1(min(size, _BLOCK_BYTES))
-        except self._errors as error:
-            if self._compression:
-                raise CorpusError(
-                    f"Cannot read {self._name}: its {self._compression} data is damaged or cut short."
-                ) from None
-            raise _unreadable(self._name, error) from None
-        self._ended = not data
-        return data
+        view, ahead = memoryview(buffer), self._ahead or memoryview(next(self._blocks, b""))
+        size = min(len(view), len(ahead))
+        view[:size], self._ahead = ahead[:size], ahead[size:]
+        return size
 
 
-def _decompress(raw: _Reader, compression: str) -> tuple[io.BufferedIOBase, tuple[type[Exception], ...]]:
-    """The unpacked stream, and the errors that mean it is damaged."""
-    packed = cast(BinaryIO, raw)
-    if compression == "gzip":
-        import gzip
-        import zlib
+def _blocks(read: Callable[[int], bytes], name: str) -> Iterator[bytes]:
+    """Errors become CorpusErrors here, so that a caller's own pass through `open_bytes` unchanged."""
+    try:
+        while block := read(_READ_BYTES):
+            yield block
+    except OSError as error:
+        raise _unreadable(name, error) from None
 
-        return gzip.GzipFile(fileobj=packed, mode="rb"), (OSError, EOFError, zlib.error)
-    if compression == "bzip2":
-        import bz2
 
-        return bz2.BZ2File(packed), (OSError, EOFError)
-    import lzma
-
-    return lzma.LZMAFile(packed), (OSError, EOFError, lzma.LZMAError)
+def _unpacked(read: Callable[[int], bytes], compression: Compression, name: str) -> Iterator[bytes]:
+    try:
+        yield from compression.unpack(read)
+    except Damaged:
+        raise CorpusError(
+            f"Cannot read {name}: its {compression.name} data is damaged or cut short, or has other "
+            "data after it; fetch or compress it again."
+        ) from None
 
 
 def _unreadable(name: str, error: Exception) -> CorpusError:

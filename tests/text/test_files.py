@@ -1,6 +1,7 @@
 import bz2
 import gzip
 import io
+import itertools
 import lzma
 import os
 import sys
@@ -10,7 +11,7 @@ import pytest
 
 from lmrepl import limits
 from lmrepl.errors import CorpusError, LimitError
-from lmrepl.text import files
+from lmrepl.text import compression, files
 from lmrepl.text.files import open_bytes, read_text
 
 FRENCH = "Le garçon a déjà mangé à côté de la fenêtre, près du château.\nOù est-il allé cet été ?\n"
@@ -70,6 +71,26 @@ def test_compression_is_found_by_content(file, monkeypatch, module):
     for damaged in (packed[:-12], packed[:20] + bytes(20) + packed[40:]):
         with pytest.raises(CorpusError, match="damaged or cut short"), open_bytes(file(damaged)) as stream:
             stream.read()
+
+
+@pytest.mark.parametrize("module", [gzip, bz2, lzma])
+@pytest.mark.parametrize("size", [1, 7, 1 << 16])
+def test_every_stream_is_read_or_the_file_is_refused(file, monkeypatch, module, size):
+    monkeypatch.setattr(files, "_READ_BYTES", size)
+    monkeypatch.setattr(compression, "_UNPACKED_BYTES", size)
+    first, second, empty = (module.compress(text.encode()) for text in (FRENCH, CHINESE * 9, ""))
+    for gap in (b"", bytes(3), bytes(512), empty):
+        assert read_text(file(empty + first + gap + second + gap), "utf-8")[0] == FRENCH + CHINESE * 9
+    broken = [
+        second[:1],
+        second[:-1],
+        b"?" + second[1:],
+        second[:30] + bytes(9) + second[39:],
+        b"more text\n",
+    ]
+    for rest, gap in itertools.product(broken, (b"", bytes(4))):
+        with pytest.raises(CorpusError, match="damaged or cut short"):
+            read_text(file(first + gap + rest))
 
 
 @pytest.mark.parametrize("text", ["", "B", "BZh9 is a text"])

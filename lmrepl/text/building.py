@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import partial
 from itertools import count, starmap
 from operator import itemgetter
 from typing import TypeVar
@@ -13,6 +12,7 @@ from lmrepl.ids import MARKERS, Sentences
 from lmrepl.text.bulk import ChunkTable, SpacedTable
 from lmrepl.text.codec import Codec
 from lmrepl.text.counting import commonest_first, count_ids, earliest_first
+from lmrepl.text.markers import MARKER_OF
 from lmrepl.text.options import TextOptions
 from lmrepl.text.spelling import Spellings, learn_spellings
 from lmrepl.text.tokens import ChunkReader, written_form
@@ -26,10 +26,10 @@ class Builder:
 
     def __init__(self, read: ChunkReader | None, options: TextOptions) -> None:
         self._blocks: list[Sentences] = []
-        self._types = _numbering(MARKERS)
+        self._types = types = _numbering(MARKERS)
         self._forms = forms = _numbering([(marker, marker) for marker in MARKERS])  # by (token, piece)
         self._table = (
-            SpacedTable(partial(map, self._types.__getitem__))
+            SpacedTable(lambda chunks: map(types.__getitem__, map(MARKER_OF.get, chunks, chunks)))
             if read is None
             else ChunkTable(read, forms.__getitem__, options)
         )

@@ -14,6 +14,7 @@ from lmrepl.text.boundaries import CAPITAL, ENDS_SENTENCE, SMALL
 from lmrepl.text.characters import SPACE
 from lmrepl.text.chunks import ChunkNumbers, Numbering
 from lmrepl.text.frames import plain_tokens, read_frame, take_out_words
+from lmrepl.text.markers import is_lower
 from lmrepl.text.options import TextOptions
 from lmrepl.text.tokens import ChunkReader
 
@@ -147,7 +148,7 @@ class ChunkTable:
         tails = np.frombuffer(self._readings.tails, np.uint8)[rows[:-1]]
         before = np.flatnonzero(tails)  # (candidates,)
         heads = np.frombuffer(self._readings.heads, np.uint8)[rows[before + 1]]
-        lower_lines = np.fromiter(map(str.islower, lines), np.uint8, len(lines))
+        lower_lines = np.fromiter(map(is_lower, lines), np.uint8, len(lines))
         lower = lower_lines[np.searchsorted(line_rows, before, "right") - 1]
         starts: Array = before[np.array(ENDS_SENTENCE)[lower, tails[before], heads]] + 1
         return starts

@@ -8,9 +8,10 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lmrepl.errors import NewerModelError
-from lmrepl.ids import END, START, Array, Sentences
+from lmrepl.ids import END, START, UNKNOWN, Array, Sentences
 from lmrepl.text.boundaries import ENDS_SENTENCE, OPEN
 from lmrepl.text.characters import SPACE
+from lmrepl.text.markers import MARKER_OF, is_lower
 from lmrepl.text.matching import read_matching
 from lmrepl.text.options import TOKENIZER_VERSION, TextOptions
 from lmrepl.text.spelling import Spellings
@@ -111,7 +112,7 @@ class Codec:
         if table is None:
             id_of = self.vocabulary.id_of
             table = (
-                SpacedTable(self.vocabulary.ids_of)
+                SpacedTable(self.vocabulary.ids_as_typed)
                 if read is None
                 else ChunkTable(read, lambda form: id_of(form[0]), self.options)
             )
@@ -131,7 +132,7 @@ class Codec:
         if read is None:
             return self._align_spaced(line)
         cut, characters = self._cuts(whole), self.options.unit == "char"
-        ends_sentence = ENDS_SENTENCE[line.islower()]
+        ends_sentence = ENDS_SENTENCE[is_lower(line)]
         sentences: list[list[Token]] = []
         begins, tail, end = True, OPEN, 0
         for chunk in line.split():
@@ -196,11 +197,12 @@ class Codec:
 
     def _align_spaced(self, line: str) -> list[list[Token]]:
         chunks, tokens, end = line.split(), [], 0
-        for id, chunk in zip(self.vocabulary.ids_of(chunks), chunks, strict=True):
+        for id, chunk in zip(self.vocabulary.ids_as_typed(chunks), chunks, strict=True):
             start = line.find(chunk, end)
             end = start + len(chunk)
             if id != START and id != END:
-                tokens.append(_token((id, chunk, start, end)))
+                text = MARKER_OF.get(chunk, chunk) if id == UNKNOWN else chunk
+                tokens.append(_token((id, text, start, end)))
         return [tokens] if tokens else []
 
     def _align_chunk(self, chunk: str, read: ChunkReader) -> _Aligned:

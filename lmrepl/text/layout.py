@@ -70,7 +70,9 @@ def has_paragraph_lines(lines: list[str]) -> bool:
 def is_tokenized(lines: list[str]) -> bool:
     """Whether sampled lines have their punctuation or clitics set off by spaces."""
     filled = [line for line in lines if line]
-    spaced = sum(" , " in line or " 's " in line or " <unk> " in line or line[-2:] == " ." for line in filled)
+    spaced = sum(
+        " , " in line or " 's " in line or " <unk> " in line.lower() or line[-2:] == " ." for line in filled
+    )
     return spaced > max(0.4 * len(filled), 20)
 
 

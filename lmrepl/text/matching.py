@@ -4,7 +4,8 @@ import re
 from itertools import accumulate
 
 from lmrepl.text.characters import DASH, ELLIPSIS
-from lmrepl.text.tokens import SENTENCE_MARKERS, Chunk, read_words
+from lmrepl.text.markers import SENTENCE_MARKERS
+from lmrepl.text.tokens import Chunk, read_words
 from lmrepl.text.vocabulary import Vocabulary
 
 # What other tokenisers make of a mark, in order of preference.

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import NamedTuple, TypeAlias
 
-from lmrepl.ids import END, MARKERS, START, UNKNOWN
+from lmrepl.ids import MARKERS, UNKNOWN
 from lmrepl.text import boundaries
 from lmrepl.text.characters import (
     DASH,
@@ -26,6 +26,7 @@ from lmrepl.text.characters import (
     is_unspaced,
     shape,
 )
+from lmrepl.text.markers import MARKER_OF, SENTENCE_MARKERS
 
 
 class Chunk(NamedTuple):
@@ -37,9 +38,6 @@ class Chunk(NamedTuple):
 
 
 ChunkReader: TypeAlias = Callable[[str], Chunk]
-
-# Every sentence gets its own, so typed ones count as white space.
-SENTENCE_MARKERS = (MARKERS[START], MARKERS[END])
 
 ABBREVIATIONS = boundaries.TITLES | boundaries.FINAL_ABBREVIATIONS
 ELISIONS = "tis|twas|twere|twill|twould|em|til|twixt|tween|gainst|mongst|(?:s|t|d|m|re|ve|ll)$|[0-9]0s"
@@ -193,7 +191,9 @@ def _opens(quote: str, before: str, after: str, quoted: bool) -> bool:
 
 
 def _plain_token(piece: str, before: str, after: str) -> str:
-    if piece in SENTENCE_MARKERS or not piece.strip("_\0") or piece.startswith("\x1b["):
+    if marker := MARKER_OF.get(piece):
+        return "" if marker in SENTENCE_MARKERS else marker
+    if not piece.strip("_\0") or piece.startswith("\x1b["):
         return ""
     if piece[0] == "*":  # emphasis at a word's edge; anywhere else, a sign
         return "" if (before or after) and not (before.isdigit() and after.isdigit()) else piece
@@ -201,8 +201,6 @@ def _plain_token(piece: str, before: str, after: str) -> str:
         return DASH
     if piece.startswith(("..", ELLIPSIS)):
         return ELLIPSIS
-    if piece == "<UNK>":
-        return MARKERS[UNKNOWN]
     return _SAME_TOKEN.get(piece) or _clean(piece).translate(_STRAIGHT)
 
 

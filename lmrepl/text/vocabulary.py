@@ -10,10 +10,12 @@ from typing import Self
 import numpy as np
 
 from lmrepl.ids import MARKERS, UNKNOWN, Array
+from lmrepl.text.markers import MARKER_OF
 
 # Searching the block this many times costs about as much as building the dictionary.
 _SEARCHES_BEFORE_INDEX = 64
 _LOOKUPS_BEFORE_LIST = 1000
+_MARKER_IDS = {spelling: MARKERS.index(marker) for spelling, marker in MARKER_OF.items()}
 
 
 class WordList:
@@ -109,6 +111,13 @@ class Vocabulary(WordList):
         if "index" in self.__dict__ or len(words) > _SEARCHES_BEFORE_INDEX:
             return map(self.index.get, words, repeat(UNKNOWN))
         return map(self.id_of, words)
+
+    def ids_as_typed(self, words: Sequence[str]) -> Iterable[int]:
+        """As `ids_of`, but a marker in another case is that marker, unless it is listed as a word."""
+        return [
+            _MARKER_IDS.get(word, UNKNOWN) if id == UNKNOWN else id
+            for id, word in zip(self.ids_of(words), words, strict=True)
+        ]
 
     def __contains__(self, word: str) -> bool:
         return word == MARKERS[UNKNOWN] or self.id_of(word) != UNKNOWN

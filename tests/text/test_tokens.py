@@ -151,7 +151,7 @@ def test_the_chunk_cache_never_confuses_two_chunks():
 
 
 FRAGMENTS = [
-    *"a b The Mr. U.S. etc. don't 's 3.5 <s> </s> <unk> 小猫 喝水 İ ß www.".split(),  # noqa: SIM905
+    *"a b The Mr. U.S. etc. don't 's 3.5 <s> </s> <unk> <S> </S> <UNK> 小猫 喝水 İ ß www.".split(),  # noqa: SIM905
     *"    .,!?\"'“”‘’`()_*-—…。！．：»▁\n\r\t\0\x1b\x85\xa0\u0301\u200b\u200d\ufeff\ud800☺",
 ]
 LINES = st.lists(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import repeat
@@ -13,6 +14,8 @@ from lmrepl.formats.arpa_lines import ArpaLines
 from lmrepl.ids import Array, ranges
 from lmrepl.text.spans import SpanCache, padded, runs
 
+# As in KenLM, any other white space, such as a form feed, is part of a word.
+_SEPARATORS_AS_SPACES = bytes.maketrans(b"\t\n", b"  ")
 _LARGEST_BACKOFF = 30
 _LARGEST_LOG_PROB = 1e-3  # toolkits round a probability of 1 to a hair above it
 
@@ -27,7 +30,8 @@ class _Fields:
         return _Fields(self.codes, self.starts[chosen], self.lengths[chosen])
 
     def strings(self) -> list[bytes]:
-        return self.codes.take(ranges(self.starts, self.lengths + 1)).tobytes().split()
+        spaced = self.codes.take(ranges(self.starts, self.lengths + 1))  # each with the separator after it
+        return spaced.tobytes().translate(_SEPARATORS_AS_SPACES).split(b" ")[:-1]
 
 
 @dataclass(frozen=True)
@@ -55,8 +59,10 @@ def blocks(lines: ArpaLines, order: int, size: int) -> Iterator[Block]:
     """The section's entries, of which the header promises `size`."""
     read = 0
     while text := lines.next_entries():
+        if b"\f" in text:  # alone on a line, it is a page break
+            text = re.sub(rb"(?m)^[ \t\f]+$", b"", text)
         codes = padded(text)
-        fields = _Fields(codes, *runs((codes != 32) & (codes - np.uint8(9) > 4)))  # as `bytes.split` cuts
+        fields = _Fields(codes, *runs((codes != ord(" ")) & (codes != ord("\t")) & (codes != ord("\n"))))
         stops = fields.starts.searchsorted(
             np.flatnonzero(codes == 10)
         )  # (lines,) fields up to each one's end

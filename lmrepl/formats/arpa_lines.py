@@ -2,28 +2,16 @@
 
 from __future__ import annotations
 
+import codecs
 import io
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from lmrepl.errors import ModelFileError
 from lmrepl.limits import MAX_LINE_BYTES
-from lmrepl.text.files import open_bytes, recognise_encoding, without_boms
+from lmrepl.text.files import without_boms
 
 _BLOCK = 1 << 18
-_SNIFFED_BYTES = 1 << 20
-
-
-def arpa_encoding(path: Path) -> str:
-    with open_bytes(path) as stream:
-        head = stream.read(_SNIFFED_BYTES)
-    if head.startswith(b"mmap lm "):
-        raise ModelFileError(f"{path} is a KenLM binary; give the ARPA file that it was built from.")
-    if len(head) == _SNIFFED_BYTES:  # stop between characters, and at an even byte for UTF-16
-        head = head[: (head.rfind(b"\n") + 1) // 2 * 2]
-    if (encoding := recognise_encoding(head)) is None:
-        raise not_a_model(path)
-    return encoding
 
 
 def not_a_model(path: Path) -> ModelFileError:
@@ -33,10 +21,18 @@ def not_a_model(path: Path) -> ModelFileError:
 
 
 class ArpaLines:
-    def __init__(self, stream: BinaryIO, encoding: str, path: Path) -> None:
-        self._text = io.TextIOWrapper(stream, encoding, errors="replace")
+    """Words are bytes, as they are to KenLM. Only a file with UTF-16's BOM is converted."""
+
+    def __init__(self, stream: BinaryIO, path: Path) -> None:
+        head = cast(io.BufferedReader, stream).peek()
+        if head.startswith(b"mmap lm "):
+            raise ModelFileError(f"{path} is a KenLM binary; give the ARPA file that it was built from.")
+        if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            self._text = io.TextIOWrapper(stream, "utf-16", errors="replace")
+        else:
+            self._text = io.TextIOWrapper(stream, "utf-8", errors="surrogateescape")
         self._path = path
-        self._ahead = b""  # whole lines, in UTF-8
+        self._ahead = b""  # whole lines
         self._position = 0
         self.number = 0  # lines consumed
 
@@ -49,6 +45,11 @@ class ArpaLines:
     def at_end(self) -> bool:
         return not self._fill()
 
+    def skip_rest(self) -> None:
+        """A compressed file's checksum comes last, and is checked only by reading that far."""
+        while self._text.buffer.read(_BLOCK):
+            pass
+
     def _fill(self) -> bool:
         if self._position == len(self._ahead):
             text = self._text.read(_BLOCK)
@@ -56,7 +57,9 @@ class ArpaLines:
             if len(rest) == MAX_LINE_BYTES:
                 raise self.broken("a line is over 16 MiB long", self.number + text.count("\n") + 1)
             text = without_boms(text + rest)
-            self._ahead, self._position = (text + "\n" * (text[-1:] not in "\n")).encode(), 0
+            if text and not text.endswith("\n"):
+                text += "\n"
+            self._ahead, self._position = text.encode(errors="surrogateescape"), 0
         return bool(self._ahead)
 
     def next_line(self) -> bytes | None:

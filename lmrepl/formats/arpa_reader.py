@@ -10,7 +10,7 @@ import numpy as np
 
 from lmrepl.errors import CorpusError, LimitError, ModelFileError
 from lmrepl.formats.arpa_entries import blocks, quoted
-from lmrepl.formats.arpa_lines import ArpaLines, arpa_encoding, not_a_model
+from lmrepl.formats.arpa_lines import ArpaLines, not_a_model
 from lmrepl.formats.bundle import Bundle
 from lmrepl.ids import END, MARKERS, START, UNKNOWN
 from lmrepl.limits import MAX_CONTEXT, MAX_CORPUS_BYTES, require_memory
@@ -18,6 +18,7 @@ from lmrepl.models.base import Entries
 from lmrepl.models.ngram.assemble import assemble
 from lmrepl.text.codec import Codec
 from lmrepl.text.files import open_bytes
+from lmrepl.text.markers import MARKER_OF
 from lmrepl.text.options import TextOptions
 from lmrepl.text.spans import SpanCache
 from lmrepl.text.vocabulary import Vocabulary
@@ -31,11 +32,10 @@ _PREAMBLE_LINES = 100_000
 
 def read_arpa(path: Path) -> Bundle:
     try:
-        encoding = arpa_encoding(path)
         with open_bytes(path) as stream:
-            lines = ArpaLines(stream, encoding, path)
+            lines = ArpaLines(stream, path)
             sizes = _read_header(lines, path)
-            ids, unigrams = _read_unigrams(lines, sizes[0], path)
+            vocabulary, ids, unigrams = _read_unigrams(lines, sizes[0], path)
             listed = [unigrams]
             for order, size in enumerate(sizes[1:], 2):
                 line = lines.next_line()
@@ -45,10 +45,11 @@ def read_arpa(path: Path) -> Bundle:
                 listed.append(_read_ngrams(lines, order, size, ids))
             else:
                 _expect(lines, lines.next_line(), b"\\end\\")
+            lines.skip_rest()
     except CorpusError as error:
         raise ModelFileError(str(error)) from None
-    words = [word.decode() for word in ids if word != b"<UNK>"]
-    return Bundle(Codec(TextOptions(keep_case=True, pretokenized=True), Vocabulary(words)), assemble(listed))
+    codec = Codec(TextOptions(keep_case=True, pretokenized=True), vocabulary)
+    return Bundle(codec, assemble(listed, has_end=END in ids.values()))
 
 
 def _read_header(lines: ArpaLines, path: Path) -> list[int]:
@@ -90,32 +91,57 @@ def _expect(lines: ArpaLines, line: bytes | None, heading: bytes) -> None:
         raise lines.broken(f"expected {heading.decode()} and found {quoted(line)}")
 
 
-def _read_unigrams(lines: ArpaLines, size: int, path: Path) -> tuple[dict[bytes, int], Entries]:
-    """Each word's id, in the order of the ids, and the entries in that order."""
-    ids = {marker.encode(): index for index, marker in enumerate(MARKERS)}
-    values = np.zeros((2, size + len(MARKERS)), np.float32)
-    values[0, : len(MARKERS)] = _MISSING_UNKNOWN, -np.inf, 0
-    listed: set[bytes] = set()
+def _read_unigrams(lines: ArpaLines, size: int, path: Path) -> tuple[Vocabulary, dict[bytes, int], Entries]:
+    """The vocabulary, the id of each word as the file spells it, and the entries in the order of the ids."""
+    line_of: dict[bytes, int] = {}
+    columns = [np.zeros((2, 0), np.float32)]  # log probabilities and back-offs
     for block in blocks(lines, 1, size):
-        rows = []
-        for number, word in zip(
-            block.numbers.tolist(), block.words(np.arange(len(block.numbers))), strict=True
-        ):
-            if word in listed:
-                cause = "is not UTF-8" if "\ufffd".encode() in word else "is listed twice"
-                raise lines.broken(f"the word {quoted(word)} {cause}", number)
-            listed.add(word)
-            rows.append(UNKNOWN if word == b"<UNK>" else ids.setdefault(word, len(ids)))
-        values[:, rows] = block.log_probs, block.backoffs
-    if MARKERS[END].encode() not in listed:
-        raise lines.broken("the 1-grams have no </s>, so no sentence could end")
-    if not listed & {b"<unk>", b"<UNK>"}:
-        log.info("%s has no <unk>, so an unknown word gets log10 -100.", path)
+        spelt = block.words(np.arange(len(block.numbers)))
+        for number, word in zip(block.numbers.tolist(), spelt, strict=True):
+            if line_of.setdefault(word, number) != number:
+                raise lines.broken(f"the word {quoted(word)} is listed twice", number)
+        columns.append(np.stack([block.log_probs, block.backoffs]))
+    if not line_of:
+        raise lines.broken("there are no 1-grams")
+    _warn_of_other_encodings(lines, line_of)
+    vocabulary, ids = _number_words(list(line_of))
+
+    values = np.zeros((2, len(vocabulary)), np.float32)
+    values[0, [UNKNOWN, END]] = _MISSING_UNKNOWN, -np.inf
+    values[:, list(ids.values())] = np.concatenate(columns, axis=1)
     values[0, START] = -np.inf
-    log_probs, backoffs = values[:, : len(ids)]
-    return ids | {b"<UNK>": UNKNOWN}, Entries(
-        np.arange(len(ids), dtype=np.int32)[:, None], log_probs, backoffs
-    )
+    if END not in ids.values():
+        log.warning("%s has no </s>, so a sentence is scored without its end.", path)
+    if UNKNOWN not in ids.values():
+        log.info("%s has no <unk>, so an unknown word gets log10 -100.", path)
+    # Longer n-grams may use these two although the 1-grams leave them out.
+    ids = {b"<s>": START, b"<unk>": UNKNOWN, b"<UNK>": UNKNOWN} | ids
+    return vocabulary, ids, Entries(np.arange(len(vocabulary), dtype=np.int32)[:, None], *values)
+
+
+def _number_words(listed: list[bytes]) -> tuple[Vocabulary, dict[bytes, int]]:
+    """A marker in another case, such as <UNK>, is the marker only where the marker itself is not listed."""
+    texts = [word.decode(errors="backslashreplace") for word in listed]
+    missing = set(MARKERS).difference(texts)
+    numbers = {marker: id for id, marker in enumerate(MARKERS)}
+    ids = {}
+    for word, text in zip(listed, texts, strict=True):
+        if (marker := MARKER_OF.get(text, "")) in missing:
+            missing.remove(marker)
+            ids[word] = numbers[marker]
+        else:
+            ids[word] = numbers.setdefault(text, len(numbers))
+    return Vocabulary(list(numbers)), ids
+
+
+def _warn_of_other_encodings(lines: ArpaLines, line_of: dict[bytes, int]) -> None:
+    if broken := [word for word in line_of if word.decode(errors="ignore").encode() != word]:
+        log.warning(
+            "%s: a word is not UTF-8 (%s in all), so text will not match it; "
+            "if the file is in another encoding, convert it to UTF-8.",
+            lines.place(line_of[broken[0]]),
+            f"{len(broken):,}",
+        )
 
 
 def _read_ngrams(lines: ArpaLines, order: int, size: int, ids: dict[bytes, int]) -> Entries:

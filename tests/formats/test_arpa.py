@@ -2,6 +2,7 @@ import gzip
 import json
 import logging
 import random
+import re
 from pathlib import Path
 
 import pytest
@@ -59,10 +60,12 @@ def load(content, name="model.arpa"):
         "\ufeff" + ARPA.replace("\n", "\r\n"),
         ARPA.replace("\n", "\r"),
         ARPA.encode("utf-16"),
-        ARPA.encode("cp1252"),
+        ARPA.replace("<s>", "<S>").replace("</s>", "</S>").replace("<unk>", "<Unk>"),
+        ARPA.replace("-0.3", "\f\n-0.3"),
+        b"Made by \xff.\n" + ARPA.encode(),
         gzip.compress(ARPA.encode()),
     ],
-    ids=range(14),
+    ids=range(16),
 )
 @pytest.mark.parametrize("block", [7, 1 << 18])
 def test_every_layout_gives_the_same_scores(content, block, monkeypatch):
@@ -76,6 +79,68 @@ def test_with_no_unk_an_unknown_word_gets_minus_100(caplog):
     model = load(ARPA.replace("-1\t<unk>\n", "").replace("1=5", "1=4"))
     assert model.score("x").log10 == pytest.approx(-0.5 - 100 - 0.7)
     assert "-100" in caplog.text
+
+
+def with_word(word, log10=b"-2"):
+    return ARPA.encode().replace(b"1=5", b"1=6").replace(b"-0.7\t", b"%s\t%s\n-0.7\t" % (log10, word))
+
+
+def with_copies(model):
+    return [model, *(lmrepl.load_model(model.export(f"copy.{end}")) for end in ("arpa", "safetensors"))]
+
+
+@pytest.mark.parametrize("word", ["<UNK>", "<S>", "</S>"])
+def test_beside_the_marker_itself_its_capitals_are_an_ordinary_word(word):
+    for model in with_copies(load(with_word(word.encode()))):
+        assert {text: model.score(text).log10 for text in SCORES} == pytest.approx(SCORES)
+        for input in ("tokens", "raw"):
+            assert model.score(word, input=input).log10 == pytest.approx(-0.5 - 2 - 0.7)
+
+
+@pytest.mark.parametrize("word", ["a\fb", "\f", "a\v", "\x1c", "a\xa0b", "a\u2028b", "\x85"], ids=ascii)
+def test_only_spaces_and_tabs_separate_words(word):
+    for model in with_copies(load(with_word(word.encode()))):
+        assert {text: model.score(text).log10 for text in SCORES} == pytest.approx(SCORES)
+        assert {each.word: each.prob for each in model.next_words("x", top=0)}[word] == pytest.approx(0.01)
+
+
+def test_a_stray_byte_spoils_only_its_own_word(caplog):
+    for model in with_copies(load(with_word(b"b\xffd"))):
+        assert {text: model.score(text).log10 for text in SCORES} == pytest.approx(SCORES)
+    assert "line 9: a word is not UTF-8 (1 in all)" in caplog.text
+
+
+def test_another_encoding_is_named_as_the_cause(caplog):
+    assert load(ARPA.encode("cp1252")).score("tea").log10 == pytest.approx(SCORES["tea"])
+    assert "convert it to UTF-8" in caplog.text
+
+
+def test_with_no_end_marker_a_sentence_is_scored_without_its_end(caplog):
+    endless = ARPA.replace("-0.7\t</s>\n", "").replace("1=5", "1=4")
+    with pytest.raises(lmrepl.ModelFileError, match='"</s>" is not among'):
+        load(endless)
+    model = load(endless.replace("-0.3\ttea </s>\n", "").replace("2=2", "2=1"))
+    assert "without its end" in caplog.text
+    for each in (model, lmrepl.load_model(model.save("m"))):
+        assert each.score("tea").log10 == pytest.approx(-0.2)
+        assert "</s>" not in [item.word for item in each.next_words("tea", top=0)]
+        assert len(each.sample(seed=0, max_words=5).new_tokens) == 5
+        assert "no </s>" in each.info().notes[0]
+    with pytest.raises(lmrepl.OptionError, match="no </s>"):
+        model.export("m.arpa")
+
+
+@pytest.mark.parametrize("entry", ["dog", "the dog", "on the log"])
+def test_info_says_when_a_model_does_not_sum_to_one(small_model, run, entry):
+    text = small_model("kneser-ney").export("m.arpa").read_text()
+    assert not load(text).info().notes
+    load(re.sub(rf"\S+(?=\t{entry}[\t\n])", "0", text))
+    assert "does not sum to 1" in run("info", "-m", "model.arpa").out
+
+
+def test_damage_after_the_end_mark_is_noticed():
+    with pytest.raises(lmrepl.ModelFileError, match="damaged"):
+        load(gzip.compress(ARPA.encode() + b"\n" * (3 << 20))[:-8] + bytes(8))
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,8 @@ from lmrepl.formats.native import looks_native, read_native, write_native
 from lmrepl.formats.places import SUFFIX, check_writable
 
 
-def read_bundle(path: Path, verify: bool = False) -> Bundle:
+def read_bundle(path: Path, verify: bool = False, *, mapped: bool = False) -> Bundle:
+    """`mapped` is as in `read_native`; `verify` overrules it."""
     try:
         if not path.is_file():
             raise ModelFileError(f"{path} is a folder or a pipe; give a model's file.")
@@ -18,7 +19,7 @@ def read_bundle(path: Path, verify: bool = False) -> Bundle:
     except OSError as error:
         raise ModelFileError(f"Cannot read {path}: {error.strerror}.") from None
     if looks_native(head) or path.suffix == SUFFIX:
-        return read_native(path, verify)
+        return read_native(path, mapped and not verify)
     from lmrepl.formats.arpa_reader import read_arpa
 
     return read_arpa(path)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import mmap
-import sys
+import os
 import zlib
 from dataclasses import asdict
 from pathlib import Path
@@ -15,6 +15,7 @@ import numpy as np
 from lmrepl.errors import LmreplError, ModelFileError, NewerModelError
 from lmrepl.formats.bundle import Bundle, Provenance
 from lmrepl.ids import Array
+from lmrepl.limits import require_memory
 from lmrepl.models import registry
 from lmrepl.text.codec import Codec
 
@@ -24,8 +25,7 @@ _DTYPES = {"U8": "u1", "U16": "<u2", "U32": "<u4", "I64": "<i8", "F32": "<f4"}
 _MAX_HEADER_BYTES = 100_000_000  # the format's own limit
 # What reading JSON of the wrong shape can raise.
 _MISSHAPEN = (LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
-# A larger file is mapped so that it opens at once, and reading it all to check it would undo that.
-_ALWAYS_VERIFIED_BYTES = 16 << 20
+_ALWAYS_READ_BYTES = 16 << 20  # up to here, reading and checking a file takes no time that a person notices
 
 
 def looks_native(head: bytes) -> bool:
@@ -52,9 +52,15 @@ def write_native(bundle: Bundle, path: Path) -> None:
         raise OSError(str(error).rpartition(": ")[2]) from None
 
 
-def read_native(path: Path, verify: bool = False) -> Bundle:
+def read_native(path: Path, mapped: bool = False) -> Bundle:
+    """Reads the file whole and checks it, so that nothing done to the file later touches the model.
+
+    `mapped` opens a large file at once instead, unchecked. Writing into a mapped file changes the model,
+    and shortening it kills the process, so that is for one quick answer only.
+    """
     try:
-        header, content = _map(path)
+        mapped = mapped and path.stat().st_size > _ALWAYS_READ_BYTES
+        header, content = _open(path, mapped)
         if "lmrepl" not in header.get("__metadata__", ()):
             raise ModelFileError(f"{path} is a safetensors file, but not one that lmrepl wrote.")
         document = json.loads(header.pop("__metadata__")["lmrepl"])
@@ -66,7 +72,7 @@ def read_native(path: Path, verify: bool = False) -> Bundle:
     except (ValueError, *_MISSHAPEN):
         raise _damaged(path, "its header is broken, or it was cut short") from None
     try:
-        if (verify or len(content) <= _ALWAYS_VERIFIED_BYTES) and _checksum(arrays) != document["crc32"]:
+        if not mapped and _checksum(arrays) != document["crc32"]:
             raise ValueError("its arrays do not match their checksum")
         codec = Codec.unpack(document["text"], arrays)
         model = registry.unpack(document["model"], arrays, "model.", len(codec.vocabulary))
@@ -79,17 +85,21 @@ def read_native(path: Path, verify: bool = False) -> Bundle:
         raise _damaged(path, "its settings are incomplete") from None
 
 
-def _map(path: Path) -> tuple[dict[str, Any], Array]:
+def _open(path: Path, mapped: bool) -> tuple[dict[str, Any], Array]:
     """The header and the bytes after it, from one opening: another process may be replacing the file."""
     with path.open("rb") as file:
-        # Windows cannot replace a file that is mapped.
-        data = (
-            file.read() if sys.platform == "win32" else mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        )
-    start = 8 + int.from_bytes(data[:8], "little")
+        if mapped:
+            data = np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), np.uint8)
+        else:
+            size = os.fstat(file.fileno()).st_size
+            require_memory(size, f"Opening {path}", "close other programs, or use a smaller model")
+            data = np.empty(size, np.uint8)
+            data = data[: file.readinto(data.data)]
+            data.flags.writeable = False
+    start = 8 + int.from_bytes(data[:8].tobytes(), "little")
     if start > min(len(data), _MAX_HEADER_BYTES):
         raise ValueError
-    return json.loads(data[8:start]), np.frombuffer(data, np.uint8, offset=start)
+    return json.loads(data[8:start].tobytes()), data[start:]
 
 
 def _view(content: Array, dtype: str, shape: list[int], data_offsets: list[int]) -> Array:

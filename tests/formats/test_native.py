@@ -1,6 +1,8 @@
 import json
 import multiprocessing
 import random
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +11,9 @@ from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 
 import lmrepl
+from lmrepl import limits
 from lmrepl.formats import native
+from lmrepl.formats.files import read_bundle
 
 
 def document_of(path):
@@ -65,12 +69,57 @@ def test_any_cut_or_changed_array_byte_is_noticed(small_model):
                 lmrepl.load_model("bad.safetensors")
 
 
-def test_info_checks_a_file_too_large_to_check_on_opening(small_model, run, monkeypatch):
-    monkeypatch.setattr(native, "_ALWAYS_VERIFIED_BYTES", 0)
+def test_only_a_mapped_file_goes_unchecked(small_model, run, monkeypatch):
     path = small_model("katz").save("m")
-    changed = rewritten(path, document_of(path) | {"crc32": 0})
-    run("next", "-m", changed, "the")
+    changed = Path(rewritten(path, document_of(path) | {"crc32": 0}))
+    with pytest.raises(lmrepl.ModelFileError, match="checksum"):
+        read_bundle(changed, mapped=True)  # too small to be worth mapping
+    monkeypatch.setattr(native, "_ALWAYS_READ_BYTES", 0)
+    assert lmrepl.LanguageModel(read_bundle(changed, mapped=True)).score("a") == small_model("katz").score(
+        "a"
+    )
     assert "checksum" in run("info", "-m", changed, ok=False).error
+
+
+@pytest.mark.parametrize("name", ["kneser-ney", "mixture"])
+def test_an_open_model_keeps_its_numbers_whatever_happens_to_its_file(small_model, name, monkeypatch):
+    monkeypatch.setattr(native, "_ALWAYS_READ_BYTES", 0)
+    path, expected = small_model(name).save("m"), small_model(name).score("the cat sat")
+    model = lmrepl.load_model(path)
+    with path.open("r+b") as file:
+        file.write(bytes(path.stat().st_size))
+    assert model.score("the cat sat") == expected
+    path.write_bytes(b"")
+    assert model.score("the cat sat") == expected
+
+
+def test_a_stream_keeps_its_numbers_when_the_file_is_emptied(small_model):
+    path = small_model("katz").save("m")
+    program = "import lmrepl.cli, lmrepl.formats.native as n; n._ALWAYS_READ_BYTES = 0; lmrepl.cli.main()"
+    command = [sys.executable, "-c", program, "score", "-m", path]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as process:
+        process.stdin.write(b"the cat\n")
+        while b"the cat" not in (before := process.stdout.readline()):
+            assert before
+        path.write_bytes(b"")
+        assert process.communicate(b"the cat\n")[0] == before
+    assert process.returncode == 0
+
+
+def test_a_model_too_large_for_memory_is_refused(small_model, monkeypatch):
+    path = small_model("katz").save("m")
+    monkeypatch.setattr(limits, "_SMALL_JOB_BYTES", 0)
+    monkeypatch.setattr(limits, "available_memory", lambda: 100)
+    with pytest.raises(lmrepl.LimitError, match="memory"):
+        lmrepl.load_model(path)
+
+
+def test_an_unknown_smoothing_says_to_upgrade(small_model):
+    path = small_model("katz").save("m")
+    document = document_of(path)
+    document["model"]["spec"]["options"]["smoothing"] = "of the future"
+    with pytest.raises(lmrepl.ModelFileError, match="upgrade lmrepl"):
+        lmrepl.load_model(rewritten(path, document))
 
 
 def leaves(node, path=()):

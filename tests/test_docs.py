@@ -54,9 +54,11 @@ def test_repl_examples(page, run):
 
 @pages_with("python")
 def test_python_examples(page, capsys):
-    for block in blocks(page, "python"):
-        exec(block, {})
-        assert capsys.readouterr().out
+    """A `text` block straight after an example is what it prints. Without one, it prints nothing."""
+    example = r"^```python\n(.*?)^```\n(?:\n```text\n(.*?)^```)?"
+    for code, printed in re.findall(example, page.read_text("utf-8"), re.S | re.M):
+        exec(code, {})
+        assert capsys.readouterr().out == printed
 
 
 def test_links_lead_somewhere():

@@ -47,7 +47,7 @@ def test_no_later_sentence_of_a_sample_is_empty(ngram):
         assert "</s> </s>" not in " ".join(sample.new_tokens)
 
 
-def test_a_spreadsheets_doubled_quotes_in_a_pair_are_single(ngram):
-    model = ngram('say " a " / say " a " / say a', order=2, smoothing="mle")
-    Path("pairs.txt").write_text('"say ""a"""\tsay a\n')
-    assert model.pairs("pairs.txt") == model.pairs([('say "a"', "say a")])
+def test_a_spreadsheets_doubled_quotes_in_a_pair_are_single():
+    model = lmrepl.train("ngram", lmrepl.corpus_from_text('say "a"', unit="char"))
+    Path("pairs.txt").write_text('"say ""a"""\tsay "a"\n')
+    assert model.pairs("pairs.txt").ties == 1

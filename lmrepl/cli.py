@@ -87,8 +87,8 @@ def cli() -> None:
     \b
     Try:
       lmrepl next i want to
+      lmrepl write -c book.txt --contains violin
       lmrepl train ngram book.txt -o book
-      lmrepl sample -m book -n 3
     """
 
 

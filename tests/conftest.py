@@ -42,6 +42,9 @@ RECIPES = {name: ("ngram", {"smoothing": name}) for name in SMOOTHINGS} | {
 def _small_model(name):
     if name == "mixture":
         return lmrepl.mix([_small_model(part) for part in ("mle", "katz", "lstm")], weights=[0.2, 0.3, 0.5])
+    if name == "mash-up":
+        other = lmrepl.train("ngram", lmrepl.corpus_from_text("a cat sat\nthe dogs bark", split="lines"))
+        return lmrepl.mix([other, _small_model("rnn")])
     kind, options = RECIPES[name]
     return lmrepl.train(kind, lmrepl.corpus_from_text(SMALL_TEXT, split="lines"), **options)
 
@@ -52,7 +55,7 @@ def small_model():
     return _small_model
 
 
-@pytest.fixture(params=[*RECIPES, "mixture"])
+@pytest.fixture(params=[*RECIPES, "mixture", "mash-up"])
 def any_model(request):
     return _small_model(request.param)
 

@@ -127,7 +127,8 @@ def test_unknown_words_are_not_rewarded(run, saved):
 def test_different_vocabularies(run, saved):
     models = (*saved("a b", "one"), *saved("a c", "two"))
     assert "not comparable" in run("eval", *models, corpus("a a")).err
-    assert "same corpus" in run("mix", *models, "-o", "both", ok=False).error
+    run("mix", *models, "-o", "both")
+    assert sum(float(prob) for _, prob in run("next", "-m", "both", "--top", 0, "a").rows) == pytest.approx(1)
 
 
 def test_one_definition_of_white_space(ngram):
@@ -157,7 +158,8 @@ def test_samples_always_come_and_copies_are_marked(run):
     assert all(run("sample", "-m", "m", "-c", "corpus.txt", "-n", 99, "--novel").out.splitlines())
     long = "one two three four five six seven eight"
     assert f"{{{long}}}" in run("sample", "-c", corpus(long), "--temperature", 0, "--format", "table").out
-    assert "{" not in run("sample", "-c", corpus(long[4:]), "--temperature", 0, "--format", "table").out
+    seven = run("sample", "-c", corpus(long), "--temperature", 0, "--max-words", 7, "--format", "table")
+    assert "{" not in seven.out
 
 
 @pytest.mark.parametrize("command", ["next", "score", "sample", "explain", "count", "complete"])

@@ -8,13 +8,15 @@ from __future__ import annotations
 import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import asdict
-from typing import TYPE_CHECKING
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING, Any
 
 from lmrepl.api.corpora import CorpusLike, read_as, same_tokens
+from lmrepl.api.scalars import takes_numpy_scalars
+from lmrepl.api.texts import TextsAtHand, training_hash
 from lmrepl.errors import OptionError
 from lmrepl.formats import places
-from lmrepl.formats.bundle import Bundle, hash_ids
+from lmrepl.formats.bundle import Bundle
 from lmrepl.formats.files import read_bundle, write_bundle
 from lmrepl.tasks.predictor import Predictor
 from lmrepl.text.options import ReadOptions
@@ -29,7 +31,6 @@ if TYPE_CHECKING:
     from lmrepl.results.prediction import Prediction
     from lmrepl.results.sample import Sample
     from lmrepl.results.scores import Evaluation, FilterReport, PairAccuracy, Ranked, Score
-    from lmrepl.tasks.occurrences import CopyFinder
     from lmrepl.text.corpus import Corpus
     from lmrepl.text.files import Source
 
@@ -47,8 +48,7 @@ class LanguageModel:
         self._bundle = bundle
         self.name = name or bundle.model.describe().name
         self._predictors: dict[tuple[str, str], Predictor] = {}
-        self._training_text: Sentences | None = None
-        self._copies: CopyFinder | None = None
+        self._texts = TextsAtHand(bundle, bundle.texts)
 
     def __reduce__(self) -> tuple[type[LanguageModel], tuple[Bundle, str]]:
         return LanguageModel, (self._bundle, self.name)
@@ -71,18 +71,23 @@ class LanguageModel:
 
     @property
     def corpus_at_hand(self) -> bool:
-        return self._training_text is not None
+        return bool(self._texts.ids)
 
     def trained_on(self, corpus: Corpus) -> bool:
         codec = self._bundle.codec
         return same_tokens(codec, corpus.codec) and self._trained_on(corpus.encode_for(codec))
 
     def attach(self, corpus: Corpus) -> bool:
-        """Keeps the corpus at hand, for marking copies and showing sources, if it is the training text."""
-        if matches := self.trained_on(corpus):
-            self._training_text, self._copies = corpus.encode_for(self._bundle.codec), None
-        return matches
+        """Keeps the corpus at hand, to write from and to show copies and sources, if it is training text."""
+        if not same_tokens(self._bundle.codec, corpus.codec):
+            return False
+        text = corpus.encode_for(self._bundle.codec)
+        if hash := training_hash(self._bundle, text):
+            genre = corpus.codec.genre if len(self._bundle.provenance) == 1 else None
+            self._texts = TextsAtHand(self._bundle, self._texts.ids | {hash: text.ids}, genre)
+        return hash is not None
 
+    @takes_numpy_scalars
     def next_words(
         self, prefix: str = "", top: int = 10, *, input: str = "tokens", split: str = "auto"
     ) -> Prediction:
@@ -91,6 +96,7 @@ class LanguageModel:
 
         return next_words(self._predictor(input, split), prefix, top)
 
+    @takes_numpy_scalars
     def complete(
         self,
         text: str,
@@ -117,6 +123,7 @@ class LanguageModel:
 
         return propose(self._predictor(input), text)
 
+    @takes_numpy_scalars
     def samples(
         self,
         prefix: str = "",
@@ -126,35 +133,76 @@ class LanguageModel:
         temperature: float = 1.0,
         top_k: int | None = None,
         top_p: float | None = None,
+        min_p: float | None = None,
         max_words: int | None = None,
         sentences: int = 1,
         novel: bool = False,
+        readable: bool = False,
         input: str = "tokens",
         split: str = "auto",
         mark_copies: bool = True,
         on_word: Callable[[Sample], None] | None = None,
     ) -> Iterator[Sample]:
-        """`n` continuations, lazily. `on_word` sees each one as it grows."""
+        """`n` continuations, lazily: exact draws, or with `readable` drawn as `write` draws.
+
+        `on_word` sees each exact one as it grows.
+        """
         from lmrepl.tasks.draw import DrawOptions
-        from lmrepl.tasks.occurrences import CopyFinder
+
+        predictor, draw = self._predictor(input, split), DrawOptions(temperature, top_k, top_p, min_p)
+        if novel and not self.corpus_at_hand:
+            raise OptionError("--novel needs the training corpus; name it with -c.")
+        if readable:
+            from lmrepl.tasks.writing.options import WriteOptions
+            from lmrepl.tasks.writing.writer import Writer
+
+            options = WriteOptions(sentences, max_tokens=max_words)
+            return Writer(predictor, self._texts.material, prefix, draw, options).texts(n, seed)
         from lmrepl.tasks.sample import Sampler
 
-        options = DrawOptions(temperature, top_k, top_p)
-        if (mark_copies or novel) and self._copies is None and self._training_text is not None:
-            self._copies = CopyFinder(self._training_text)
+        copies = self._texts.copies if mark_copies or novel else None
         return Sampler(
-            self._predictor(input, split),
-            prefix,
-            options,
-            sentences=sentences,
-            max_words=max_words,
-            copies=self._copies if mark_copies or novel else None,
-            on_word=on_word,
+            predictor, prefix, draw, sentences=sentences, max_words=max_words, copies=copies, on_word=on_word
         ).samples(n, seed, novel)
 
-    def sample(self, prefix: str = "", **options: object) -> Sample:
+    def sample(self, prefix: str = "", **options: Any) -> Sample:
         """One continuation. It takes the keywords of `samples`."""
-        return next(self.samples(prefix, 1, **options))  # type: ignore[arg-type]
+        return next(self.samples(prefix, 1, **options))
+
+    @takes_numpy_scalars
+    def writings(
+        self,
+        text: str = "",
+        n: int = 1,
+        *,
+        seed: int | None = None,
+        sentences: int | None = None,
+        lines: int | None = None,
+        paragraphs: int | None = None,
+        min_words: int | None = None,
+        max_chars: int | None = None,
+        contains: str | Sequence[str] = (),
+        allow_copies: bool = False,
+        temperature: float = 1.0,
+        top_k: int | None = None,
+        top_p: float | None = None,
+        min_p: float | None = None,
+        input: str = "raw",
+        split: str = "auto",
+    ) -> Iterator[Sample]:
+        """`n` different texts for reading, lazily, each going on from `text`."""
+        from lmrepl.tasks.draw import DrawOptions
+        from lmrepl.tasks.writing.options import WriteOptions
+        from lmrepl.tasks.writing.writer import Writer
+
+        draw = DrawOptions(temperature, top_k, top_p, min_p)
+        words = (contains,) if isinstance(contains, str) else tuple(contains)
+        options = WriteOptions(sentences, lines, paragraphs, min_words, max_chars, words, allow_copies)
+        return Writer(self._predictor(input, split), self._texts.material, text, draw, options).texts(n, seed)
+
+    def write(self, text: str = "", **options: Any) -> Sample:
+        """One paragraph, stanza or item. It takes the keywords of `writings`."""
+        return next(self.writings(text, 1, **options))
 
     def score_lines(
         self,
@@ -184,6 +232,7 @@ class LanguageModel:
         [score] = self.score_lines([text], **options)  # type: ignore[arg-type]
         return score
 
+    @takes_numpy_scalars
     def filter(
         self,
         lines: Iterable[str],
@@ -206,6 +255,7 @@ class LanguageModel:
         for passed in line_filter.select(((batch, batch) for batch in batches(lines)), keep, invert):
             yield from passed
 
+    @takes_numpy_scalars
     def filter_report(
         self,
         lines: Iterable[str],
@@ -284,16 +334,16 @@ class LanguageModel:
         """Why the last word of `text` got its probability."""
         from lmrepl.tasks.explain import explain
 
-        return explain(self._predictor(input, split), text, self._training_text)
+        return explain(self._predictor(input, split), text, self._texts.sentences)
 
     def count(self, text: str, *, input: str = "tokens", split: str = "auto") -> list[NgramCount]:
         """The text's n-grams with their training counts: up to the model's order, or all with the corpus."""
         from lmrepl.tasks.count import count_in_corpus, count_in_model
 
         predictor = self._predictor(input, split)
-        if self._training_text is None:
+        if self._texts.sentences is None:
             return count_in_model(predictor, text)
-        return count_in_corpus(self._training_text, predictor.align(text))
+        return count_in_corpus(self._texts.sentences, predictor.align(text))
 
     def tokenize(self, text: str, *, input: str = "tokens", split: str = "auto") -> list[list[str]]:
         """The tokens of each sentence of a line. An unknown word keeps its letters."""
@@ -325,13 +375,25 @@ class LanguageModel:
             blocks=about.blocks,
             history=about.history,
             notes=about.notes,
+            keeps_text=bool(self._bundle.texts),
         )
 
-    def save(self, name: Source) -> Path:
-        """Writes the model file under a path or a saved name, and returns its path."""
+    @takes_numpy_scalars
+    def save(self, name: Source, *, keep_text: bool | None = None) -> Path:
+        """Writes the model file under a path or a saved name, and returns its path.
+
+        `keep_text` says whether the file holds the corpus at hand; by default, as `info` has it.
+        """
         path = places.model_destination(name)
-        write_bundle(self._bundle, path, "safetensors")
+        bundle = self._bundle if keep_text is None else self._with_text(keep_text)
+        write_bundle(bundle, path, "safetensors")
+        self._bundle = bundle
         return path
+
+    def _with_text(self, keep_text: bool) -> Bundle:
+        if keep_text and not self.corpus_at_hand:
+            raise OptionError(f"--keep-text needs the corpus of {self.name}; name it with -c, or :load it.")
+        return replace(self._bundle, texts=self._texts.ids if keep_text else {})
 
     def export(self, file: Source) -> Path:
         """Writes .arpa, .arpa.gz, .vec or .safetensors, by the file's ending."""
@@ -349,12 +411,14 @@ class LanguageModel:
         return self._predictors[input, split]
 
     def _trained_on(self, sentences: Sentences) -> bool:
-        words = sentences.predictions - len(sentences)
-        hashes = [each.hash for each in self._bundle.provenance if each.words == words]
-        return bool(hashes) and hash_ids(sentences) in hashes
+        return training_hash(self._bundle, sentences) is not None
 
 
-def load_model(name: Source, *, verify: bool = False) -> LanguageModel:
-    """Opens a model file, an ARPA file or a saved name. `verify` checks even a large file's checksum."""
+def load_model(name: Source, *, verify: bool = False, mapped: bool = False) -> LanguageModel:
+    """Opens a model file, an ARPA file or a saved name.
+
+    `mapped` opens a large file at once, but then the file must not be written to while the model is in
+    use. `verify` overrules it, so that the checksum is checked.
+    """
     path = places.find_model(name)
-    return LanguageModel(read_bundle(path, verify), places.model_name(path))
+    return LanguageModel(read_bundle(path, verify, mapped=mapped), places.model_name(path))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields
 from typing import Any, cast
 
@@ -12,9 +12,10 @@ import numpy as np
 from lmrepl.api.corpora import CorpusLike, load_corpus, read_as, same_tokens
 from lmrepl.api.model import LanguageModel
 from lmrepl.api.scalars import plain, takes_numpy_scalars
+from lmrepl.api.texts import TextsAtHand
 from lmrepl.errors import LmreplError, OptionError, TrainingInterrupted
 from lmrepl.formats.bundle import Bundle, Provenance, hash_ids
-from lmrepl.ids import UNKNOWN, Sentences
+from lmrepl.ids import UNKNOWN, Array, Sentences
 from lmrepl.models.base import Model
 from lmrepl.models.neural.options import NetworkOptions
 from lmrepl.models.ngram.options import NgramOptions
@@ -60,6 +61,8 @@ def train(
     *,
     min_count: int = 1,
     max_vocab: int | None = None,
+    vocabulary: LanguageModel | CorpusLike | None = None,
+    keep_text: bool = False,
     valid: CorpusLike | None = None,
     resume: LanguageModel | None = None,
     on_progress: Callable[[Progress], None] | None = None,
@@ -70,24 +73,20 @@ def train(
     Ctrl-C in a network's training raises `TrainingInterrupted`, whose `model` is the best so far.
     """
     settings = check_options(kind, valid=valid, resume=resume, **options)
-    if resume:
-        if min_count != 1 or max_vocab is not None:
-            raise OptionError("--resume keeps the model's vocabulary; leave out --min-count and --max-vocab.")
-        codec = resume._bundle.codec
-        corpus = read_as(codec, corpus)
-        sentences = corpus.encode_for(codec)
-    else:
-        corpus = corpus if isinstance(corpus, Corpus) else load_corpus(corpus)
-        codec, sentences = corpus.restrict(min_count, max_vocab)
+    if resume and vocabulary is not None:
+        raise OptionError("--resume keeps the model's vocabulary; leave out --vocabulary.")
+    corpus, codec = _corpus_and_codec(corpus, resume or vocabulary, min_count, max_vocab)
+    if vocabulary is not None:
+        codec = codec.for_text_like(corpus.codec)
+    sentences = corpus.encode_for(codec)
     provenance = resume._bundle.provenance if resume else ()
-    this_text = Provenance(corpus.name, hash_ids(sentences), corpus.words, min_count, max_vocab)
+    this_text = Provenance(corpus.name, hash_ids(sentences.ids), corpus.words, min_count, max_vocab)
     if all(earlier.hash != this_text.hash for earlier in provenance):
         provenance += (this_text,)
+    texts = (resume._texts.ids if resume else {}) | {this_text.hash: sentences.ids}
 
     def finish(model: Model) -> LanguageModel:
-        trained = LanguageModel(Bundle(codec, model, provenance))
-        trained._training_text = sentences
-        return trained
+        return _with_texts(Bundle(codec, model, provenance), texts, keep_text)
 
     if isinstance(settings, NgramOptions):
         from lmrepl.models.ngram.estimate import train_ngram
@@ -115,6 +114,25 @@ def train(
     return finish(network)
 
 
+def _corpus_and_codec(
+    corpus: CorpusLike, vocabulary: LanguageModel | CorpusLike | None, min_count: int, max_vocab: int | None
+) -> tuple[Corpus, Codec]:
+    if isinstance(vocabulary, LanguageModel):
+        if min_count != 1 or max_vocab is not None:
+            raise OptionError("The vocabulary is the model's; leave out --min-count and --max-vocab.")
+        return read_as(vocabulary._bundle.codec, corpus), vocabulary._bundle.codec
+    corpus = corpus if isinstance(corpus, Corpus) else load_corpus(corpus)
+    source = corpus if vocabulary is None else read_as(corpus.codec, vocabulary)
+    return corpus, source.restrict(min_count, max_vocab)[0]
+
+
+def _with_texts(bundle: Bundle, texts: Mapping[str, Array], keep_text: bool) -> LanguageModel:
+    model = LanguageModel(bundle)
+    model._texts = TextsAtHand(bundle, texts)
+    model._bundle = model._with_text(keep_text)
+    return model
+
+
 def _held_out_text(codec: Codec, source: CorpusLike, flag: str) -> Sentences:
     corpus = read_as(codec, source)
     sentences = corpus.encode_for(codec)
@@ -134,46 +152,75 @@ def _warn_of_unknown_words(corpus: Corpus, encoded: Sentences, much: float, advi
         )
 
 
-def comparable(models: Sequence[LanguageModel]) -> bool:
-    """Whether all predict the same set of tokens, so that their perplexities can be compared."""
-    first, *others = (model._bundle.codec for model in models)
-    return all(
-        same_tokens(first, other)
-        and (
-            first.vocabulary == other.vocabulary or set(first.vocabulary.words) == set(other.vocabulary.words)
+def odd_ones_out(models: Sequence[LanguageModel]) -> list[LanguageModel]:
+    """Those that predict other tokens than most do, so that their perplexities cannot be compared."""
+
+    def comparable(one: Codec, other: Codec) -> bool:
+        return same_tokens(one, other) and (
+            one.vocabulary == other.vocabulary or set(one.vocabulary.words) == set(other.vocabulary.words)
         )
-        for other in others
-    )
+
+    codecs = [model._bundle.codec for model in models]
+    usual = max(codecs, key=lambda codec: sum(comparable(codec, other) for other in codecs))
+    return [model for model, codec in zip(models, codecs, strict=True) if not comparable(usual, codec)]
 
 
+@takes_numpy_scalars
 def mix(
-    models: Sequence[LanguageModel], *, weights: Sequence[float] | None = None, tune: CorpusLike | None = None
+    models: Sequence[LanguageModel],
+    *,
+    weights: Sequence[float] | None = None,
+    tune: CorpusLike | None = None,
+    keep_text: bool | None = None,
 ) -> LanguageModel:
-    """A linear mixture, with the weights given, or fitted on `tune`, or else equal."""
+    """A linear mixture over all their words, with the weights given, or fitted on `tune`, or else equal.
+
+    By default its file keeps the corpora if all of theirs do.
+    """
     from lmrepl.models.mixture import Mixture, fit_weights
 
     if len(models) < 2:
         raise OptionError("A mixture needs two models or more; name each with -m.")
     if weights is not None and tune is not None:
         raise OptionError("Give --weights or --tune, not both.")
-    bundles = [model._bundle for model in models]
-    codec, parts = bundles[0].codec, [bundle.model for bundle in bundles]
-    for model, bundle in zip(models, bundles, strict=True):
-        if bundle.codec.vocabulary != codec.vocabulary or not same_tokens(codec, bundle.codec):
-            raise LmreplError(
-                f"{models[0].name} and {model.name} have different vocabularies; train both on the same "
-                "corpus, with the same --min-count, --max-vocab and text options."
-            )
+    codec, parts, texts = _over_one_vocabulary(models)
     if tune is not None:
-        sentences = _held_out_text(codec, tune, "--tune")
-        if seen := [model.name for model in models if model._trained_on(sentences)]:
+        held_out = read_as(codec, tune)
+        if seen := [model.name for model in models if model.trained_on(held_out)]:
             log.warning(
                 "The --tune text is the training text of %s, so it rewards memory; use held-out text.",
                 " and ".join(seen),
             )
-        weights = fit_weights(parts, sentences)
+        weights = fit_weights(parts, _held_out_text(codec, held_out, "--tune"))
     weights = [1 / len(parts)] * len(parts) if weights is None else [plain(weight) for weight in weights]
-    provenance = tuple(dict.fromkeys(each for bundle in bundles for each in bundle.provenance))
-    mixture = LanguageModel(Bundle(codec, Mixture(parts, weights, [m.name for m in models]), provenance))
-    mixture._training_text = models[0]._training_text
-    return mixture
+    provenance = tuple(dict.fromkeys(each for model in models for each in model._bundle.provenance))
+    if keep_text is None:
+        keep_text = all(model._bundle.texts for model in models)
+    mixture = Mixture(parts, weights, [model.name for model in models])
+    return _with_texts(Bundle(codec, mixture, provenance), texts, keep_text)
+
+
+def joint_codec(models: Sequence[LanguageModel]) -> tuple[Codec, list[Array]]:
+    """What their mixture reads with, and for each model (V,) the words' ids in it."""
+    from lmrepl.text.joining import join_codecs
+
+    if len({model._bundle.codec.options.unit for model in models}) > 1:
+        raise LmreplError("Models of words and of characters cannot be mixed; train all with one --unit.")
+    return join_codecs([model._bundle.codec for model in models])
+
+
+def _over_one_vocabulary(models: Sequence[LanguageModel]) -> tuple[Codec, list[Model], dict[str, Array]]:
+    """The joint codec, and the models and their texts at hand in its ids."""
+    from lmrepl.models.widened import Widened
+
+    codec, own_ids = joint_codec(models)
+    parts: list[Model] = []
+    texts: dict[str, Array] = {}
+    for model, ids in zip(models, own_ids, strict=True):
+        part, own_texts = model._bundle.model, model._texts.ids
+        if not np.array_equal(ids, np.arange(part.size)):
+            part = widened = Widened(part, ids)
+            own_texts = {hash: widened.outer_ids[text] for hash, text in own_texts.items()}
+        parts.append(part)
+        texts |= own_texts
+    return codec, parts, texts

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from lmrepl.commands.workspace import Workspace
     from lmrepl.text.corpus import Corpus
 
-DEFAULT_CORPUS = "everyday"
+DEFAULT_CORPUS = "starter"
 
 
 @dataclass(frozen=True)
@@ -65,11 +65,15 @@ def load(workspace: Workspace, request: CorpusRequest, announce: bool = True) ->
             f"vocabulary {len(training.codec.vocabulary) - 1:,}",
             whole.encoding,
             f"split {whole.split}",
-            *whole.notes,
+            *(note for note in whole.notes if not note.startswith("left out")),  # the library has said those
         ]
         if held_out:
             facts.append(f"held out the last {style.plural(len(held_out.sentences), 'sentence')} for :eval")
         notices.notice(f"Read {whole.name}: {' · '.join(facts)}")
+        if whole.is_word_list:
+            notices.notice(
+                "Hint: this is a list of single words; --unit char makes new ones from its letters."
+            )
     return LoadedCorpus(request, whole, training, held_out)
 
 
@@ -91,8 +95,21 @@ def attach(workspace: Workspace, model: LanguageModel, request: CorpusRequest) -
         retry = "split" not in request.options and split != loaded.whole.options.split
         if retry and "-" not in request.sources:
             return attach(workspace, model, request.with_options({"split": split}))
+        if (
+            len(request.sources) > 1
+            and "-" not in request.sources
+            and _attach_each(workspace, model, request)
+        ):
+            return loaded
         notices.warning(f"{loaded.whole.name} is not the text that {model.name} was trained on.")
     return loaded
+
+
+def _attach_each(workspace: Workspace, model: LanguageModel, request: CorpusRequest) -> bool:
+    """Whether any source alone is training text: each part of a mixture may have its own."""
+    options = {name: value for name, value in request.options.items() if name != "split"}
+    each = (load(workspace, CorpusRequest((source,), options), announce=False) for source in request.sources)
+    return any([model.attach(loaded.training) for loaded in each])  # noqa: C419 (all must be tried)
 
 
 def fetch(name: str) -> catalogue.Entry:

@@ -22,6 +22,7 @@ SHARED = {
     "next": "predicting",
     "complete": "predicting",
     "explain": "predicting",
+    "write": "sampling",
     "sample": "sampling",
     "score": "scoring",
     "filter": "choosing",

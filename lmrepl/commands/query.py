@@ -115,7 +115,13 @@ class Query:
         if name in self.workspace.models:
             return self.workspace.models[name].model
         with notices.working("Opening..."):
-            return load_model(name, verify=verify)
+            return load_model(name, verify=verify, mapped=self._answers_once)
+
+    @property
+    def _answers_once(self) -> bool:
+        """Whether the process ends after one quick answer. Writing may go on for long."""
+        is_writing = click.get_current_context().command.name in ("sample", "write")
+        return bool(self.words) and not self.workspace.in_repl and not is_writing
 
     def stream(self) -> LineStream | None:
         """The lines of --file or stdin; None where the text was given as arguments."""
@@ -163,10 +169,11 @@ asks_model = options.together(model_options, options.typing, options.output, wit
 def warn_if_not_comparable(models: list[LanguageModel]) -> None:
     if len(models) < 2:
         return
-    from lmrepl.api.training import comparable
+    from lmrepl.api.training import odd_ones_out
 
-    if not comparable(models):
+    if odd := odd_ones_out(models):
+        usual = next(model for model in models if model not in odd)
         notices.warning(
-            "These models have different vocabularies, so their figures are not comparable; "
-            "a smaller vocabulary is flattered."
+            f"The vocabulary of {' and '.join(model.name for model in odd)} is not that of {usual.name}, so "
+            f"their figures are not comparable; `train --vocabulary {usual.name}` gives the same one."
         )

@@ -1,8 +1,9 @@
-"""sample."""
+"""write and sample."""
 
 from __future__ import annotations
 
 import sys
+from collections.abc import Iterable
 from typing import Any
 
 import click
@@ -12,41 +13,105 @@ from lmrepl.api.streaming import watched
 from lmrepl.commands import options
 from lmrepl.commands.group import command
 from lmrepl.commands.query import Query, asks_model
-from lmrepl.views import sheets
+from lmrepl.results.sample import Sample
+from lmrepl.views import notices, sheets
 
 _MOST_SHOWN_GROWING = 20
+
+_drawing = options.together(
+    click.option("-n", type=int, default=1, show_default=True, metavar="N", help="How many texts."),
+    click.option(
+        "--seed", type=int, metavar="N", help="The first text's seed; the next ones count up from it."
+    ),
+    click.option(
+        "--temperature", type=float, default=1.0, show_default=True, metavar="T", help="0 is greedy."
+    ),
+    click.option("--top-k", type=int, metavar="K", help="Draw from the K likeliest words."),
+    click.option("--top-p", type=float, metavar="P", help="Draw from the likeliest words that add up to P."),
+    click.option(
+        "--min-p", type=float, metavar="P", help="Draw from words at least P times as likely as the best."
+    ),
+)
+
+
+@command("write", free_text=True)
+@options.text
+@click.option("--contains", multiple=True, metavar="WORD", help="A word that it must have; repeatable.")
+@click.option("--sentences", type=int, metavar="N", help="Sentences in a paragraph.")
+@click.option("--lines", type=int, metavar="N", help="Lines in a stanza, or items of a list.")
+@click.option("--paragraphs", type=int, metavar="N", help="Paragraphs or stanzas.  [default: 1]")
+@click.option("--min-words", type=int, metavar="N", help="The fewest words in the whole text.")
+@click.option("--max-chars", type=int, metavar="N", help="The most characters; it still ends properly.")
+@click.option(
+    "--allow-copies", is_flag=True, help="Let it repeat long runs and whole sentences of the corpus."
+)
+@_drawing
+@options.file
+@asks_model
+def write(query: Query, **settings: Any) -> None:
+    """Write new text for reading: a paragraph of prose, a stanza of verse, or an item of a list.
+
+    It goes on from TEXT; --file gives one a line. It reads best with the corpus at hand, by -c or
+    `train --keep-text`.
+    """
+    prefixes = query.texts() if query.file else [query.text]
+    model = query.model()
+    settings |= {"input": query.input or "raw", "split": query.split}
+    for prefix in prefixes:
+        texts = model.writings(prefix, **settings)
+        if not query.output.is_table:
+            _print(query, model, texts)
+            continue
+        from lmrepl.views.tables.sample import show_writing
+
+        notices.status("Writing...")
+        for each in texts:
+            notices.clear_status()
+            show_writing(query.screen, each)
 
 
 @command("sample", free_text=True)
 @options.prefix
-@click.option("-n", type=int, default=1, show_default=True, metavar="N", help="How many samples.")
-@click.option(
-    "--seed", type=int, metavar="N", help="The first sample's seed; the next ones count up from it."
-)
-@click.option("--temperature", type=float, default=1.0, show_default=True, metavar="T", help="0 is greedy.")
-@click.option("--top-k", type=int, metavar="K", help="Draw from the K likeliest words.")
-@click.option("--top-p", type=float, metavar="P", help="Draw from the likeliest words that add up to P.")
+@_drawing
 @click.option("--max-words", type=int, metavar="N", help="The most new tokens.  [default: 200 a sentence]")
 @click.option("--sentences", type=int, default=1, show_default=True, metavar="N", help="Sentences a sample.")
-@click.option("--novel", is_flag=True, help="Draw again where 8 tokens in a row are copied from the corpus.")
+@click.option("--novel", is_flag=True, help="Draw again where a sentence or 8 tokens in a row are copied.")
+@click.option(
+    "--readable/--exact",
+    default=None,
+    help="Draw as `write` does, or from the model's own table.  [default: exact; readable at the prompt]",
+)
 @options.file
 @asks_model
-def sample(query: Query, **settings: Any) -> None:
+def sample(query: Query, readable: bool | None, **settings: Any) -> None:
     """Continue a prefix at random.
 
     With no prefix it starts a sentence; --file gives a prefix a line.
     """
     prefixes = query.texts() if query.file else [query.text]
     model = query.model()
+    by_default = readable is None and query.workspace.interactive
+    settings["readable"] = bool(readable) or by_default
     for prefix in watched(model, prefixes, **query.reading):
         if query.output.is_table:
             _show_samples(query, model, prefix, settings)
+        else:
+            marked = not query.output.is_plain
+            _print(query, model, model.samples(prefix, **settings, **query.reading, mark_copies=marked))
+    if by_default:
+        notices.notice("Drawn to be readable; --exact draws from the model's own table.")
+
+
+def _print(query: Query, model: LanguageModel, samples: Iterable[Sample]) -> None:
+    """In a pipe a text is its own lines, and a blank one follows a text that has several."""
+    gap: list[str] = []
+    for each in samples:
+        if not query.output.is_plain:
+            query.output.sheet(sheets.sample(model.name, each))
             continue
-        for each in model.samples(prefix, **settings, **query.reading, mark_copies=not query.output.is_plain):
-            if query.output.is_plain:
-                query.output.lines([each.text])
-            else:
-                query.output.sheet(sheets.sample(model.name, each))
+        lines = each.lines
+        query.output.lines([*gap, *lines])
+        gap = [""] if len(lines) > 1 else []
 
 
 def _show_samples(query: Query, model: LanguageModel, prefix: str, settings: dict[str, Any]) -> None:

@@ -58,8 +58,13 @@ def adopt(workspace: Workspace, loaded: corpus.LoadedCorpus, announce: bool) -> 
 @command("save")
 @click.argument("name", required=False, type=options.MODEL)
 @click.option("--force", is_flag=True, help="Replace a saved model without asking.")
+@click.option(
+    "--keep-text/--no-keep-text",
+    default=None,
+    help="Put the corpus in the file, for `write`.  [default: at the prompt, if it is at hand]",
+)
 @with_query
-def save(query: Query, name: str | None, force: bool) -> None:
+def save(query: Query, name: str | None, force: bool, keep_text: bool | None) -> None:
     """Save the current model under a name or a path; its own name by default."""
     workspace = query.workspace
     model = workspace.require_current()
@@ -67,10 +72,13 @@ def save(query: Query, name: str | None, force: bool) -> None:
     places.check_writable(path, "safetensors")
     if path.exists() and not force and not workspace.confirm(f"Replace {path}?"):
         raise LmreplError(f"{path} exists and was kept; use another name, or :save --force.")
+    by_default = keep_text is None and workspace.interactive and model.corpus_at_hand
     with signals.uninterrupted():
-        model.save(path)
+        model.save(path, keep_text=True if by_default else keep_text)
         workspace.models[model.name].unsaved_seconds = None
-        report_saved(path)
+        report_saved(path, model.info().keeps_text)
+    if by_default:
+        notices.notice("Anyone with the file can read that text; :save --no-keep-text leaves it out.")
 
 
 @command("open")

@@ -12,19 +12,23 @@ from lmrepl.errors import OptionError
 from lmrepl.views import notices, sheets
 
 # Each setting, and the commands whose option of that name it sets.
-_READERS = ("next", "compare", "complete", "explain", "sample", "score", "count", "tokenize")
+_WRITERS = ("write", "sample")
+_READERS = (*_WRITERS, "next", "compare", "complete", "explain", "score", "count", "tokenize")
 SETTINGS = {
     "top": ("next", "compare", "similar"),
-    "n": ("sample",),
-    "temperature": ("sample",),
-    "top-k": ("sample",),
-    "top-p": ("sample",),
+    "n": _WRITERS,
+    "temperature": _WRITERS,
+    "top-k": _WRITERS,
+    "top-p": _WRITERS,
+    "min-p": _WRITERS,
     "max-words": ("sample",),
-    "sentences": ("sample",),
-    "seed": ("sample",),
+    "sentences": _WRITERS,
+    "seed": _WRITERS,
     "novel": ("sample",),
+    "readable": ("sample",),
+    "keep-text": ("save", "train", "mix"),
     "input": _READERS,
-    "format": (*_READERS, "eval", "pairs", "rank", "similar", "info", "models", "corpora"),
+    "format": (*_READERS, "eval", "filter", "pairs", "rank", "similar", "info", "models", "corpora"),
     "live": (),  # the candidates under the prompt
 }
 _RANGES: dict[str, click.ParamType[Any]] = {
@@ -33,6 +37,8 @@ _RANGES: dict[str, click.ParamType[Any]] = {
     "temperature": click.FloatRange(0, 1e30),
     "top-k": click.IntRange(0),
     "top-p": click.FloatRange(0, 1, min_open=True),
+    "min-p": click.FloatRange(0, 1),
+    "keep-text": click.BOOL,
     "max-words": click.IntRange(1),
     "sentences": click.IntRange(1),
     "seed": click.IntRange(0),

@@ -27,10 +27,11 @@ def input_paths(query: Query, *sources: str | None) -> list[Path]:
     return paths
 
 
-def report_saved(path: Path) -> None:
+def report_saved(path: Path, with_text: bool = False) -> None:
     size = path.stat().st_size
+    shown = f"{size / 1e6:,.1f} MB" if size >= 1e5 else f"{size / 1e3:.0f} kB"
     notices.notice(
-        f"Saved {path} ({f'{size / 1e6:,.1f} MB' if size >= 1e5 else f'{size / 1e3:.0f} kB'})", wrap=False
+        f"Saved {path} ({shown}{', with the text of its corpus' if with_text else ''})", wrap=False
     )
 
 
@@ -43,7 +44,7 @@ def export(query: Query, target: str) -> None:
     places.check_writable(path, kind, input_paths(query))
     model = query.model()
     with notices.working("Writing..."):
-        report_saved(model.export(path))
+        report_saved(model.export(path), kind == "safetensors" and model.info().keeps_text)
 
 
 @command("models")

@@ -18,7 +18,7 @@ from lmrepl.commands.storing import input_paths, report_saved
 from lmrepl.commands.workspace import OpenModel
 from lmrepl.errors import ModelFileError, OptionError, TrainingInterrupted
 from lmrepl.formats import places
-from lmrepl.models.ngram.options import SMOOTHING_TITLES
+from lmrepl.models.ngram.options import SMOOTHINGS
 from lmrepl.text.corpus import Corpus
 from lmrepl.text.options import ReadOptions
 from lmrepl.views import notices
@@ -33,14 +33,15 @@ _DEFAULT_TEXTS = {
 _result = options.together(
     click.option("-o", "--output", "target", type=options.MODEL, help="The path or name to save under."),
     click.option("--name", metavar="NAME", help="In the REPL, what to call the model."),
+    click.option("--keep-text", is_flag=True, help="Put the corpus in the model's file, for `write`."),
 )
 _ngram_options = options.together(
     click.option("--order", type=int, metavar="N", help="N-gram: its length.  [default: 3]"),
     click.option(
         "--smoothing",
-        type=click.Choice(list(SMOOTHING_TITLES)),
+        type=click.Choice(list(SMOOTHINGS)),
         metavar="NAME",
-        help=f"N-gram: {', '.join(SMOOTHING_TITLES)}.  [default: kneser-ney]",
+        help=f"N-gram: {', '.join(SMOOTHINGS)}.  [default: kneser-ney]",
     ),
     click.option("--k", type=float, metavar="K", help="N-gram: what add-k adds.  [default: 1]"),
     click.option(
@@ -86,6 +87,12 @@ _network_options = options.together(
     "--min-count", type=int, default=1, show_default=True, metavar="N", help="Rarer words are <unk>."
 )
 @click.option("--max-vocab", type=int, metavar="N", help="Keep only the N commonest words.")
+@click.option(
+    "--vocabulary",
+    type=options.MODEL,
+    metavar="SOURCE",
+    help="Take the words of this model or corpus, so that perplexities can be compared.",
+)
 @click.option("--seed", type=int, metavar="N", help="[default: 0]")
 @_ngram_options
 @_network_options
@@ -97,6 +104,8 @@ def train(
     name: str | None,
     min_count: int,
     max_vocab: int | None,
+    vocabulary: str | None,
+    keep_text: bool,
     valid: str | None,
     resume: str | None,
     **settings: Any,
@@ -110,9 +119,10 @@ def train(
     if not query.corpus_names and query.workspace.corpus is None:
         raise OptionError("Name a corpus to train on: a file, a folder, or one that `corpora` lists.")
     query.model_names = (resume,) if resume else ()
-    path = _check_result(query, target, name, valid)
+    path = _check_result(query, target, name, valid, vocabulary)
     earlier = query.named_model(resume) if resume else None
-    text = _training_text(query, earlier)
+    words = None if vocabulary is None else _model_or_corpus(query, vocabulary)
+    text = _training_text(query, earlier, words if isinstance(words, LanguageModel) else earlier)
     held_out = None if valid is None else read_as(text.codec, valid, _read_options(query))
 
     view, watch = TrainingView(), notices.Stopwatch()
@@ -124,6 +134,8 @@ def train(
                     text,
                     min_count=min_count,
                     max_vocab=max_vocab,
+                    vocabulary=words,
+                    keep_text=keep_text,
                     valid=held_out,
                     resume=earlier,
                     on_progress=view.update,
@@ -147,10 +159,15 @@ def _read_options(query: Query) -> ReadOptions:
     return ReadOptions(query.split, query.encoding, query.field)
 
 
-def _training_text(query: Query, resumed: LanguageModel | None) -> Corpus:
+def _model_or_corpus(query: Query, name: str) -> LanguageModel | str:
+    is_model = name in query.workspace.models or places.is_model(name)
+    return query.named_model(name) if is_model else name
+
+
+def _training_text(query: Query, resumed: LanguageModel | None, read_as: LanguageModel | None) -> Corpus:
     workspace, request = query.workspace, query.corpus_request()
-    if resumed:
-        request = request.read_as(resumed)
+    if read_as:
+        request = request.read_as(read_as)
     if query.corpus_names or workspace.corpus is None:
         named = corpus.load(workspace, request)
         if workspace.corpus is None or workspace.corpus_origin != "loaded":
@@ -171,12 +188,15 @@ def _knows_only(model: LanguageModel, corpus_name: str) -> bool:
 
 @command("mix")
 @options.model
+@options.corpus
 @_result
 @click.option("--weights", metavar="0.3,0.7", help="One for each model.  [default: equal]")
 @click.option("--tune", type=options.CORPUS, help="Fit the weights on this held-out text.")
 @options.together(options.reading, with_query)
-def mix(query: Query, target: str | None, name: str | None, weights: str | None, tune: str | None) -> None:
-    """Mix models that share a vocabulary, named by two or more -m."""
+def mix(
+    query: Query, target: str | None, name: str | None, keep_text: bool, weights: str | None, tune: str | None
+) -> None:
+    """Mix models, named by two or more -m. Their vocabularies are joined."""
     try:
         given = None if weights is None else [float(weight) for weight in weights.split(",")]
     except ValueError:
@@ -185,15 +205,19 @@ def mix(query: Query, target: str | None, name: str | None, weights: str | None,
     models = query.models() if query.model_names else []
     watch = notices.Stopwatch()
     with notices.working("Mixing..."):
-        text = read_as(models[0]._bundle.codec, tune, _read_options(query)) if tune and models else None
-        mixture = training.mix(models, weights=given, tune=text)
+        text = (
+            read_as(training.joint_codec(models)[0], tune, _read_options(query)) if tune and models else None
+        )
+        mixture = training.mix(models, weights=given, tune=text, keep_text=keep_text or None)
     seconds = watch.seconds
     with signals.uninterrupted():
         _keep(query, mixture, seconds, path, name)
         _report("Mixed", mixture, seconds, path)
 
 
-def _check_result(query: Query, target: str | None, name: str | None, other_input: str | None) -> Path | None:
+def _check_result(
+    query: Query, target: str | None, name: str | None, *other_inputs: str | None
+) -> Path | None:
     """Checks, before any work, where the model will go."""
     if not query.workspace.in_repl and (target is None or name is not None):
         raise OptionError("Say where the model goes with -o PATH or -o NAME; --name is for the REPL.")
@@ -201,7 +225,7 @@ def _check_result(query: Query, target: str | None, name: str | None, other_inpu
     if target is None:
         return None
     path = places.model_destination(target)
-    places.check_writable(path, "safetensors", input_paths(query, other_input))
+    places.check_writable(path, "safetensors", input_paths(query, *other_inputs))
     return path
 
 
@@ -230,4 +254,4 @@ def _report(verb: str, model: LanguageModel, seconds: float, path: Path | None) 
         + "".join(f"; validation perplexity {value:,.2f}" for value in kept[-1:])
     )
     if path:
-        report_saved(path)
+        report_saved(path, info.keeps_text)

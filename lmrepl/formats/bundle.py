@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from lmrepl.ids import Sentences
+from lmrepl.ids import Array
 from lmrepl.models.base import Model
 from lmrepl.text.codec import Codec
 
@@ -28,9 +29,11 @@ class Bundle:
     model: Model
     # Each text, oldest first: none for an imported model, perhaps several for a mixed or resumed one.
     provenance: tuple[Provenance, ...] = ()
+    # The texts that the file keeps, as ids with their markers, by the hash in each one's provenance.
+    texts: Mapping[str, Array] = field(default_factory=dict)
 
 
-def hash_ids(sentences: Sentences) -> str:
+def hash_ids(ids: Array) -> str:
     from hashlib import sha256
 
-    return sha256(np.ascontiguousarray(sentences.ids, "<i4").data).hexdigest()
+    return sha256(np.ascontiguousarray(ids, "<i4").data).hexdigest()

@@ -17,10 +17,12 @@ from lmrepl.formats.bundle import Bundle, Provenance
 from lmrepl.ids import Array
 from lmrepl.limits import require_memory
 from lmrepl.models import registry
+from lmrepl.models.base import checked
 from lmrepl.text.codec import Codec
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
+_TEXT = "text."  # then the hash of a kept text
 _DTYPES = {"U8": "u1", "U16": "<u2", "U32": "<u4", "I64": "<i8", "F32": "<f4"}
 _MAX_HEADER_BYTES = 100_000_000  # the format's own limit
 # What reading JSON of the wrong shape can raise.
@@ -38,6 +40,8 @@ def write_native(bundle: Bundle, path: Path) -> None:
 
     text, arrays = bundle.codec.pack()
     model, model_arrays = registry.pack(bundle.model, "model.")
+    narrowest = np.min_scalar_type(bundle.model.size - 1)
+    arrays |= {_TEXT + hash: ids.astype(narrowest) for hash, ids in bundle.texts.items()}
     # safetensors writes a strided array's memory as if it were not strided.
     arrays = {name: np.ascontiguousarray(array) for name, array in (arrays | model_arrays).items()}
     document: dict[str, object] = {
@@ -76,7 +80,12 @@ def read_native(path: Path, mapped: bool = False) -> Bundle:
             raise ValueError("its arrays do not match their checksum")
         codec = Codec.unpack(document["text"], arrays)
         model = registry.unpack(document["model"], arrays, "model.", len(codec.vocabulary))
-        return Bundle(codec, model, tuple(map(_provenance, document["trained_on"])))
+        texts = {
+            name.removeprefix(_TEXT): checked(arrays, name, "u", (None,))
+            for name in arrays
+            if name.startswith(_TEXT)
+        }
+        return Bundle(codec, model, tuple(map(_provenance, document["trained_on"])), texts)
     except NewerModelError as error:
         raise _newer(path, str(error)) from None
     except (LmreplError, ValueError) as error:

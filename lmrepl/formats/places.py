@@ -59,6 +59,14 @@ def find_model(name: Source) -> Path:
     raise ModelFileError(f"There is no saved model named {name}; {advice}")
 
 
+def is_model(name: str) -> bool:
+    """Whether a name is that of a saved model, a model file or an ARPA file."""
+    path = _expanded(name)
+    if not is_path(name) and name in saved_models():
+        return True
+    return os.path.isfile(path) and (_holds(path, "safetensors") or _holds(path, "arpa"))  # noqa: PTH113
+
+
 def model_destination(name: Source) -> Path:
     """The path that saving under a path or a name writes."""
     if not os.fspath(name).strip():

@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeAlias, TypeGuard, runtime_checkable
 
+import numpy as np
+
 from lmrepl.errors import ModelFileError, OptionError
 from lmrepl.ids import START, Array, Sentences
 from lmrepl.results.training import Description, Stage
@@ -78,6 +80,25 @@ class Model(Protocol):
 
     def pack(self) -> tuple[Spec, dict[str, Array]]:
         """Settings and arrays from which the kind's `unpack` rebuilds the model."""
+
+
+def probs_of(model: Model, state: State, rows: Array, words: Array) -> Array:
+    """(m,) `predict(state)[rows, words]`. A model may have its own way, which spares the whole table."""
+    own_way = getattr(model, "probs_of", None)
+    probs: Array = own_way(state, rows, words) if own_way else model.predict(state)[rows, words]
+    return probs
+
+
+def shortened(model: Model, state: State) -> State:
+    """The state with each row's oldest token forgotten, if the model can forget."""
+    shorten = getattr(model, "shorten", None)
+    return shorten(state) if shorten else state
+
+
+def ngrams_of(model: Model, order: int) -> Array:
+    """(n, order) the ids of the n-grams that a model holds, if it holds any. Some may come twice."""
+    ngrams = getattr(model, "ngrams", None)
+    return ngrams(order) if ngrams else np.zeros((0, order), np.int32)
 
 
 @runtime_checkable

@@ -10,7 +10,7 @@ import numpy as np
 from lmrepl.errors import OptionError
 from lmrepl.ids import START, Array, Sentences
 from lmrepl.models import registry
-from lmrepl.models.base import Account, Model, Spec, State, has_counts
+from lmrepl.models.base import Account, Model, Spec, State, ngrams_of, shortened
 from lmrepl.results.training import Block, Description
 
 
@@ -60,10 +60,10 @@ class Mixture:
         return scaled
 
     def shorten(self, state: State) -> State:
-        return tuple(
-            part.shorten(own) if isinstance(part, Mixture) or has_counts(part) else own
-            for part, own in zip(self.parts, state, strict=True)
-        )
+        return tuple(shortened(part, own) for part, own in zip(self.parts, state, strict=True))
+
+    def ngrams(self, order: int) -> Array:
+        return np.concatenate([ngrams_of(part, order) for part in self.parts])
 
     def describe(self) -> Description:
         weights = self._weights[:, 0].tolist()

@@ -16,6 +16,7 @@ KINDS = {
     "rnn": ("neural.rnn", "RnnModel"),
     "lstm": ("neural.lstm", "LstmModel"),
     "mixture": ("mixture", "Mixture"),
+    "widened": ("widened", "Widened"),  # only ever a part of a mixture
 }
 
 

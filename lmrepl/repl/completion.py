@@ -19,7 +19,7 @@ from lmrepl.repl.parsing import arguments, flags_of
 _MOST_CHOICES = 200
 _CANDIDATES = 5
 _LONGEST_PREDICTED_LINE = 5000
-_PREDICTED_COMMANDS = ("next", "compare", "complete", "sample", "score", "explain", "count")
+_PREDICTED_COMMANDS = ("next", "compare", "complete", "write", "sample", "score", "explain", "count")
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,7 @@ GROUPS = {
         (":next --top 3 opened their", "next words, as a plain line does"),
         (":compare the students opened their", "all open models side by side"),
         (":complete the stud", "suggest phrases"),
+        (":write --contains exams", "write a new paragraph"),
         (":sample -n 3 the students", "continue at random"),
         (":score the pupils found their books.", "the chain rule"),
         (":explain the students opened their books", "why the last word?"),

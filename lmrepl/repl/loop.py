@@ -87,8 +87,8 @@ def _converse(workspace: Workspace) -> None:
         screen.line(names)
     screen.line(
         faint(
-            "Type the start of a sentence. :help lists commands, "
-            ":tour shows what the models can and cannot do."
+            "Type the start of a sentence, or :write for a paragraph. For a real book, :load a file, "
+            "or :load alice to fetch one. :help lists commands, and :tour explains the models."
         )
     )
     prompt = Prompt(workspace, open_history())

@@ -15,7 +15,12 @@ _ARGUMENT = re.compile(r"""\s*(?:(-[\w-]+=)?(?:"([^"]*)"|'([^']*)')(?=\s|$)|((?:
 
 def flags_of(command: click.Command) -> dict[str, click.Option]:
     options = (each for each in command.get_params(command.make_context("", [], resilient_parsing=True)))
-    return {flag: each for each in options if isinstance(each, click.Option) for flag in each.opts}
+    return {
+        flag: each
+        for each in options
+        if isinstance(each, click.Option)
+        for flag in each.opts + each.secondary_opts
+    }
 
 
 def next_argument(line: str, position: int) -> tuple[str, int] | None:

@@ -18,6 +18,7 @@ class ModelInfo:
     blocks: tuple[Block, ...]
     history: tuple[Epoch, ...]
     notes: tuple[str, ...]
+    keeps_text: bool = False  # its file holds its corpus
 
 
 @dataclass(frozen=True)

@@ -18,3 +18,11 @@ class Sample:
     seed: int  # gives this sample again
     words: tuple[SampleWord, ...]  # where the new words are in `text`
     copied: tuple[tuple[int, int], ...] | None  # spans copied from the corpus; None if it is not at hand
+
+    @property
+    def lines(self) -> list[str]:
+        """The text, cut where a line end was written. One in the prefix is only white space."""
+        start = self.words[0].start if self.words else len(self.text)
+        typed = len(self.text[:start].rstrip())
+        first, *rest = self.text[typed:].split("\n")
+        return [self.text[:typed] + first, *rest]

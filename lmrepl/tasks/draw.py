@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import random
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +20,7 @@ class DrawOptions:
     temperature: float = 1.0
     top_k: int | None = None
     top_p: float | None = None
+    min_p: float | None = None
 
     def __post_init__(self) -> None:
         if not 0 <= self.temperature < math.inf:
@@ -27,10 +29,20 @@ class DrawOptions:
             raise OptionError("--top-k must be 0 (for all words) or more.")
         if self.top_p is not None and not 0 < self.top_p <= 1:
             raise OptionError("--top-p must be above 0 and at most 1.")
+        if self.min_p is not None and not 0 <= self.min_p <= 1:
+            raise OptionError("--min-p is a share of the likeliest word's probability, from 0 to 1.")
 
     @property
     def greedy(self) -> bool:
         return self.temperature < 1e-4 or self.top_k == 1
+
+
+def seeds_for(n: int, seed: int | None) -> range:
+    """Text i has the seed `seed + i`."""
+    if n < 1 or (seed is not None and seed < 0):
+        raise OptionError("-n must be at least 1, and --seed at least 0.")
+    first = random.SystemRandom().randrange(1_000_000) if seed is None else seed
+    return range(first, first + n)
 
 
 def draw(probs: Array, uniforms: Array, options: DrawOptions) -> Array:
@@ -42,6 +54,8 @@ def draw(probs: Array, uniforms: Array, options: DrawOptions) -> Array:
     if options.temperature != 1:
         weights = (probs / probs.max(axis=1, keepdims=True)) ** np.float32(1 / options.temperature)
         weights[probs == 0] = 0
+    if options.min_p:
+        weights = weights * (weights >= options.min_p * weights.max(axis=1, keepdims=True))
     if options.top_k or options.top_p:
         return np.array([_draw_from_head(*row, options) for row in zip(weights, uniforms, strict=True)])
 
@@ -52,6 +66,40 @@ def draw(probs: Array, uniforms: Array, options: DrawOptions) -> Array:
     within = np.take_along_axis(weights, np.minimum(columns, size - 1), axis=1) * (columns < size)
     drawn: Array = blocks * _BLOCK + _choose(within, uniforms)[0]
     return drawn
+
+
+def draw_among(rows: Array, probs: Array, uniforms: Array, options: DrawOptions) -> Array:
+    """As `draw`, from a few candidates for each row. Gives (n,) indices into the candidates.
+
+    rows: (m,) sorted, with each of 0 to n - 1 at least once; probs: (m,) above zero; uniforms: (n,)
+    """
+    firsts = np.flatnonzero(np.diff(rows, prepend=-1))  # (n,)
+    weights = probs / np.maximum.reduceat(probs, firsts)[rows]
+    if options.temperature != 1 and not options.greedy:
+        weights **= 1 / options.temperature
+    if options.min_p:
+        weights[weights < options.min_p] = 0
+    if options.greedy or options.top_k or options.top_p:
+        by_weight = np.lexsort((-weights, rows))
+        if options.greedy:
+            return by_weight[firsts]
+        weights[by_weight] = _head_of_each_row(rows, firsts, weights[by_weight], options)
+    totals = np.append(0, np.cumsum(weights))
+    before, after = totals[firsts], totals[np.append(firsts[1:], len(rows))]
+    targets = np.minimum(before + uniforms * (after - before), np.nextafter(after, 0))
+    chosen: Array = totals.searchsorted(targets, "right") - 1
+    return chosen
+
+
+def _head_of_each_row(rows: Array, firsts: Array, weights: Array, options: DrawOptions) -> Array:
+    """Weights that fall within each row, with zeros past --top-k and then past --top-p."""
+    if options.top_k:
+        weights[np.arange(len(rows)) - firsts[rows] >= options.top_k] = 0
+    if options.top_p:
+        before = np.cumsum(weights) - weights
+        enough = options.top_p * (1 - 1e-6) * np.add.reduceat(weights, firsts)
+        weights[before - before[firsts][rows] >= enough[rows]] = 0
+    return weights
 
 
 def _block_sums(weights: Array) -> Array:

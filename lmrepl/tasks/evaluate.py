@@ -36,6 +36,8 @@ def evaluate(
         known += float(log10[batch.ids != UNKNOWN].sum())
     tokens, unknown = sentences.predictions, int(np.count_nonzero(sentences.ids == UNKNOWN))
     warn_if_unfamiliar(predictor, unknown, tokens - len(sentences))
+    if not predictor.has_end:
+        tokens -= len(sentences)
     plain = Evaluation(
         perplexity(total, tokens), perplexity(known, tokens - unknown), tokens, len(sentences), unknown, total
     )

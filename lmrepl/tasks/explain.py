@@ -17,8 +17,8 @@ _SOURCES, _SOURCE_MARGIN = 3, 10
 
 def explain(predictor: Predictor, text: str, corpus: Sentences | None) -> Explanation:
     tokens = (predictor.align(text) or [[]])[-1]
-    if text.rstrip().endswith("</s>"):
-        before, word, spelt = text.rstrip().removesuffix("</s>"), END, "</s>"
+    if text.rstrip().lower().endswith("</s>"):
+        before, word, spelt = text.rstrip()[: -len("</s>")], END, "</s>"
     elif tokens:
         *tokens, last = tokens
         before, word, spelt = text[: last.start], last.id, last.text

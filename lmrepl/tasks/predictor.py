@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from lmrepl.errors import OptionError
+from lmrepl.errors import LmreplError, OptionError
 from lmrepl.ids import MARKERS, START, UNKNOWN, Array, Sentences
 from lmrepl.models.base import Model, State
 from lmrepl.results.prediction import PrefixWord
@@ -38,6 +38,7 @@ class Predictor:
         self.codec, self.model, self.raw, self.whole = codec, model, raw, whole
         self.vocabulary = codec.vocabulary
         self.by_character = codec.options.unit == "char"
+        self.has_end: bool = getattr(model, "has_end", True)  # whether a sentence's end is predicted
         self._last_read: tuple[list[int], list[State]] = ([], [])
 
     def align(self, line: str) -> list[list[Token]]:
@@ -78,6 +79,13 @@ class Predictor:
                 states.append(state)
         self._last_read = (ids[: len(states) - 1], states)  # one assignment, as two threads may ask
         return state
+
+    def not_in_vocabulary(self, word: str) -> LmreplError:
+        from difflib import get_close_matches
+
+        close = get_close_matches(word, self.vocabulary.words[len(MARKERS) : 50_000], 1)
+        advice = f'did you mean "{close[0]}"?' if close else "try a commoner word."
+        return LmreplError(f'"{word}" is not in the vocabulary; {advice}')
 
     def words_beginning(self, letters: str) -> Array:
         """The ids of the words that begin with `letters`."""

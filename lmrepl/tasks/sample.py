@@ -14,8 +14,8 @@ from lmrepl.errors import OptionError
 from lmrepl.ids import END, UNKNOWN, Array
 from lmrepl.models.base import State, select
 from lmrepl.results.sample import Sample, SampleWord
-from lmrepl.tasks.draw import DrawOptions, draw
-from lmrepl.tasks.occurrences import COPY_LENGTH, CopyFinder
+from lmrepl.tasks.copies import COPY_LENGTH, CopyFinder
+from lmrepl.tasks.draw import DrawOptions, draw, seeds_for
 from lmrepl.tasks.predict import without_blank
 from lmrepl.tasks.predictor import Predictor
 
@@ -70,12 +70,7 @@ class Sampler:
 
     def samples(self, n: int, seed: int | None, novel: bool) -> Iterator[Sample]:
         """Sample i has the seed `seed + i`."""
-        if n < 1 or (seed is not None and seed < 0):
-            raise OptionError("-n must be at least 1, and --seed at least 0.")
-        if novel and self._copies is None:
-            raise OptionError("--novel needs the training corpus; name it with -c.")
-        seed = random.SystemRandom().randrange(1_000_000) if seed is None else seed
-        return self._batches(range(seed, seed + n), novel)
+        return self._batches(seeds_for(n, seed), novel)
 
     def _batches(self, seeds: range, novel: bool) -> Iterator[Sample]:
         rows = 1 if self._on_word else min(max(_BATCH_CELLS // self._predictor.model.size, 1), 512)
@@ -96,8 +91,8 @@ class Sampler:
                 samples[row] = min(samples[row], retry, key=copied)
         if any(sample.copied for sample in samples):
             self._say_once(
-                f"Some samples still copy {COPY_LENGTH} or more tokens in a row; "
-                "try a lower --order or a higher --temperature."
+                f"Some samples still copy a whole sentence or {COPY_LENGTH} tokens in a row; "
+                "try a lower --order, or `write`."
             )
         return samples
 
@@ -158,7 +153,8 @@ class Sampler:
         log10s = (log10 for word, log10 in zip(draft.ids, draft.log10s, strict=True) if word != END)
         copied = None
         if self._copies:
-            copied = tuple((spans[first][0], spans[last][1]) for first, last in self._copies.find(sentences))
+            found = self._copies.find(sentences, self._prefix.ids[1:])
+            copied = tuple((spans[first][0], spans[last][1]) for first, last in found)
         return Sample(
             text=text,
             new_tokens=tuple(map(predictor.vocabulary.word, draft.ids)),

@@ -51,7 +51,9 @@ class Scorer:
         counted[sentences.starts] = False
         if not options.start:
             sentences.ids[edges[filled]] = NO_START
-        if not options.end:
+        if not predictor.has_end:
+            counted[sentences.bounds[1:] - 1] = False
+        elif not options.end:
             counted[edges[filled + 1] - 1] = False
 
         log10 = predictor.model.log_probs(sentences)  # (positions,)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lmrepl.errors import LmreplError, OptionError
+from lmrepl.errors import OptionError
 from lmrepl.ids import MARKERS, UNKNOWN
 from lmrepl.models.base import embeddings_of
 from lmrepl.results.facts import Neighbour
@@ -15,11 +15,7 @@ def similar(predictor: Predictor, word: str, top: int) -> list[Neighbour]:
     if len(tokens) != 1:
         raise OptionError(f"similar takes one word, and the model reads that as {len(tokens)} tokens.")
     if (own := tokens[0].id) == UNKNOWN:
-        from difflib import get_close_matches
-
-        close = get_close_matches(tokens[0].text, words[len(MARKERS) : 50_000], 1)
-        advice = f'did you mean "{close[0]}"?' if close else "try a commoner word."
-        raise LmreplError(f'"{word}" is not in the vocabulary; {advice}')
+        raise predictor.not_in_vocabulary(tokens[0].text)
     norms = np.maximum(np.linalg.norm(vectors, axis=1), 1e-12)
     cosines = np.clip(vectors @ vectors[own] / (norms * norms[own]), -1, 1).astype(np.float64)
     closeness = cosines + 2  # above zero, as `likeliest` needs

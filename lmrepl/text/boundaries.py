@@ -19,7 +19,7 @@ OPEN, WEAK, EXCLAIMED, STOPPED = range(4)
 # A chunk's head: punctuation that belongs to what came before; a small letter; a capital or the like.
 TRAILING, SMALL, CAPITAL = range(3)
 
-_STOPS = WIDE_STOPS | set(".।॥۔؟։።")
+STOPS = WIDE_STOPS | set(".।॥۔؟։።")
 _LEADING = frozenset((*PAIRS, DASH, "-", "–", "¿", "¡", "$", "£", "€", "•"))
 
 
@@ -57,7 +57,7 @@ def tail_of(tokens: Sequence[str]) -> int:
     for token in reversed(tokens):
         if token in CLOSERS:
             closed = True
-        elif token in _STOPS:
+        elif token in STOPS:
             return STOPPED
         elif token in ("?", "!"):
             return WEAK if closed else EXCLAIMED

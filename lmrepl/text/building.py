@@ -40,7 +40,7 @@ class Builder:
         self._blocks.append(sentences)
         return len(sentences.ids) - 2 * len(sentences)
 
-    def finish(self, options: TextOptions) -> tuple[Codec, Sentences]:
+    def finish(self, options: TextOptions, genre: str) -> tuple[Codec, Sentences]:
         spaced = isinstance(self._table, SpacedTable)
         del self._table  # the largest thing held
         text = Sentences.from_lengths(
@@ -64,7 +64,7 @@ class Builder:
         if not options.pretokenized:
             forms = list(starmap(written_form, pairs))
             spellings = learn_spellings(text, forms, types, words, options).take(chosen)
-        codec = Codec(options, Vocabulary(list(map(words.__getitem__, chosen))), spellings)
+        codec = Codec(options, Vocabulary(list(map(words.__getitem__, chosen))), spellings, genre)
         return codec, Sentences(places[types][text.ids], text.bounds)
 
 

@@ -15,9 +15,13 @@ _OWN_TERMS = "Part of lmrepl"
 _BUNDLED = {
     "everyday": ("Plain, varied English, a sentence a line (model-written)", _OWN_TERMS),
     "everyday-zh": ("Plain, varied Chinese, a sentence a line (model-written)", _OWN_TERMS),
+    "starter": ("Small stories, and all of everyday; the default (model-written)", _OWN_TERMS),
+    "names": ("Given names, one a line, for --unit char (model-written)", _OWN_TERMS),
+    "verse": ("Light verse in four-line stanzas (model-written)", _OWN_TERMS),
     "students": ('"The students opened their ___", decided by a word far back (generated)', _OWN_TERMS),
     PYTHON_DOCS: ("The prose of this Python's help topics", "Python Software Foundation License"),
 }
+_SEVERAL_FILES = {"starter": ("everyday", "starter/town", "starter/tales")}
 _TIMEOUT_SECONDS = 20
 
 
@@ -51,17 +55,22 @@ def names() -> list[str]:
     return [*_BUNDLED, *(name if part == "train" else f"{name}:{part}" for name, part in parts)]
 
 
-def locate(name: str) -> tuple[Path, bool]:
-    """The file behind one of `names()` other than PYTHON_DOCS, and whether it is pretokenized."""
+def locate(name: str) -> tuple[list[Path], bool]:
+    """The files behind one of `names()` other than PYTHON_DOCS, and whether they are pretokenized."""
     if name in _BUNDLED:
         package = Path(__file__).parents[1]
         in_wheel = package / "_corpora"
-        return (in_wheel if in_wheel.is_dir() else package.parent / "corpora") / f"{name}.txt", False
+        folder = in_wheel if in_wheel.is_dir() else package.parent / "corpora"
+        return [folder / f"{file}.txt" for file in _SEVERAL_FILES.get(name, (name,))], False
     name, _, part = name.partition(":")
     path = _download_path(name, part or "train")
     if not path.is_file():
         raise NotDownloaded(name)
-    return path, downloads.REMOTES[name].pretokenized
+    return [path], downloads.REMOTES[name].pretokenized
+
+
+def is_bundled(name: str) -> bool:
+    return name in _BUNDLED
 
 
 def suggestion(name: str) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lmrepl.errors import NewerModelError
@@ -13,7 +13,7 @@ from lmrepl.text.boundaries import ENDS_SENTENCE, OPEN
 from lmrepl.text.characters import SPACE
 from lmrepl.text.markers import MARKER_OF, is_lower
 from lmrepl.text.matching import read_matching
-from lmrepl.text.options import TOKENIZER_VERSION, TextOptions
+from lmrepl.text.options import GENRES, TOKENIZER_VERSION, TextOptions
 from lmrepl.text.spelling import Spellings
 from lmrepl.text.tokens import ChunkReader, read_characters, read_words
 from lmrepl.text.vocabulary import Vocabulary
@@ -21,6 +21,7 @@ from lmrepl.text.writing import CharacterPage, Page, WordPage, Written
 
 if TYPE_CHECKING:
     from lmrepl.text.bulk import ChunkTable, SpacedTable
+    from lmrepl.text.traits import Traits
 
 __all__ = ["Codec", "Token", "Written"]
 
@@ -62,22 +63,28 @@ class Codec:
     """
 
     def __init__(
-        self, options: TextOptions, vocabulary: Vocabulary, spellings: Spellings | None = None
+        self,
+        options: TextOptions,
+        vocabulary: Vocabulary,
+        spellings: Spellings | None = None,
+        genre: str | None = None,
     ) -> None:
         self.options = options
         self.vocabulary = vocabulary
         self.spellings = spellings or Spellings()
+        self.genre = genre or ("prose" if options.split == "prose" else "list")  # one of GENRES
         self._tables: dict[bool, ChunkTable | SpacedTable] = {}  # by whether chunks are tokens
         self._aligned: dict[str, _Aligned] = {}
 
     def __reduce__(self) -> tuple[Callable[..., Codec], tuple[object, ...]]:
-        return Codec, (self.options, self.vocabulary, self.spellings)
+        return Codec, (self.options, self.vocabulary, self.spellings, self.genre)
 
     def pack(self) -> tuple[dict[str, Any], dict[str, Array]]:
         spec = {
             "options": asdict(self.options),
             "tokenizer": TOKENIZER_VERSION,
             "capitals": self.spellings.capitals,
+            "genre": self.genre,
         }
         arrays = {"vocabulary": self.vocabulary.to_array(), **self.spellings.to_arrays()}
         return spec, arrays
@@ -92,7 +99,19 @@ class Codec:
             vocabulary = Vocabulary.from_array(arrays["vocabulary"])
         except (KeyError, TypeError) as error:
             raise ValueError(f"the text settings are incomplete ({error})") from None
-        return cls(options, vocabulary, Spellings.from_arrays(arrays, len(vocabulary), capitals))
+        if (genre := spec.get("genre")) not in (None, *GENRES):
+            raise ValueError("the genre is not known")
+        return cls(options, vocabulary, Spellings.from_arrays(arrays, len(vocabulary), capitals), genre)
+
+    def for_text_like(self, other: Codec) -> Codec:
+        """These words, with the way of splitting and the genre of another codec's corpus."""
+        return Codec(other.options, self.vocabulary, self.spellings, other.genre)
+
+    @cached_property
+    def traits(self) -> Traits:
+        from lmrepl.text.traits import traits_of
+
+        return traits_of(self.vocabulary.words, self.options)
 
     def reader(self, raw: bool = False) -> ChunkReader | None:
         """As `chunk_reader`, for this model's queries."""
@@ -160,17 +179,26 @@ class Codec:
         return (forms is not None and forms.word(id)) or self.vocabulary.word(id)
 
     def write(
-        self, sentences: Sequence[Sequence[int]], prefix: str = "", *, raw: bool = False, close: bool = True
+        self,
+        sentences: Sequence[Sequence[int]],
+        prefix: str = "",
+        *,
+        raw: bool = False,
+        close: bool = True,
+        separators: Mapping[int, str] | None = None,
     ) -> Written:
         """Sentences of ids, without markers, as text. The first continues the prefix, which stays as typed.
 
-        Quotes and brackets that are left open are closed, unless `close` is false.
+        Quotes and brackets that are left open are closed, unless `close` is false. `separators` has
+        the line ends before each sentence that stands apart, by its number.
         """
         aligned = self.align(prefix) if prefix and not self.options.spaced_tokens else []
         typed = [token for sentence in aligned for token in sentence]
         page = self._page(prefix, typed)
         for number, sentence in enumerate(sentences):
-            if number:
+            if separators and number in separators:
+                page.separate(separators[number])
+            elif number:
                 page.new_sentence()
             for id, form in zip(sentence, self._forms(sentence, [] if number else typed), strict=True):
                 page.add(self.vocabulary.word(id), form)

@@ -34,6 +34,11 @@ class Corpus:
         """Tokens, without the sentence markers."""
         return len(self.sentences.ids) - 2 * len(self.sentences)
 
+    @property
+    def is_word_list(self) -> bool:
+        """Whether nearly every sentence is one word, so that a model of words has nothing to learn."""
+        return self.options.unit == "word" and bool(np.mean(self.sentences.lengths == 3) >= 0.8)
+
     def __repr__(self) -> str:
         return f"<Corpus {self.name}: {len(self.sentences):,} sentences, {self.words:,} words>"
 
@@ -52,7 +57,7 @@ class Corpus:
             if size == len(MARKERS):
                 raise OptionError(f"No word of {self.name} occurs {min_count:,} times; lower --min-count.")
         if max_vocab is not None:
-            size = min(size, len(MARKERS) + max_vocab)
+            size = min(size, len(MARKERS) + int(max_vocab))
         if size == types:
             return self.codec, self.sentences
         ids = self.sentences.ids
@@ -89,4 +94,4 @@ def _codec_of(codec: Codec, ids: Array) -> Codec:
     """A codec that has only the chosen words, in the order given."""
     chosen = ids.tolist()
     vocabulary = Vocabulary(list(map(codec.vocabulary.words.__getitem__, chosen)))
-    return Codec(codec.options, vocabulary, codec.spellings.take(chosen))
+    return Codec(codec.options, vocabulary, codec.spellings.take(chosen), codec.genre)

@@ -76,6 +76,23 @@ def is_tokenized(lines: list[str]) -> bool:
     return spaced > max(0.4 * len(filled), 20)
 
 
+def genre_of(text: str, split: str) -> str:
+    """Whether the sequences that `split` cuts from a text are prose, verse or the items of a list."""
+    if split != "lines":
+        return "prose" if split == "prose" else "list"
+    lines = sample(text)
+    filled = [line for line in lines if line]
+    words = sum(len(line.split()) for line in filled) / max(len(filled), 1)
+    stops = sum(bool(_FINAL_STOP.search(line[-6:])) for line in filled)
+    if stops >= 0.9 * len(filled):
+        return "prose"
+    # Verse comes in stanzas, or else runs on past many of its line ends.
+    stanzas = [len(list(block)) for is_filled, block in groupby(lines, bool) if is_filled]
+    in_stanzas = len(stanzas) > 1 and 2 <= len(filled) / len(stanzas) <= 20
+    pauses = sum(line[-1] in ",;:，" for line in filled)
+    return "verse" if (in_stanzas and 3 <= words <= 12) or pauses >= 0.2 * len(filled) else "list"
+
+
 def paragraphs(lines: list[str]) -> list[str]:
     """Each block between blank lines, as one line."""
     return [_rejoin(list(block)) for filled, block in groupby(map(str.strip, lines), bool) if filled]

@@ -11,6 +11,7 @@ from lmrepl.text.building import Builder
 from lmrepl.text.codec import Codec, chunk_reader
 from lmrepl.text.corpus import Corpus
 from lmrepl.text.files import NotText, Source, require_room, tidy
+from lmrepl.text.layout import genre_of
 from lmrepl.text.options import ReadOptions, TextOptions
 from lmrepl.text.passages import LICENCE, MARKDOWN, passages
 from lmrepl.text.sources import NOT_TEXT, Document, Origin, documents, find
@@ -89,6 +90,7 @@ class _Loader:
         builder = Builder(self._reader, self._options)
         as_is = self._options.pretokenized and (self._reader is None or characters)
         splits: Counter[str] = Counter()  # tokens read under each
+        genres: Counter[str] = Counter()
         paths: list[Path] = []
         encodings, fields, size = [], [], 0
         for document in texts:
@@ -103,6 +105,7 @@ class _Loader:
                 continue
             if tokens := sum(builder.add(lines, cut=split == "prose") for lines in slabs):
                 splits[split] += tokens
+                genres["list" if field else genre_of(document.text, split)] += tokens
                 encodings.append(document.encoding)
             fields += [field] if field else []
             paths += [document.path] if document.path else []
@@ -113,7 +116,7 @@ class _Loader:
             )
 
         options = replace(self._options, split=self._model_split or splits.most_common(1)[0][0])
-        codec, sentences = builder.finish(options)
+        codec, sentences = builder.finish(options, genres.most_common(1)[0][0])
         if (longest := int(sentences.lengths.max()) - 2) > _LONG_SENTENCE:
             log.warning(
                 "%s has a sentence of %s tokens; a model learns where sentences end only from "

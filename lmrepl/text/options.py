@@ -9,6 +9,8 @@ TOKENIZER_VERSION = 1
 
 UNITS = ("word", "char")
 SPLITS = ("lines", "prose", "paragraphs")
+# What a text is made of, and so what `write` gives: paragraphs, stanzas, or items that stand alone.
+GENRES = ("prose", "verse", "list")
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,7 +30,7 @@ class Origin(NamedTuple):
     name: str
     source: Source
     pretokenized: bool = False
-    listed: bool = False  # in the catalogue
+    listed: Sequence[Path] = ()  # its files, if it is in the catalogue
 
 
 def find(source: Source) -> Origin:
@@ -44,9 +44,10 @@ def find(source: Source) -> Origin:
         name = absolute.resolve().name if absolute.is_dir() else _uncompressed(absolute).stem
         return Origin(name.encode(errors="replace").decode() or "corpus", Path(path))
     if text == catalogue.PYTHON_DOCS:
-        return Origin(text, text, listed=True)
+        return Origin(text, text)
     if text in catalogue.names():
-        return Origin(text, *catalogue.locate(text), listed=True)
+        files, pretokenized = catalogue.locate(text)
+        return Origin(text, text, pretokenized, files)
     if os.sep in text or Path(text).suffix:
         raise CorpusError(f"There is no file or folder {text!r}.")
     raise CorpusError(f"There is no file, folder or corpus named {text!r}; {catalogue.suggestion(text)}")
@@ -59,10 +60,14 @@ def documents(origin: Origin, encoding: str | None, left_out: Counter[str]) -> I
         from lmrepl.text.python_docs import python_docs
 
         yield Document(origin.name, python_docs())
+    elif origin.listed:
+        yield from (
+            _read(path, "utf-8" if catalogue.is_bundled(origin.name) else None) for path in origin.listed
+        )
     elif not isinstance(source, Path):
         yield Document(label(source), *read_text(source, encoding))
     elif not source.is_dir():
-        yield _read(source, None if origin.listed else encoding)
+        yield _read(source, encoding)
     else:
         for path in _files_under(source):
             try:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import NamedTuple, TypeAlias
 
+from lmrepl.errors import CorpusError
 from lmrepl.ids import MARKERS, UNKNOWN
 from lmrepl.text import boundaries
 from lmrepl.text.characters import (
@@ -140,7 +141,12 @@ def _segment_chinese(pieces: list[str]) -> list[str]:
     words = []
     for piece in pieces:
         if piece >= "\u3400" and len(piece) > 1 and is_han(piece[0]):
-            import rjieba
+            try:
+                import rjieba
+            except ImportError:
+                raise CorpusError(
+                    "Finding Chinese words needs rjieba; run `pip install rjieba`, or use --unit char."
+                ) from None
 
             words += rjieba.cut(piece)
         else:

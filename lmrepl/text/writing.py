@@ -18,8 +18,8 @@ _NO_SPACE_AFTER = frozenset((*PAIRS, *"$£€¥¿¡/", DASH))
 _COMMAS = frozenset(",，、")
 _PAUSES = _COMMAS | frozenset(".;:；：。")
 _MAX_NESTING = 16
-_SPEECH = frozenset("“‘«「")
-_SPEECH_ENDS = frozenset(PAIRS[quote] for quote in _SPEECH)
+SPEECH = frozenset("“‘«「")
+_SPEECH_ENDS = frozenset(PAIRS[quote] for quote in SPEECH)
 _STRAIGHT_QUOTES = ('"', "'")
 
 
@@ -38,6 +38,11 @@ class Page:
 
     def new_sentence(self) -> None:
         pass
+
+    def separate(self, line_ends: str) -> None:
+        """Begins a sentence that stands apart, after 0, 1 or 2 line ends. Speech runs on only past one."""
+        self.new_sentence()
+        self._append(line_ends)
 
     def finish(self, close: bool) -> Written:
         """With `close`, quotes and brackets that are still open are closed."""
@@ -107,7 +112,7 @@ class WordPage(Page):
                 return
             self._close_inside(token)
             form = self._open[-1][1]
-        elif token in _SPEECH and self._awaits(PAIRS[token]):
+        elif token in SPEECH and self._awaits(PAIRS[token]):
             if self._previous:  # a quote does not open inside its own kind
                 self._put("")
                 return
@@ -123,6 +128,11 @@ class WordPage(Page):
             self._append(self._open.pop()[1])
         self._previous, self._capital_due, self._has_quote = "", True, False
 
+    def separate(self, line_ends: str) -> None:
+        if line_ends != "\n":
+            self._close_inside(None)
+        super().separate(line_ends)
+
     def finish(self, close: bool) -> Written:
         if close:
             self._close_inside(None)
@@ -130,10 +140,10 @@ class WordPage(Page):
 
     def _note(self, token: str, form: str) -> None:
         """Follow the state of the text past one token."""
-        if token in _SPEECH:
+        if token in SPEECH:
             # He said, "Come in." But: "Come in," he said, "and sit down."
             self._capital_due |= self._previous in (",", ":") and not self._has_quote
-        self._has_quote |= token in _SPEECH or token in _SPEECH_ENDS
+        self._has_quote |= token in SPEECH or token in _SPEECH_ENDS
         if token in PAIRS:
             self._open.append((PAIRS[token], form if form in _STRAIGHT_QUOTES else PAIRS[token]))
         elif token in CLOSERS:

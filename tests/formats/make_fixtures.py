@@ -29,6 +29,9 @@ if __name__ == "__main__":
         models[f"prose-{unit}"] = lmrepl.train(
             "ngram", lmrepl.corpus_from_text(_PROSE, unit=unit, split="prose")
         )
+    prose = lmrepl.corpus_from_text(_PROSE, split="prose")
+    models["kept-text"] = lmrepl.train("ngram", prose, keep_text=True)
+    models["mash-up"] = lmrepl.mix([models["kept-text"], models["lstm"]], keep_text=True)
     arpa = models["katz"].export(folder / "imported.arpa")
     models["imported"] = lmrepl.load_model(arpa)
     arpa.unlink()

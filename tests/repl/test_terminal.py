@@ -36,7 +36,7 @@ def repl():
 
 def test_the_main_job_and_the_same_numbers_tomorrow(repl):
     terminal = repl()
-    assert "corpus everyday" in terminal.text and terminal.typed == "ngram3> "
+    assert "corpus starter" in terminal.text and terminal.typed == "ngram3> "
     for line in (
         ":load students",
         ":train ngram --order 4 --smoothing mle",
@@ -113,7 +113,7 @@ def test_score_explain_compare_and_sample(repl):
 
     terminal.enter(":set temperature 0")
     before = len(terminal.received)
-    terminal.enter(":sample --seed 7 opened")
+    terminal.enter(":sample --exact --seed 7 opened")
     assert "opened their books.\n    seed 7" in terminal.text
     assert (
         terminal.received[before:].count(b"their") > terminal.received[before:].count(b"books") > 1
@@ -189,7 +189,7 @@ def test_the_tour_waits_for_a_key(repl):
     terminal.wait(lambda: "Press a key" in terminal.text.partition("chain rule")[2])
     terminal.type("q")
     terminal.wait_for_prompt()
-    assert "corpus everyday" in terminal.text.splitlines()[-1]
+    assert "corpus starter" in terminal.text.splitlines()[-1]
 
 
 def test_an_unwritable_home_costs_only_the_history(repl):

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import lmrepl
-from lmrepl.tasks.draw import DrawOptions, draw
+from lmrepl.tasks.draw import DrawOptions, draw, draw_among
 
 COLOURS = " / ".join(["go red"] * 5 + ["go blue"] * 3 + ["go green"] * 2)
 
@@ -20,6 +20,8 @@ COLOURS = " / ".join(["go red"] * 5 + ["go blue"] * 3 + ["go green"] * 2)
         ({"top_k": 2}, [5 / 8, 3 / 8, 0]),
         ({"top_p": 0.8}, [5 / 8, 3 / 8, 0]),
         ({"top_p": 0.81}, [0.5, 0.3, 0.2]),
+        ({"min_p": 0.5}, [5 / 8, 3 / 8, 0]),
+        ({"temperature": 0}, [1, 0, 0]),
         ({"top_p": 0.1}, [1, 0, 0]),
     ],
 )
@@ -29,6 +31,10 @@ def test_evenly_spread_draws_land_in_proportion(options, expected):
     drawn = Counter(draw(probs, (np.arange(1000) + 0.5) / 1000, DrawOptions(**options)).tolist())
     assert set(drawn) <= {299, 5, 128}
     assert [drawn[word] / 1000 for word in (299, 5, 128)] == pytest.approx(expected, abs=0.002)
+
+    rows, candidates = np.repeat(np.arange(1000), 3), np.tile([0.03, 0.05, 0.02], 1000)
+    among = Counter(draw_among(rows, candidates, (np.arange(1000) + 0.5) / 1000, DrawOptions(**options)) % 3)
+    assert [among[place] / 1000 for place in (1, 0, 2)] == pytest.approx(expected, abs=0.002)
 
 
 def test_a_samples_seed_gives_it_again():
@@ -83,3 +89,15 @@ def test_a_character_model_makes_new_names():
     model = lmrepl.train("ngram", lmrepl.corpus_from_text("\n".join(names), unit="char", split="lines"))
     made = {sample.text for sample in model.samples(n=30, seed=0)}
     assert made - set(names) and all(name.isalpha() for name in made)
+
+
+def test_novel_avoids_whole_lines_however_short(ngram):
+    model = ngram("foxes dig dens / moles dig tunnels", order=2, smoothing="mle")
+    assert {(s.text, s.copied) for s in model.samples("foxes", 20, seed=0)} == {
+        ("foxes dig dens", ((6, 14),)),
+        ("foxes dig tunnels", ()),
+    }
+    assert {s.text for s in model.samples(n=20, seed=0, novel=True)} == {
+        "foxes dig tunnels",
+        "moles dig dens",
+    }

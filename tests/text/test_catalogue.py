@@ -57,7 +57,7 @@ def test_a_set_is_fetched_with_progress_and_knows_it_is_pretokenized(server):
 
 def test_a_damaged_copy_is_fetched_again(server):
     catalogue.fetch("ptb")
-    catalogue.locate("ptb:valid")[0].write_text("damaged text")
+    catalogue.locate("ptb:valid")[0][0].write_text("damaged text")
     catalogue.fetch("ptb")
     assert load("ptb:valid").words == 1
 

@@ -59,6 +59,14 @@ class NgramModel:
         probs[:, START] = 0
         return probs
 
+    def probs_of(self, state: Array, rows: Array, words: Array) -> Array:
+        scores = self.tables.log_probs[0].take(words)
+        for k in range(1, self.reach + 1):
+            contexts = state[:, k - 1]
+            scores += _lookup(self.tables.backoffs[k - 1], contexts, 0)[rows]
+            scores = _lookup(self.tables.log_probs[k], self.trie.find(k + 1, contexts[rows], words), scores)
+        return _exp10(scores)
+
     def log_probs(self, sentences: Sentences) -> Array:
         scores: Array = self.tables.log_probs[0].take(sentences.ids)
         for match in self.trie.matches(sentences):
@@ -94,6 +102,11 @@ class NgramModel:
         if node >= 0:
             return int(self.tables.counts[len(ids) - 1][node])
         return None if self.options.threshold(len(ids)) else 0
+
+    def ngrams(self, order: int) -> Array:
+        if order > self.trie.order:
+            return np.zeros((0, order), np.int32)
+        return self.trie.spell_out(order, np.arange(len(self.trie.keys[order - 1])))
 
     def table_sizes(self) -> list[int]:
         return [len(keys) for keys in self.trie.keys]
@@ -168,6 +181,9 @@ class OneOrderModel(NgramModel):
             probs[chosen[rows], words] = _exp10(self.tables.log_probs[length][nodes])
         probs[:, START] = 0
         return probs
+
+    def probs_of(self, state: Array, rows: Array, words: Array) -> Array:
+        return self.predict(state)[rows, words]
 
     def log_probs(self, sentences: Sentences) -> Array:
         ids, starts = sentences.ids, sentences.starts

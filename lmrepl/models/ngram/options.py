@@ -17,7 +17,6 @@ SMOOTHINGS = {
     "witten-bell": WITTEN_BELL,
     "katz": KATZ,
 }
-SMOOTHING_TITLES = {name: method.title for name, method in SMOOTHINGS.items()}
 
 
 @dataclass(frozen=True)

@@ -19,18 +19,37 @@ def _coloured(sample: Sample) -> Text:
     line = text(sample.text)
     for word in sample.words:
         line.stylize(style.prob_colour(10**word.log10), word.start, word.end)
+    return _with_copies_marked(line, sample)
+
+
+def _with_copies_marked(line: Text, sample: Sample, offset: int = 0) -> Text:
+    """`line` is the part of the sample's text that begins at `offset`."""
     parts, done = [], 0
     for start, end in sample.copied or ():
-        line.stylize("underline", start, end)
-        parts += [line[done:start], faint("{"), line[start:end], faint("}")]
-        done = end
+        start, end = max(start - offset, 0), min(end - offset, len(line))
+        if start < end:
+            line.stylize("underline", start, end)
+            parts += [line[done:start], faint("{"), line[start:end], faint("}")]
+            done = end
     return join([*parts, line[done:]])
 
 
 def show_sample(screen: Screen, sample: Sample) -> None:
     screen.line(_coloured(sample))
-    copied = " · {…} is copied from the corpus" if sample.copied else ""
-    screen.line(faint(f"seed {sample.seed} · log10 {sample.log10:.2f}{copied}"), indent=2)
+    screen.line(faint(f"seed {sample.seed} · log10 {sample.log10:.2f}{_copy_note(sample)}"), indent=2)
+
+
+def show_writing(screen: Screen, sample: Sample) -> None:
+    """Without colour, since it is for reading and pasting."""
+    offset = 0
+    for line in sample.lines:
+        screen.line(_with_copies_marked(text(line), sample, offset))
+        offset += len(line) + 1
+    screen.line(faint(f"seed {sample.seed}{_copy_note(sample)}"), indent=2)
+
+
+def _copy_note(sample: Sample) -> str:
+    return " · {…} is copied from the corpus" if sample.copied else ""
 
 
 def show_legend(screen: Screen) -> None:

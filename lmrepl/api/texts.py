@@ -1,0 +1,68 @@
+"""The training texts of a model that are at hand."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from lmrepl.formats.bundle import Bundle, hash_ids
+from lmrepl.ids import START, Array, Sentences
+from lmrepl.models.base import Model
+
+if TYPE_CHECKING:
+    from lmrepl.tasks.copies import CopyFinder
+    from lmrepl.tasks.writing.material import Material
+
+
+class TextsAtHand:
+    """It never changes, so what is worked out from the texts can be kept."""
+
+    def __init__(self, bundle: Bundle, ids: Mapping[str, Array], genre: str | None = None) -> None:
+        self._bundle = bundle
+        # In the model's ids, with markers, by the hash in each one's provenance.
+        self.ids = {each.hash: ids[each.hash] for each in bundle.provenance if each.hash in ids}
+        self.genre = genre or bundle.codec.genre
+
+    @cached_property
+    def sentences(self) -> Sentences | None:
+        if not self.ids:
+            return None
+        texts = [text.astype(np.int32, copy=False) for text in self.ids.values()]
+        ids = texts[0] if len(texts) == 1 else np.concatenate(texts)
+        return Sentences(ids, np.append(np.flatnonzero(ids == START), len(ids)))
+
+    @cached_property
+    def copies(self) -> CopyFinder | None:
+        from lmrepl.tasks.copies import CopyFinder
+
+        if self.sentences is None:
+            return None
+        return CopyFinder(self.sentences, self._bundle.codec.traits.lexical)
+
+    @cached_property
+    def material(self) -> Material:
+        from lmrepl.tasks.writing.material import Material
+
+        return Material(self._bundle.codec, self._bundle.model, self.sentences, self.genre)
+
+
+def training_hash(bundle: Bundle, text: Sentences) -> str | None:
+    """The hash of the training text that this is, if it is one."""
+    words = text.predictions - len(text)
+    hashes = {each.hash for each in bundle.provenance if each.words == words}
+    if not hashes:
+        return None
+    return next((hash for ids in _as_read(bundle.model, text.ids) if (hash := hash_ids(ids)) in hashes), None)
+
+
+def _as_read(model: Model, ids: Array) -> Iterator[Array]:
+    """The ids as the model has them, and as each of its parts that has a vocabulary of its own."""
+    if model.kind == "widened":
+        yield from _as_read(model.inner, model.inner_ids[ids])  # type: ignore[attr-defined]
+        return
+    yield ids
+    for part in getattr(model, "parts", ()):
+        yield from _as_read(part, ids)

@@ -1,0 +1,80 @@
+"""A model over a larger vocabulary than its own, so that it can be mixed with others."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cached_property
+
+import numpy as np
+
+from lmrepl.ids import MARKERS, START, UNKNOWN, Array, Sentences
+from lmrepl.models import registry
+from lmrepl.models.base import Account, Model, Spec, State, checked, ngrams_of, probs_of, shortened
+from lmrepl.results.training import Description
+
+
+class Widened:
+    """It reads a word that the inner model lacks as <unk>.
+
+    P(<unk>) is shared equally between those words and <unk> itself, so the table still sums to 1.
+    """
+
+    kind = "widened"
+
+    def __init__(self, inner: Model, inner_ids: Array) -> None:
+        self.inner = inner
+        self.inner_ids = inner_ids  # (V,) each word's id in the inner model; UNKNOWN if it has none
+        self.size, self.reach = len(inner_ids), inner.reach
+        lacking = inner_ids == UNKNOWN
+        self._shares = np.where(lacking, 1 / lacking.sum(), 1).astype(np.float32)  # (V,)
+
+    def start(self, n: int, opener: int = START) -> State:
+        return self.inner.start(n, opener)
+
+    def advance(self, state: State, ids: Array) -> State:
+        return self.inner.advance(state, self.inner_ids[ids])
+
+    def shorten(self, state: State) -> State:
+        return shortened(self.inner, state)
+
+    def predict(self, state: State) -> Array:
+        probs: Array = self.inner.predict(state).take(self.inner_ids, axis=1) * self._shares
+        return probs
+
+    def probs_of(self, state: State, rows: Array, words: Array) -> Array:
+        probs: Array = probs_of(self.inner, state, rows, self.inner_ids[words]) * self._shares[words]
+        return probs
+
+    def log_probs(self, sentences: Sentences) -> Array:
+        scores = self.inner.log_probs(Sentences(self.inner_ids[sentences.ids], sentences.bounds))
+        scores += np.log10(self._shares)[sentences.ids]
+        return scores
+
+    @cached_property
+    def outer_ids(self) -> Array:
+        """The inverse of `inner_ids`."""
+        outer = np.zeros(self.inner.size, np.int32)
+        outer[self.inner_ids] = np.arange(self.size)
+        outer[UNKNOWN] = UNKNOWN
+        return outer
+
+    def ngrams(self, order: int) -> Array:
+        return self.outer_ids[ngrams_of(self.inner, order)]
+
+    def describe(self) -> Description:
+        return self.inner.describe()
+
+    def explain(self, context: Array, word: int) -> Account:
+        return self.inner.explain(self.inner_ids[context], int(self.inner_ids[word]))
+
+    def pack(self) -> tuple[Spec, dict[str, Array]]:
+        spec, arrays = registry.pack(self.inner, "inner.")
+        return {"inner": spec, "size": self.inner.size}, arrays | {"ids": self.inner_ids.astype(np.uint32)}
+
+    @classmethod
+    def unpack(cls, spec: Spec, arrays: Mapping[str, Array], size: int) -> Widened:
+        inner_ids = checked(arrays, "ids", "u", (size,))
+        if inner_ids.max() >= spec["size"] or inner_ids[: len(MARKERS)].tolist() != [*range(len(MARKERS))]:
+            raise ValueError("a part's words do not match the vocabulary")
+        inner = registry.unpack(spec["inner"], arrays, "inner.", spec["size"])
+        return cls(inner, inner_ids.astype(np.int32))

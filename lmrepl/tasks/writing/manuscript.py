@@ -1,0 +1,161 @@
+"""One text as it grows: what its next sentence must be, and whether a draft will do."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from lmrepl.ids import START
+from lmrepl.tasks.predictor import Predictor
+from lmrepl.tasks.writing.drafts import MEMORY, Request, Task, marks_left_open
+from lmrepl.tasks.writing.material import Material
+from lmrepl.tasks.writing.options import WriteOptions
+from lmrepl.tasks.writing.steering import Target
+from lmrepl.text.characters import is_unspaced
+from lmrepl.text.writing import Written
+
+# A sentence that is hard to find is asked for again and again, and after so many tries with less.
+_STRICT_TRIES = 3  # these also keep to the corpus's usual lengths
+_SELECTIVE_TRIES = 4  # from then on, every other try is not
+_TRIES_WITH_ALL_TARGETS = 6  # then one moves on to the next sentence, if there is one
+_TRIES_WITHOUT_COPYING = 16
+_TRIES = 22
+_TRIES_WITHOUT_A_STOP = (14, 15, 20, 21)  # the last ones without copying, and the last of all
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What all the texts of one call have in common."""
+
+    predictor: Predictor
+    material: Material
+    options: WriteOptions
+    greedy: bool
+    prefix: str
+    typed: list[int]  # the prefix's ids
+    unfinished: list[int]  # those of its last sentence, unless that has ended
+    targets: tuple[Target, ...]
+
+
+class Manuscript:
+    def __init__(self, brief: Brief, seed: int) -> None:
+        self.seed, self._brief = seed, brief
+        self.sentences: list[list[int]] = []
+        self.has_copied = False
+        self._rng = np.random.default_rng(0 if brief.greedy else seed)
+        self._traits = brief.material.traits
+        self._words, self._characters = len(brief.prefix.split()), len(brief.prefix)
+        self._separators = brief.options.separators(
+            brief.material.genre, self._rng.random(), self._words, self._characters
+        )
+        self._earlier = brief.typed[-MEMORY:]
+        self._open_marks = marks_left_open(np.zeros_like(self._traits.must_close), brief.typed, self._traits)
+        self._targets = brief.targets  # those still to come
+        self._tries = 0
+
+    @property
+    def _to_come(self) -> int:
+        return len(self._separators) - len(self.sentences)
+
+    @property
+    def is_finished(self) -> bool:
+        return not self._to_come
+
+    @property
+    def is_stuck(self) -> bool:
+        return self._tries == _TRIES
+
+    def request(self) -> Request:
+        """The next sentence, with its share of what the limits still ask for."""
+        options, material, tries = self._brief.options, self._brief.material, self._tries
+        opening = [] if self.sentences else self._brief.unfinished
+        # Under a character model a sentence's words are counted by the spaces between them.
+        min_words = math.ceil(((options.min_words or 0) - self._words) / self._to_come)
+        min_words -= 1 if self._brief.predictor.by_character else 0
+        max_characters = ((options.max_chars or math.inf) - self._characters) / self._to_come
+        min_tokens, max_tokens = 1, material.longest + 2 * max(min_words, 0) * material.word_length
+        if tries < _STRICT_TRIES:
+            usual = round(self._rng.uniform(material.short, material.long)) - len(opening)
+            min_tokens = max(int(min(usual, max_characters * material.word_length / 8)), 1)
+        else:
+            max_tokens += 2 * (tries - _STRICT_TRIES) * material.word_length
+        may_copy = options.allow_copies or tries >= _TRIES_WITHOUT_COPYING
+        greedy, is_strict = self._brief.greedy and not tries, tries < _STRICT_TRIES
+        selects = tries < _SELECTIVE_TRIES or tries % 2 == 1
+        task = Task((START, *opening), self._next_targets(), may_copy, greedy, selects, is_strict)
+        must_stop = self._ends_in_a_stop() and tries not in _TRIES_WITHOUT_A_STOP
+        limits = min_tokens, max_tokens, min_words, max_characters
+        return Request(task, self._rng, self._earlier, self._open_marks, *limits, must_stop)
+
+    def _next_targets(self) -> tuple[Target, ...]:
+        """They are spread over the sentences, and each try takes them in another order."""
+        count = math.ceil(len(self._targets) / self._to_come)
+        if not count:
+            return ()
+        if self._tries >= _TRIES_WITH_ALL_TARGETS and self._to_come > 1:
+            count -= 1
+        turn = self._tries % len(self._targets)
+        return (self._targets[turn:] + self._targets[:turn])[:count]
+
+    def _ends_in_a_stop(self) -> bool:
+        """Every sentence of prose does, and the last line of a stanza."""
+        genre, after = self._brief.material.genre, self._separators[len(self.sentences) + 1 :][:1]
+        wanted = genre == "prose" or (genre == "verse" and after != ["\n"])
+        return wanted and bool(self._traits.stops.any())
+
+    def consider(self, request: Request, drafts: list[list[int]]) -> None:
+        """Takes the first draft that will do, or else counts a try."""
+        sentence = next((draft for draft in drafts if self._will_do(request, draft)), None)
+        if sentence is None:
+            self._tries += 1
+            return
+        self.has_copied |= request.task.may_copy and self._copies(request, sentence)
+        self.sentences.append(sentence)
+        self._earlier = (self._earlier + sentence)[-MEMORY:]
+        self._words += int(self._traits.words[sentence].sum())
+        self._characters += int(self._traits.characters[sentence].sum()) + 1
+        self._open_marks = marks_left_open(self._open_marks, sentence, self._traits)
+        if self._separators[len(self.sentences) :][:1] != ["\n"]:  # speech runs on only within a stanza
+            self._open_marks[:] = False
+        self._targets = tuple(target for target in self._targets if target not in request.task.targets)
+        self._tries = 0
+
+    def _will_do(self, request: Request, draft: list[int]) -> bool:
+        if not request.task.may_copy and (draft in self.sentences or self._copies(request, draft)):
+            return False
+        options = self._brief.options
+        if self._to_come > 1 or not (options.min_words or options.max_chars):
+            return True
+        # Until now the lengths were estimates.
+        written = self.written([*self.sentences, draft])
+        long_enough = count_words(written) >= (options.min_words or 0)
+        return long_enough and len(written.text) <= (options.max_chars or math.inf)
+
+    def _copies(self, request: Request, draft: list[int]) -> bool:
+        """Whether it is a whole sentence of the corpus, or has a copied run once its quotes are closed."""
+        if (copies := self._brief.material.copies) is None:
+            return False
+        traits = self._traits
+        left_open = marks_left_open(self._open_marks, draft, traits)
+        closers = np.flatnonzero(left_open[traits.pair] & traits.closes).tolist() if left_open.any() else []
+        before = self.sentences[-1][1 - copies.length :] if self.sentences else []
+        whole = copies.is_sentence([*request.task.opening, *draft])
+        return whole or copies.has_run(before + draft + closers[::-1], traits.compound)
+
+    def written(self, sentences: list[list[int]]) -> Written:
+        brief = self._brief
+        separators = dict(enumerate(self._separators))
+        if brief.typed and not brief.unfinished:  # the prefix's own sentence has nothing added to it
+            sentences, separators = [[], *sentences], dict(enumerate(self._separators, 1))
+        else:
+            del separators[0]
+        return brief.predictor.codec.write(sentences, brief.prefix, separators=separators)
+
+
+def count_words(written: Written) -> int:
+    """Those between spaces. Chinese has no spaces, so there each token counts."""
+    text = written.text
+    unspaced = sum(text[start:end].isalnum() and is_unspaced(text[start]) for start, end in written.spans)
+    return max(len(text.split()), unspaced)

@@ -1,0 +1,72 @@
+"""What a person may ask of a written text, and the sentences that it then has."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from lmrepl.errors import LimitError, OptionError
+
+MAX_SENTENCES = 2000
+_STANZA_LINES = 4
+_PARAGRAPH_SENTENCES = 3, 4, 5
+# About what a sentence or a line takes.
+_USUAL_WORDS = {"prose": 16, "verse": 6}
+_USUAL_CHARACTERS = {"prose": 90, "verse": 45}
+
+
+@dataclass(frozen=True)
+class WriteOptions:
+    """The limits are on the whole text, prefix included. None leaves the choice to the corpus's genre."""
+
+    sentences: int | None = None  # in each paragraph
+    lines: int | None = None  # in each stanza
+    paragraphs: int | None = None
+    min_words: int | None = None
+    max_chars: int | None = None
+    contains: tuple[str, ...] = ()
+    allow_copies: bool = False
+    max_tokens: int | None = None  # `sample`'s --max-words, which cuts the text off
+
+    def __post_init__(self) -> None:
+        for name in ("sentences", "lines", "paragraphs", "min_words", "max_chars", "max_tokens"):
+            value = getattr(self, name)
+            if value is not None and not (isinstance(value, int | np.integer) and value >= 1):
+                flag = name.replace("tokens", "words").replace("_", "-")
+                raise OptionError(f"--{flag} must be a whole number, 1 or more.")
+        if self.sentences and self.lines:
+            raise OptionError("Give --sentences or --lines, not both.")
+        sentences = (self.sentences or self.lines or _PARAGRAPH_SENTENCES[-1]) * (self.paragraphs or 1)
+        if max(sentences, (self.min_words or 0) / 10) > MAX_SENTENCES:
+            raise LimitError(
+                f"One text can have {MAX_SENTENCES:,} sentences and a --min-words of {10 * MAX_SENTENCES:,}; "
+                "use -n for more."
+            )
+
+    def separators(self, genre: str, uniform: float, words_typed: int, characters_typed: int) -> list[str]:
+        """What goes before each sentence to write: "" within a line, or one or two line ends."""
+        paragraphs = self.paragraphs or 1
+        each = self.sentences or self.lines or self._fitting(genre, uniform, words_typed, characters_typed)
+        in_lines = self.lines or (genre == "verse" and not self.sentences)
+        paragraph = ["\n\n", *["\n" if in_lines else ""] * (each - 1)]
+        return ["\n" if in_lines else "", *(paragraph * paragraphs)[1:]]
+
+    def _fitting(self, genre: str, uniform: float, words_typed: int, characters_typed: int) -> int:
+        """Sentences in a paragraph: the usual number, or what the limits call for."""
+        if genre == "list":
+            return 1
+        paragraphs = self.paragraphs or 1
+        count = _STANZA_LINES if genre == "verse" else _PARAGRAPH_SENTENCES[int(uniform * 3)]
+        if self.max_chars:
+            count = min(count, (self.max_chars - characters_typed) // _USUAL_CHARACTERS[genre] // paragraphs)
+        if self.min_words:
+            count = max(count, math.ceil((self.min_words - words_typed) / _USUAL_WORDS[genre] / paragraphs))
+        return max(count, 1)
+
+    def limits(self) -> str:
+        """The flags that were given, for a message."""
+        names = ("sentences", "lines", "paragraphs", "min_words", "max_chars")
+        flags = [f"--{name.replace('_', '-')} {value}" for name in names if (value := getattr(self, name))]
+        return " ".join([*flags, *(f"--contains {word}" for word in self.contains)])

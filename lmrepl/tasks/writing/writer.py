@@ -1,0 +1,190 @@
+"""Writes texts for reading: finished, new, and within the limits asked for."""
+
+from __future__ import annotations
+
+import logging
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+from lmrepl.errors import LmreplError, OptionError
+from lmrepl.ids import END, START, UNKNOWN, Sentences
+from lmrepl.results.sample import Sample, SampleWord
+from lmrepl.tasks.draw import DrawOptions, seeds_for
+from lmrepl.tasks.predict import without_blank
+from lmrepl.tasks.predictor import Predictor
+from lmrepl.tasks.writing.drafts import Request, Task
+from lmrepl.tasks.writing.manuscript import Brief, Manuscript
+from lmrepl.tasks.writing.material import Material
+from lmrepl.tasks.writing.options import WriteOptions
+from lmrepl.tasks.writing.search import DRAFTS, Search
+from lmrepl.tasks.writing.steering import Target
+
+log = logging.getLogger("lmrepl")
+
+_BATCH_CELLS = 1 << 24  # drafts × vocabulary
+_MOST_TEXTS_AT_ONCE = 128
+_TRIES_FOR_ANOTHER_TEXT = 8
+_MOST_TARGETS = 20
+
+
+class Writer:
+    def __init__(
+        self, predictor: Predictor, material: Material, prefix: str, draw: DrawOptions, options: WriteOptions
+    ) -> None:
+        self._predictor, self._material, self._draw, self._options = predictor, material, draw, options
+        prefix = without_blank(prefix)
+        typed = [token.id for sentence in predictor.align(prefix) for token in sentence]
+        unfinished = predictor.prefix(prefix).ids[1:]
+        targets = self._targets(typed)
+        self._check_limits(prefix, targets)
+        unfinished = [] if self._has_ended(unfinished) else unfinished
+        self._brief = Brief(predictor, material, options, draw.greedy, prefix, typed, unfinished, targets)
+        self._said: set[str] = set()
+
+    def texts(self, n: int, seed: int | None) -> Iterator[Sample]:
+        return self._batches(seeds_for(n, seed))
+
+    def _has_ended(self, sentence: list[int]) -> bool:
+        traits = self._material.traits
+        telling = [token for token in sentence if not traits.closes[token]]
+        if self._predictor.by_character:
+            telling = [token for token in telling if not traits.words[token]]  # without its spaces
+        return bool(telling and traits.stops[telling[-1]])
+
+    def _targets(self, typed: list[int]) -> tuple[Target, ...]:
+        """What --contains asks for and the prefix lacks."""
+        if len(self._options.contains) > _MOST_TARGETS:
+            raise OptionError(f"--contains can be given at most {_MOST_TARGETS} times.")
+        targets = []
+        for text in dict.fromkeys(self._options.contains):
+            # Where characters spell words, the space keeps "art" from being found in "heart".
+            spaced = self._material.word_length > 1
+            tokens = [
+                token for each in self._predictor.align(f"a {text}" if spaced else text) for token in each
+            ]
+            if not text.strip() or not tokens:
+                raise OptionError("--contains needs a word.")
+            for token in tokens:
+                if token.id == UNKNOWN:
+                    raise self._predictor.not_in_vocabulary(token.text)
+            ids = [token.id for token in (tokens[1:] if spaced else tokens)]
+            if not any(typed[start : start + len(ids)] == ids for start in range(len(typed))):
+                targets.append(Target(text, ids, self._material.attested))
+        return tuple(targets)
+
+    def _check_limits(self, prefix: str, targets: Sequence[Target]) -> None:
+        options = self._options
+        sentences = (options.sentences or options.lines or 1) * (options.paragraphs or 1)
+        words = max((options.min_words or 0) - len(prefix.split()), sentences, len(targets))
+        spaces = words - 1 if self._material.traits.characters.max() > 1 else 0
+        least = len(prefix) + max(words, sum(len(target.text) for target in targets)) + spaces
+        if options.max_chars and least > options.max_chars:
+            asked = f"{options.limits()} after this prefix" if prefix else options.limits()
+            raise OptionError(f"No text can meet {asked}: it takes at least {least:,} characters.")
+
+    def _batches(self, seeds: range) -> Iterator[Sample]:
+        if self._material.copies is None and not self._options.allow_copies:
+            log.info("Copies were not checked: name the corpus with -c, or train with --keep-text.")
+        seen: set[str] = set()
+        size = min(max(_BATCH_CELLS // (DRAFTS * self._predictor.model.size), 1), _MOST_TEXTS_AT_ONCE)
+        first = 0
+        while first < len(seeds):
+            # The first text goes alone where it may prove the limits impossible.
+            count = 1 if not first and self._is_constrained else size
+            yield from self._different(self._write(seeds[first : first + count]), seen, stride=len(seeds))
+            first += count
+
+    @property
+    def _is_constrained(self) -> bool:
+        return bool(self._options.max_chars or self._brief.targets or (self._options.min_words or 0) > 30)
+
+    def _different(self, samples: list[Sample], seen: set[str], stride: int) -> list[Sample]:
+        """With each repeated text written again, under a seed that no other text of the call has."""
+        repeated = list(range(len(samples)))
+        for attempt in range(1 if self._draw.greedy or self._said else _TRIES_FOR_ANOTHER_TEXT):
+            if attempt:
+                retries = self._write([samples[row].seed + stride for row in repeated])
+                for row, retry in zip(repeated, retries, strict=True):
+                    samples[row] = retry
+            rows, repeated = repeated, []
+            for row in rows:
+                if samples[row].text in seen:
+                    repeated.append(row)
+                seen.add(samples[row].text)
+            if not repeated:
+                return samples
+        cause = "greedy writing has only one" if self._draw.greedy else "the corpus and the limits allow few"
+        self._say_once(f"Some texts are the same, because {cause}.")
+        return samples
+
+    def _write(self, seeds: Sequence[int]) -> list[Sample]:
+        manuscripts = [Manuscript(self._brief, seed) for seed in seeds]
+        # Each round tries for one more sentence of every text that needs it.
+        while unfinished := [each for each in manuscripts if not each.is_finished]:
+            by_task: dict[Task, list[tuple[Manuscript, Request]]] = defaultdict(list)
+            for manuscript in unfinished:
+                if manuscript.is_stuck:
+                    raise self._cannot_write()
+                request = manuscript.request()
+                by_task[request.task].append((manuscript, request))
+            for asked in by_task.values():
+                found = Search(self._predictor, self._material, self._draw, [r for _, r in asked]).run()
+                for (manuscript, request), drafts in zip(asked, found, strict=True):
+                    manuscript.consider(request, drafts)
+        if any(each.has_copied for each in manuscripts) and not self._options.allow_copies:
+            self._say_once("The corpus is too small for anything new here, so some text is copied from it.")
+        return self._samples(manuscripts)
+
+    def _cannot_write(self) -> LmreplError:
+        if limits := self._options.limits():
+            return LmreplError(
+                f"No text was found that meets {limits}; ease a limit, or use a larger corpus."
+            )
+        return LmreplError("This model found no way to end a sentence; train it on text that has sentences.")
+
+    def _samples(self, manuscripts: list[Manuscript]) -> list[Sample]:
+        """The texts, scored by the model itself."""
+        opening = self._brief.unfinished
+        rows = Sentences.from_rows(
+            [START, *(() if number else opening), *sentence, END]
+            for each in manuscripts
+            for number, sentence in enumerate(each.sentences)
+        )
+        log10 = self._predictor.model.log_probs(rows).tolist()
+        by_row = (log10[first + 1 : stop] for first, stop in zip(rows.starts, rows.bounds[1:], strict=True))
+        return [
+            self._sample(each, [*chain(*(next(by_row) for _ in each.sentences))][len(opening) :])
+            for each in manuscripts
+        ]
+
+    def _sample(self, manuscript: Manuscript, log10s: list[float]) -> Sample:
+        """`log10s` has one for each new token, the ENDs included."""
+        sentences, ids, room = [], [], self._options.max_tokens or math.inf
+        for sentence in manuscript.sentences:
+            if room > 0:
+                sentences.append(sentence[: int(min(room, len(sentence)))])
+                ids += sentences[-1] if len(sentence) >= room else [*sentence, END]
+                room -= len(sentence)
+        log10s = [-math.inf if math.isnan(value) else value for value in log10s[: len(ids)]]
+        text, spans = manuscript.written(sentences)
+        of_words = (value for token, value in zip(ids, log10s, strict=True) if token != END)
+        copied = None
+        if copies := self._material.copies:
+            may_have = manuscript.has_copied or self._options.allow_copies
+            found = copies.find(sentences, self._brief.unfinished) if may_have else []
+            copied = tuple((spans[first][0], spans[last][1]) for first, last in found)
+        return Sample(
+            text=text,
+            new_tokens=tuple(map(self._predictor.vocabulary.word, ids)),
+            log10=math.fsum(log10s),
+            seed=manuscript.seed,
+            words=tuple(SampleWord(*span, value) for span, value in zip(spans, of_words, strict=True)),
+            copied=copied,
+        )
+
+    def _say_once(self, notice: str) -> None:
+        if notice not in self._said:
+            self._said.add(notice)
+            log.info(notice)

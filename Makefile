@@ -18,7 +18,7 @@ lint: $(VENV)/with-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-# PARTS chooses among ngrams, pipes, prompt, networks and presets.
+# PARTS chooses among ngrams, pipes, prompt, writing, networks and presets.
 bench: $(VENV)/with-test
 	$(BIN)/python -m benchmarks $(PARTS)
 

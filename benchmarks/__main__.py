@@ -3,7 +3,7 @@
 import os
 import sys
 
-from benchmarks import networks, ngrams, pipes, prompt
+from benchmarks import networks, ngrams, pipes, prompt, writing
 from benchmarks.measure import HEADING
 from benchmarks.peers import DATA, WORK
 
@@ -11,6 +11,7 @@ PARTS = {
     "ngrams": ngrams.rows,
     "pipes": pipes.rows,
     "prompt": prompt.rows,
+    "writing": writing.rows,
     "networks": networks.rows,
     "presets": networks.other_rows,
 }

@@ -44,6 +44,17 @@ def markovify_samples(text: str, count: str) -> None:
         print(model.make_sentence(test_output=False))
 
 
+def markovify_sentences(text: str, count: str, fewest_words: str = "0", most_words: str = "1000") -> None:
+    """With markovify's defaults, which include its own test for copies."""
+    import markovify
+
+    model, left = markovify.Text(Path(text).read_text("utf-8")), int(count)
+    while left:
+        if sentence := model.make_sentence(min_words=int(fewest_words), max_words=int(most_words)):
+            print(sentence)
+            left -= 1
+
+
 def nltk_fit(text: str) -> None:
     from nltk.lm import KneserNeyInterpolated
     from nltk.lm.preprocessing import padded_everygram_pipeline

@@ -39,6 +39,10 @@ def torch_python() -> str:
     return _environment("torch", "torch==2.13.0", "safetensors", "numpy")
 
 
+def transformers_python() -> str:
+    return _environment("transformers", "torch==2.13.0", "transformers", "minicons")
+
+
 def kenlm(program: str) -> str:
     build = WORK / "kenlm-0.3.0" / "build"
     if not (build / "bin" / program).exists():

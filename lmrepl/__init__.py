@@ -19,10 +19,10 @@ if TYPE_CHECKING:
     from lmrepl.api.corpora import corpus_from_text, corpus_info, count_ngrams, load_corpus
     from lmrepl.api.model import LanguageModel, load_model
     from lmrepl.api.training import mix, train
+    from lmrepl.corpus.catalogue import entries as list_corpora
+    from lmrepl.corpus.catalogue import fetch as get_corpus
+    from lmrepl.corpus.corpus import Corpus
     from lmrepl.formats.places import saved_models
-    from lmrepl.text.catalogue import entries as list_corpora
-    from lmrepl.text.catalogue import fetch as get_corpus
-    from lmrepl.text.corpus import Corpus
 
 __all__ = [
     "Corpus",
@@ -49,13 +49,13 @@ __all__ = [
 
 # Loaded on first use, so that a command pays only for what it needs.
 _HOMES = {
-    "Corpus": "text.corpus:Corpus",
+    "Corpus": "corpus.corpus:Corpus",
     "LanguageModel": "api.model:LanguageModel",
     "corpus_from_text": "api.corpora:corpus_from_text",
     "corpus_info": "api.corpora:corpus_info",
     "count_ngrams": "api.corpora:count_ngrams",
-    "get_corpus": "text.catalogue:fetch",
-    "list_corpora": "text.catalogue:entries",
+    "get_corpus": "corpus.catalogue:fetch",
+    "list_corpora": "corpus.catalogue:entries",
     "load_corpus": "api.corpora:load_corpus",
     "load_model": "api.model:load_model",
     "mix": "api.training:mix",

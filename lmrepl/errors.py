@@ -42,3 +42,8 @@ class TrainingInterrupted(KeyboardInterrupt):
     def __init__(self, model: object) -> None:
         super().__init__()
         self.model = model
+
+
+def require_choice(flag: str, value: object, choices: tuple[str, ...]) -> None:
+    if value not in choices:
+        raise OptionError(f"{flag} is {', '.join(choices[:-1])} or {choices[-1]}, not {value!r}.")

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from lmrepl.api.scalars import takes_numpy_scalars
 from lmrepl.errors import OptionError
-from lmrepl.text.options import ReadOptions
+from lmrepl.reading.options import ReadOptions
 
 if TYPE_CHECKING:
+    from lmrepl.corpus.corpus import Corpus
+    from lmrepl.reading.files import Source
     from lmrepl.results.facts import CorpusInfo, NgramCount
-    from lmrepl.text.codec import Codec
-    from lmrepl.text.corpus import Corpus
-    from lmrepl.text.files import Source
+    from lmrepl.tokens.text_codec import TextCodec
 
 # A loaded corpus, or what to load one from.
 CorpusLike: TypeAlias = "Corpus | Source | Sequence[Source]"
@@ -31,7 +31,7 @@ def load_corpus(
     field: str | None = None,
 ) -> Corpus:
     """Reads files, folders, catalogue names or "-" (standard input) as one corpus."""
-    from lmrepl.text import loading
+    from lmrepl.corpus import loading
 
     flat = [source for each in sources for source in _as_list(each)]
     read = ReadOptions(split, encoding, field)
@@ -49,7 +49,7 @@ def corpus_from_text(
     split: str = "auto",
 ) -> Corpus:
     """A corpus from a string, read as a file's content would be."""
-    from lmrepl.text import loading
+    from lmrepl.corpus import loading
 
     read = ReadOptions(split)
     return loading.corpus_from_text(
@@ -71,10 +71,12 @@ def count_ngrams(corpus: Corpus, text: str) -> list[NgramCount]:
     return count_in_corpus(corpus.sentences, corpus.codec.align(text, raw=True))
 
 
-def read_as(codec: Codec, corpus: CorpusLike, read: ReadOptions | None = None, raw: bool = False) -> Corpus:
+def read_as(
+    codec: TextCodec, corpus: CorpusLike, read: ReadOptions | None = None, raw: bool = False
+) -> Corpus:
     """The corpus, tokenised the way that `codec` reads."""
-    from lmrepl.text.corpus import Corpus
-    from lmrepl.text.loading import load_for
+    from lmrepl.corpus.corpus import Corpus
+    from lmrepl.corpus.loading import load_for
 
     if not isinstance(corpus, Corpus):
         return load_for(codec, _as_list(corpus), read or ReadOptions(), raw=raw)
@@ -85,7 +87,7 @@ def read_as(codec: Codec, corpus: CorpusLike, read: ReadOptions | None = None, r
     return corpus
 
 
-def same_tokens(one: Codec, other: Codec) -> bool:
+def same_tokens(one: TextCodec, other: TextCodec) -> bool:
     """Whether both cut a sentence into the same tokens."""
     return len({(c.options.unit, c.options.folds_case, c.options.pretokenized) for c in (one, other)}) == 1
 

@@ -18,21 +18,21 @@ from lmrepl.errors import OptionError
 from lmrepl.formats import places
 from lmrepl.formats.bundle import Bundle
 from lmrepl.formats.files import read_bundle, write_bundle
+from lmrepl.reading.options import ReadOptions
 from lmrepl.tasks.predictor import Predictor
-from lmrepl.text.options import ReadOptions
 
 if TYPE_CHECKING:
     from pathlib import Path
 
+    from lmrepl.corpus.corpus import Corpus
     from lmrepl.ids import Sentences
+    from lmrepl.reading.files import Source
     from lmrepl.results.completion import Completion, Suggestions
     from lmrepl.results.explanation import Explanation
     from lmrepl.results.facts import ModelInfo, Neighbour, NgramCount
     from lmrepl.results.prediction import Prediction
     from lmrepl.results.sample import Sample
     from lmrepl.results.scores import Evaluation, FilterReport, PairAccuracy, Ranked, Score
-    from lmrepl.text.corpus import Corpus
-    from lmrepl.text.files import Source
 
 log = logging.getLogger("lmrepl")
 
@@ -299,8 +299,8 @@ class LanguageModel:
         unknown: str = "penalty",
     ) -> PairAccuracy:
         """Accuracy on (good, bad) sentences, or on a file of them."""
+        from lmrepl.reading.pairs import read_pairs
         from lmrepl.tasks.choose import judge_pairs
-        from lmrepl.text.pairs import read_pairs
 
         listed = read_pairs(pairs) if isinstance(pairs, str | os.PathLike) else pairs
         return judge_pairs(self._predictor(input, split), listed, unknown)

@@ -13,6 +13,7 @@ from lmrepl.api.corpora import CorpusLike, load_corpus, read_as, same_tokens
 from lmrepl.api.model import LanguageModel
 from lmrepl.api.scalars import plain, takes_numpy_scalars
 from lmrepl.api.texts import TextsAtHand
+from lmrepl.corpus.corpus import Corpus
 from lmrepl.errors import LmreplError, OptionError, TrainingInterrupted
 from lmrepl.formats.bundle import Bundle, Provenance, hash_ids
 from lmrepl.ids import UNKNOWN, Array, Sentences
@@ -20,8 +21,7 @@ from lmrepl.models.base import Model
 from lmrepl.models.neural.options import NetworkOptions
 from lmrepl.models.ngram.options import NgramOptions
 from lmrepl.results.training import Progress
-from lmrepl.text.codec import Codec
-from lmrepl.text.corpus import Corpus
+from lmrepl.tokens.text_codec import TextCodec
 
 log = logging.getLogger("lmrepl")
 
@@ -116,7 +116,7 @@ def train(
 
 def _corpus_and_codec(
     corpus: CorpusLike, vocabulary: LanguageModel | CorpusLike | None, min_count: int, max_vocab: int | None
-) -> tuple[Corpus, Codec]:
+) -> tuple[Corpus, TextCodec]:
     if isinstance(vocabulary, LanguageModel):
         if min_count != 1 or max_vocab is not None:
             raise OptionError("The vocabulary is the model's; leave out --min-count and --max-vocab.")
@@ -133,7 +133,7 @@ def _with_texts(bundle: Bundle, texts: Mapping[str, Array], keep_text: bool) -> 
     return model
 
 
-def _held_out_text(codec: Codec, source: CorpusLike, flag: str) -> Sentences:
+def _held_out_text(codec: TextCodec, source: CorpusLike, flag: str) -> Sentences:
     corpus = read_as(codec, source)
     sentences = corpus.encode_for(codec)
     advice = f"Give {flag} a text more like the training text"
@@ -155,7 +155,7 @@ def _warn_of_unknown_words(corpus: Corpus, encoded: Sentences, much: float, advi
 def odd_ones_out(models: Sequence[LanguageModel]) -> list[LanguageModel]:
     """Those that predict other tokens than most do, so that their perplexities cannot be compared."""
 
-    def comparable(one: Codec, other: Codec) -> bool:
+    def comparable(one: TextCodec, other: TextCodec) -> bool:
         return same_tokens(one, other) and (
             one.vocabulary == other.vocabulary or set(one.vocabulary.words) == set(other.vocabulary.words)
         )
@@ -200,16 +200,16 @@ def mix(
     return _with_texts(Bundle(codec, mixture, provenance), texts, keep_text)
 
 
-def joint_codec(models: Sequence[LanguageModel]) -> tuple[Codec, list[Array]]:
+def joint_codec(models: Sequence[LanguageModel]) -> tuple[TextCodec, list[Array]]:
     """What their mixture reads with, and for each model (V,) the words' ids in it."""
-    from lmrepl.text.joining import join_codecs
+    from lmrepl.tokens.joining import join_codecs
 
     if len({model._bundle.codec.options.unit for model in models}) > 1:
         raise LmreplError("Models of words and of characters cannot be mixed; train all with one --unit.")
     return join_codecs([model._bundle.codec for model in models])
 
 
-def _over_one_vocabulary(models: Sequence[LanguageModel]) -> tuple[Codec, list[Model], dict[str, Array]]:
+def _over_one_vocabulary(models: Sequence[LanguageModel]) -> tuple[TextCodec, list[Model], dict[str, Array]]:
     """The joint codec, and the models and their texts at hand in its ids."""
     from lmrepl.models.widened import Widened
 

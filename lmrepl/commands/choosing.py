@@ -15,8 +15,8 @@ from lmrepl.commands.group import command
 from lmrepl.commands.query import Query, asks_model
 from lmrepl.commands.scoring import unknown_option
 from lmrepl.errors import OptionError
+from lmrepl.reading.stream import LineStream, RecordStream
 from lmrepl.tasks.filter import Limits, LineFilter
-from lmrepl.text.stream import LineStream, RecordStream
 from lmrepl.views import notices, sheets
 from lmrepl.views.safe import printable
 

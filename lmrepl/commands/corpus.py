@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from lmrepl.api.corpora import load_corpus
-from lmrepl.text import catalogue
+from lmrepl.corpus import catalogue
 from lmrepl.views import notices, style
 
 if TYPE_CHECKING:
     from lmrepl.api.model import LanguageModel
     from lmrepl.commands.workspace import Workspace
-    from lmrepl.text.corpus import Corpus
+    from lmrepl.corpus.corpus import Corpus
 
 DEFAULT_CORPUS = "starter"
 

@@ -14,8 +14,8 @@ from lmrepl.api.training import train
 from lmrepl.commands import corpus, options
 from lmrepl.commands.group import command
 from lmrepl.commands.query import Query, asks_model, model_options, with_query
+from lmrepl.corpus.corpus import Corpus
 from lmrepl.results.facts import NgramCount
-from lmrepl.text.corpus import Corpus
 from lmrepl.views import notices, sheets
 
 

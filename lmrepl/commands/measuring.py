@@ -12,10 +12,10 @@ from lmrepl.commands import corpus, options
 from lmrepl.commands.group import command
 from lmrepl.commands.query import Query, asks_model, warn_if_not_comparable
 from lmrepl.commands.scoring import unknown_option
+from lmrepl.corpus.corpus import Corpus
 from lmrepl.errors import OptionError
-from lmrepl.text.corpus import Corpus
-from lmrepl.text.options import ReadOptions
-from lmrepl.text.pairs import read_pairs
+from lmrepl.reading.options import ReadOptions
+from lmrepl.reading.pairs import read_pairs
 from lmrepl.views import notices, sheets
 
 

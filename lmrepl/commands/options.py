@@ -40,7 +40,7 @@ def _model_names() -> list[str]:
 
 
 def _corpus_names() -> list[str]:
-    from lmrepl.text.catalogue import names
+    from lmrepl.corpus.catalogue import names
 
     return names()
 

@@ -19,7 +19,7 @@ from lmrepl.views.output import Output
 
 if TYPE_CHECKING:
     from lmrepl.commands.corpus import CorpusRequest
-    from lmrepl.text.stream import LineStream
+    from lmrepl.reading.stream import LineStream
     from lmrepl.views.screen import Screen
 
 
@@ -131,8 +131,8 @@ class Query:
             return None
         if self.workspace.in_repl and self.file in (None, "-"):
             raise OptionError("Give some text, or a file of lines with --file.")
-        from lmrepl.text.options import ReadOptions
-        from lmrepl.text.stream import LineStream
+        from lmrepl.reading.options import ReadOptions
+        from lmrepl.reading.stream import LineStream
 
         if self.file is None and stdin_is_terminal():
             notices.notice("Reading lines from the keyboard; Ctrl-D ends.")

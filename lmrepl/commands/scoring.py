@@ -14,9 +14,9 @@ from lmrepl.api.streaming import open_scorer
 from lmrepl.commands import options
 from lmrepl.commands.group import command
 from lmrepl.commands.query import Query, asks_model, warn_if_not_comparable
+from lmrepl.reading.stream import LineStream, RecordStream
 from lmrepl.results.scores import ScoreBatch, as_threshold
 from lmrepl.tasks.score import ScoreOptions
-from lmrepl.text.stream import LineStream, RecordStream
 from lmrepl.views import style
 from lmrepl.views.score_rows import ScoreRows
 from lmrepl.views.tally import Tally

@@ -11,9 +11,9 @@ import click
 from lmrepl.commands import corpus, options
 from lmrepl.commands.group import command
 from lmrepl.commands.query import Query, model_options, with_query
+from lmrepl.corpus import catalogue
 from lmrepl.errors import LmreplError, OptionError
 from lmrepl.formats import places
-from lmrepl.text import catalogue
 from lmrepl.views import notices, sheets
 
 

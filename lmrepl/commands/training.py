@@ -16,11 +16,11 @@ from lmrepl.commands.query import Query, with_query
 from lmrepl.commands.rescue import rescue, rescue_costly_models
 from lmrepl.commands.storing import input_paths, report_saved
 from lmrepl.commands.workspace import OpenModel
+from lmrepl.corpus.corpus import Corpus
 from lmrepl.errors import ModelFileError, OptionError, TrainingInterrupted
 from lmrepl.formats import places
 from lmrepl.models.ngram.options import SMOOTHINGS
-from lmrepl.text.corpus import Corpus
-from lmrepl.text.options import ReadOptions
+from lmrepl.reading.options import ReadOptions
 from lmrepl.views import notices
 from lmrepl.views.training import TrainingView
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from lmrepl.ids import Array
 from lmrepl.models.base import Model
-from lmrepl.text.codec import Codec
+from lmrepl.tokens.text_codec import TextCodec
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Provenance:
 
 @dataclass(frozen=True)
 class Bundle:
-    codec: Codec
+    codec: TextCodec
     model: Model
     # Each text, oldest first: none for an imported model, perhaps several for a mixed or resumed one.
     provenance: tuple[Provenance, ...] = ()

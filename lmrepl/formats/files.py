@@ -20,7 +20,7 @@ def read_bundle(path: Path, verify: bool = False, *, mapped: bool = False) -> Bu
         raise ModelFileError(f"Cannot read {path}: {error.strerror}.") from None
     if looks_native(head) or path.suffix == SUFFIX:
         return read_native(path, mapped and not verify)
-    from lmrepl.formats.arpa_reader import read_arpa
+    from lmrepl.formats.arpa.reader import read_arpa
 
     return read_arpa(path)
 
@@ -30,7 +30,7 @@ def write_bundle(bundle: Bundle, path: Path, kind: str) -> None:
     check_writable(path, kind)
     with replacing(path) as temporary:
         if kind == "arpa":
-            from lmrepl.formats.arpa_writer import write_arpa
+            from lmrepl.formats.arpa.writer import write_arpa
 
             write_arpa(bundle, temporary, compress=path.suffix.lower() == ".gz")
         elif kind == "vec":

@@ -18,7 +18,7 @@ from lmrepl.ids import Array
 from lmrepl.limits import require_memory
 from lmrepl.models import registry
 from lmrepl.models.base import checked
-from lmrepl.text.codec import Codec
+from lmrepl.tokens.text_codec import TextCodec
 
 FORMAT_VERSION = 2
 
@@ -78,7 +78,7 @@ def read_native(path: Path, mapped: bool = False) -> Bundle:
     try:
         if not mapped and _checksum(arrays) != document["crc32"]:
             raise ValueError("its arrays do not match their checksum")
-        codec = Codec.unpack(document["text"], arrays)
+        codec = TextCodec.unpack(document["text"], arrays)
         model = registry.unpack(document["model"], arrays, "model.", len(codec.vocabulary))
         texts = {
             name.removeprefix(_TEXT): checked(arrays, name, "u", (None,))

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from lmrepl.errors import CorpusError, ModelFileError, OptionError
 from lmrepl.home import data_folder
-from lmrepl.text.files import Source, open_bytes
+from lmrepl.reading.files import Source, open_bytes
 
 SUFFIX = ".safetensors"
 _LOCAL_FOLDER = Path("saved_models")

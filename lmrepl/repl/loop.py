@@ -16,8 +16,8 @@ from lmrepl.commands.rescue import rescue_costly_models
 from lmrepl.commands.session import adopt
 from lmrepl.commands.workspace import OpenModel, Workspace
 from lmrepl.errors import OptionError
+from lmrepl.reading.stream import LineStream
 from lmrepl.repl.lines import Quit, run_line
-from lmrepl.text.stream import LineStream
 
 
 @command("repl")

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from lmrepl.corpus.corpus import Corpus
 from lmrepl.errors import OptionError
 from lmrepl.ids import END, MARKERS, START, UNKNOWN, Sentences
 from lmrepl.limits import MAX_CONTEXT
@@ -14,8 +15,7 @@ from lmrepl.models.ngram.counts import count_ngrams
 from lmrepl.results.facts import CorpusInfo, NgramCount, OrderInfo
 from lmrepl.tasks.occurrences import occurrences
 from lmrepl.tasks.predictor import Predictor, likeliest
-from lmrepl.text.codec import Token
-from lmrepl.text.corpus import Corpus
+from lmrepl.tokens.codec import Token
 
 _SURVEYED_ORDERS, _COMMONEST = 5, 8
 _MOST_TOKENS = 1000

@@ -7,12 +7,12 @@ from functools import cache
 
 import numpy as np
 
+from lmrepl.corpus.corpus import Corpus
 from lmrepl.ids import END, UNKNOWN, Array, Sentences
 from lmrepl.results.scores import Evaluation, perplexity
 from lmrepl.tasks.predictor import Predictor
 from lmrepl.tasks.unknown import check_charge, penalise, warn_if_unfamiliar
 from lmrepl.tasks.walk import distributions, ranks
-from lmrepl.text.corpus import Corpus
 
 _BATCH_POSITIONS = 1 << 18
 _SUGGESTIONS = 3

@@ -13,7 +13,8 @@ from lmrepl.errors import LmreplError, OptionError
 from lmrepl.ids import MARKERS, START, UNKNOWN, Array, Sentences
 from lmrepl.models.base import Model, State
 from lmrepl.results.prediction import PrefixWord
-from lmrepl.text.codec import Codec, Token
+from lmrepl.tokens.codec import Token
+from lmrepl.tokens.text_codec import TextCodec
 
 # A typed line is far shorter than this; past it, states are not worth their memory.
 _REMEMBERED_STATES = 1000
@@ -34,7 +35,7 @@ class Prefix:
 class Predictor:
     """`raw` is --input raw, and `whole` keeps a line as one sentence."""
 
-    def __init__(self, codec: Codec, model: Model, *, raw: bool = False, whole: bool = False) -> None:
+    def __init__(self, codec: TextCodec, model: Model, *, raw: bool = False, whole: bool = False) -> None:
         self.codec, self.model, self.raw, self.whole = codec, model, raw, whole
         self.vocabulary = codec.vocabulary
         self.by_character = codec.options.unit == "char"

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import lmrepl
-from lmrepl.text import stream
+from lmrepl.reading import stream
 
 TEXT = "the cat sat / the cat sat / the dog ran / café"
 

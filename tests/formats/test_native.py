@@ -44,7 +44,7 @@ def test_a_newer_file_says_to_upgrade(small_model, part):
     document = inner = document_of(path)
     for key in part[:-1]:
         inner = inner[key]
-    inner[part[-1]] = "transformer" if part[-1] == "kind" else 3
+    inner[part[-1]] = "hologram" if part[-1] == "kind" else 99
     with pytest.raises(lmrepl.ModelFileError, match="upgrade lmrepl"):
         lmrepl.load_model(rewritten(path, document))
 

@@ -9,7 +9,7 @@ import numpy as np
 from lmrepl.ids import Array
 from lmrepl.models.base import State, select
 from lmrepl.tasks.writing.steering import Target
-from lmrepl.text.traits import NO_PAIR, Traits
+from lmrepl.tokens.traits import NO_PAIR, Traits
 
 MEMORY = 64  # earlier tokens that are checked for loops and copies
 NOTHING = -1  # in place of a token, before the text began

@@ -13,8 +13,8 @@ from lmrepl.tasks.writing.drafts import MEMORY, Request, Task, marks_left_open
 from lmrepl.tasks.writing.material import Material
 from lmrepl.tasks.writing.options import WriteOptions
 from lmrepl.tasks.writing.steering import Target
-from lmrepl.text.characters import is_unspaced
-from lmrepl.text.writing import Written
+from lmrepl.tokens.characters import is_unspaced
+from lmrepl.tokens.detokeniser import Written
 
 # A sentence that is hard to find is asked for again and again, and after so many tries with less.
 _STRICT_TRIES = 3  # these also keep to the corpus's usual lengths

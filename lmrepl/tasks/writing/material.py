@@ -9,7 +9,7 @@ from lmrepl.models.base import Model, ngrams_of
 from lmrepl.tasks.copies import COPY_LENGTH, CopyFinder
 from lmrepl.tasks.writing.attested import Attested
 from lmrepl.tasks.writing.moods import Moods
-from lmrepl.text.codec import Codec
+from lmrepl.tokens.text_codec import TextCodec
 
 # A sentence's tokens, where there is no text to measure: fairly short, fairly long, and the longest.
 _USUAL_LENGTHS = {"prose": (7, 15, 34), "verse": (6, 8, 11), "list": (1, 4, 60)}
@@ -19,7 +19,7 @@ _CHARACTERS_IN_A_WORD = 5
 
 
 class Material:
-    def __init__(self, codec: Codec, model: Model, text: Sentences | None, genre: str) -> None:
+    def __init__(self, codec: TextCodec, model: Model, text: Sentences | None, genre: str) -> None:
         self.genre, self.traits = genre, codec.traits
         # Where characters spell out words between spaces, a limit in words takes that many more tokens.
         self.word_length = _CHARACTERS_IN_A_WORD if _spells_words(codec, text, genre) else 1
@@ -54,7 +54,7 @@ def _lacks_words_of(model: Model, text: Sentences) -> bool:
     return bool(lacking[np.unique(ngrams_of(model, 2))].sum() > 0.1 * model.size)
 
 
-def _spells_words(codec: Codec, text: Sentences | None, genre: str) -> bool:
+def _spells_words(codec: TextCodec, text: Sentences | None, genre: str) -> bool:
     if codec.options.unit != "char":
         return False
     spaces = codec.traits.words

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from lmrepl.ids import Array, Sentences
-from lmrepl.text.traits import Traits
+from lmrepl.tokens.traits import Traits
 
 
 class Moods:

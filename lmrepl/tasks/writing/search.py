@@ -19,7 +19,7 @@ from lmrepl.tasks.draw import DrawOptions, draw_among
 from lmrepl.tasks.predictor import Predictor
 from lmrepl.tasks.writing.drafts import MEMORY, NOTHING, Drafts, Request
 from lmrepl.tasks.writing.material import Material
-from lmrepl.text.traits import NO_PAIR
+from lmrepl.tokens.traits import NO_PAIR
 
 DRAFTS = 10  # of each sentence
 _REPLACED = 2  # of those, after each token

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import lmrepl
-from lmrepl.text.catalogue import locate
+from lmrepl.corpus.catalogue import locate
 
 
 @cache

@@ -1,0 +1,1 @@
+"""From documents to a Corpus: finding, cleaning and splitting them."""

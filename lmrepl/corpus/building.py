@@ -1,0 +1,73 @@
+"""Lines to ids while the vocabulary is still growing."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import count, starmap
+from operator import itemgetter
+from typing import TypeVar
+
+import numpy as np
+
+from lmrepl.ids import MARKERS, Sentences
+from lmrepl.tokens.bulk.encoding import ChunkTable, SpacedTable
+from lmrepl.tokens.counting import commonest_first, count_ids, earliest_first
+from lmrepl.tokens.markers import MARKER_OF
+from lmrepl.tokens.options import TextOptions
+from lmrepl.tokens.spelling import Spellings, learn_spellings
+from lmrepl.tokens.text_codec import TextCodec
+from lmrepl.tokens.tokeniser import ChunkReader, written_form
+from lmrepl.tokens.vocabulary import Vocabulary
+
+_Key = TypeVar("_Key")
+
+
+class Builder:
+    """Numbers each way of writing a token as it comes, and merges them into types at the end."""
+
+    def __init__(self, read: ChunkReader | None, options: TextOptions) -> None:
+        self._blocks: list[Sentences] = []
+        self._types = types = _numbering(MARKERS)
+        self._forms = forms = _numbering([(marker, marker) for marker in MARKERS])  # by (token, piece)
+        self._table = (
+            SpacedTable(lambda chunks: map(types.__getitem__, map(MARKER_OF.get, chunks, chunks)))
+            if read is None
+            else ChunkTable(read, forms.__getitem__, options)
+        )
+
+    def add(self, lines: Sequence[str], cut: bool) -> int:
+        """Returns how many tokens the lines held."""
+        sentences, _ = self._table.encode(lines, cut)
+        self._blocks.append(sentences)
+        return len(sentences.ids) - 2 * len(sentences)
+
+    def finish(self, options: TextOptions, genre: str) -> tuple[TextCodec, Sentences]:
+        spaced = isinstance(self._table, SpacedTable)
+        del self._table  # the largest thing held
+        text = Sentences.from_lengths(
+            np.concatenate([block.ids for block in self._blocks]),
+            np.concatenate([block.lengths for block in self._blocks]),
+        )
+        self._blocks.clear()
+        if spaced:
+            pairs, types = [], np.arange(len(self._types))
+        else:
+            # The table numbers forms in an order of its own, which must not decide ties.
+            order, places = earliest_first(text.ids, len(self._forms))
+            text = Sentences(places.take(text.ids), text.bounds)
+            pairs = list(map(list(self._forms).__getitem__, order.tolist()))
+            types = np.fromiter(map(self._types.__getitem__, map(itemgetter(0), pairs)), np.intp)  # (forms,)
+        words = list(self._types)
+        order, places = commonest_first(np.bincount(types, count_ids(text.ids, len(types))))
+        chosen = order.tolist()
+
+        spellings = Spellings()
+        if not options.pretokenized:
+            forms = list(starmap(written_form, pairs))
+            spellings = learn_spellings(text, forms, types, words, options).take(chosen)
+        codec = TextCodec(options, Vocabulary(list(map(words.__getitem__, chosen))), spellings, genre)
+        return codec, Sentences(places[types][text.ids], text.bounds)
+
+
+def _numbering(first: Sequence[_Key]) -> dict[_Key, int]:
+    """A dictionary that gives each new key the next number."""
+    return defaultdict(count(len(first)).__next__, zip(first, count()))

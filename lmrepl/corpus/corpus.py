@@ -1,0 +1,97 @@
+"""A text as ids, with what is known about how it was read."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from lmrepl.errors import CorpusError, OptionError
+from lmrepl.ids import MARKERS, UNKNOWN, Array, Sentences
+from lmrepl.tokens.counting import commonest_first, count_ids
+from lmrepl.tokens.options import TextOptions
+from lmrepl.tokens.text_codec import TextCodec
+from lmrepl.tokens.vocabulary import Vocabulary
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Corpus:
+    name: str
+    codec: TextCodec  # every type, commonest first
+    sentences: Sentences
+    encoding: str = "utf-8"  # this and `split` are for display, and comma-joined where files differ
+    split: str = "lines"
+    notes: tuple[str, ...] = ()  # what was left out or skipped
+    paths: tuple[Path, ...] = ()
+
+    @property
+    def options(self) -> TextOptions:
+        return self.codec.options
+
+    @property
+    def words(self) -> int:
+        """Tokens, without the sentence markers."""
+        return len(self.sentences.ids) - 2 * len(self.sentences)
+
+    @property
+    def is_word_list(self) -> bool:
+        """Whether nearly every sentence is one word, so that a model of words has nothing to learn."""
+        return self.options.unit == "word" and bool(np.mean(self.sentences.lengths == 3) >= 0.8)
+
+    def __repr__(self) -> str:
+        return f"<Corpus {self.name}: {len(self.sentences):,} sentences, {self.words:,} words>"
+
+    def restrict(self, min_count: int = 1, max_vocab: int | None = None) -> tuple[TextCodec, Sentences]:
+        """The training vocabulary, and the text with every other word unknown."""
+        for flag, value in (
+            ("--min-count", min_count),
+            ("--max-vocab", 1 if max_vocab is None else max_vocab),
+        ):
+            if not isinstance(value, int | np.integer) or value < 1:
+                raise OptionError(f"{flag} is a whole number from 1 up, not {value!r}.")
+        size = types = len(self.codec.vocabulary)
+        if min_count > 1:
+            counts = count_ids(self.sentences.ids, types)[len(MARKERS) :]
+            size = len(MARKERS) + int(np.count_nonzero(counts >= min_count))
+            if size == len(MARKERS):
+                raise OptionError(f"No word of {self.name} occurs {min_count:,} times; lower --min-count.")
+        if max_vocab is not None:
+            size = min(size, len(MARKERS) + int(max_vocab))
+        if size == types:
+            return self.codec, self.sentences
+        ids = self.sentences.ids
+        kept = Sentences(np.where(ids < size, ids, np.int32(UNKNOWN)), self.sentences.bounds)
+        return _codec_of(self.codec, np.arange(size)), kept
+
+    def encode_for(self, codec: TextCodec) -> Sentences:
+        """The same tokens in another codec's ids."""
+        if codec.vocabulary == self.codec.vocabulary:
+            return self.sentences
+        words = self.codec.vocabulary.words
+        new_ids = np.fromiter(codec.vocabulary.ids_of(words), np.int32, len(words))
+        return Sentences(new_ids[self.sentences.ids], self.sentences.bounds)
+
+    def hold_out(self, share: float) -> tuple[Corpus, Corpus]:
+        """The text without its last `share` of sentences, and those. Each has only its own words."""
+        if not 0 < share < 1:
+            raise OptionError(f"--holdout is a share between 0 and 1, such as 0.1, not {share!r}.")
+        total = len(self.sentences)
+        if total < 2:
+            raise CorpusError(f"{self.name} has only one sentence, so none can be held out.")
+        kept = total - min(max(round(total * share), 1), total - 1)
+        return self._part(self.name, 0, kept), self._part(f"{self.name} (held out)", kept, total)
+
+    def _part(self, name: str, first: int, last: int) -> Corpus:
+        bounds = self.sentences.bounds[first : last + 1]
+        ids = self.sentences.ids[bounds[0] : bounds[-1]]
+        order, new_ids = commonest_first(count_ids(ids, len(self.codec.vocabulary)))
+        sentences = Sentences(new_ids[ids], bounds - bounds[0])
+        return replace(self, name=name, codec=_codec_of(self.codec, order), sentences=sentences)
+
+
+def _codec_of(codec: TextCodec, ids: Array) -> TextCodec:
+    """A codec that has only the chosen words, in the order given."""
+    chosen = ids.tolist()
+    vocabulary = Vocabulary(list(map(codec.vocabulary.words.__getitem__, chosen)))
+    return TextCodec(codec.options, vocabulary, codec.spellings.take(chosen), codec.genre)

@@ -1,0 +1,131 @@
+"""How a text is laid out in lines, and so which stretches of it hold whole sentences."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby, pairwise
+
+from lmrepl.tokens.characters import is_han, is_unspaced
+
+_SAMPLE_RUNS, _RUN_CHARACTERS = 12, 6000
+_SLAB_CHARACTERS = 1 << 21
+# Nobody wraps text narrower or wider than this.
+_WRAP_WIDTHS = range(24, 141)
+_STOP = r"""[.!?。．！？।؟]["'”’»)_」]*"""
+_FINAL_STOP = re.compile(_STOP + r"\Z")
+# Three small letters come first, which rules out initials and most titles.
+_INNER_STOP = re.compile(r"""[.!?](?<=[^\W\dA-Z]{3}.)["'”’»)_]*\s+["'“‘«(_]*\w|[。．！？।][”’」"\s]*\w""")
+
+
+def sample(text: str) -> list[str]:
+    """Runs of lines from all through a text, stripped, with a blank line between runs."""
+    if len(text) <= _SAMPLE_RUNS * _RUN_CHARACTERS:
+        return list(map(str.strip, text.split("\n")))
+    lines = []
+    for start in range(0, len(text), len(text) // _SAMPLE_RUNS + 1):
+        run = text[start : start + _RUN_CHARACTERS].split("\n")
+        lines += [*map(str.strip, run[1:-1] or run), ""]
+    return lines
+
+
+def slabs(text: str, gap: str) -> Iterator[list[str]]:
+    """A text's lines, a few megabytes at a time. Each slab but the last ends at a `gap`."""
+    size = len(text) // (len(text) // _SLAB_CHARACTERS + 1)
+    start = 0
+    while (end := text.find(gap, start + size)) >= 0:
+        yield text[start:end].split("\n")
+        start = end + len(gap)
+    yield text[start:].split("\n")
+
+
+def is_wrapped(lines: list[str]) -> bool:
+    """Whether sampled lines end where the page does, rather than where the sense does."""
+    filled = [line for line in lines if line]
+    width = _page_width(filled)
+    pairs = [(line, after) for line, after in pairwise(lines) if line and after]
+    if width not in _WRAP_WIDTHS or not pairs or len(pairs) < len(filled) / 6:
+        return False
+    # Verse begins each line with a capital, and a list of sentences ends each with a stop.
+    run_on = sum(
+        _width(line) >= 0.7 * width and not _FINAL_STOP.search(line[-6:]) and not after[0].isupper()
+        for line, after in pairs
+    )
+    if run_on < 0.35 * len(pairs):
+        return False
+    # Search queries and lyrics run on too, but have hardly any stops.
+    stops = sum(bool(_FINAL_STOP.search(line[-6:]) or _INNER_STOP.search(line)) for line in filled)
+    return stops >= len(filled) / 8
+
+
+def has_long_lines(lines: list[str]) -> bool:
+    """Whether sampled lines are too long to have been wrapped."""
+    return _page_width([line for line in lines if line]) > _WRAP_WIDTHS[-1]
+
+
+def has_paragraph_lines(lines: list[str]) -> bool:
+    """Whether sampled lines commonly hold several sentences."""
+    filled = [line for line in lines if line]
+    return sum(len(_INNER_STOP.findall(line)) for line in filled) > 0.3 * len(filled)
+
+
+def is_tokenized(lines: list[str]) -> bool:
+    """Whether sampled lines have their punctuation or clitics set off by spaces."""
+    filled = [line for line in lines if line]
+    spaced = sum(
+        " , " in line or " 's " in line or " <unk> " in line.lower() or line[-2:] == " ." for line in filled
+    )
+    return spaced > max(0.4 * len(filled), 20)
+
+
+def genre_of(text: str, split: str) -> str:
+    """Whether the sequences that `split` cuts from a text are prose, verse or the items of a list."""
+    if split != "lines":
+        return "prose" if split == "prose" else "list"
+    lines = sample(text)
+    filled = [line for line in lines if line]
+    words = sum(len(line.split()) for line in filled) / max(len(filled), 1)
+    stops = sum(bool(_FINAL_STOP.search(line[-6:])) for line in filled)
+    if stops >= 0.9 * len(filled):
+        return "prose"
+    # Verse comes in stanzas, or else runs on past many of its line ends.
+    stanzas = [len(list(block)) for is_filled, block in groupby(lines, bool) if is_filled]
+    in_stanzas = len(stanzas) > 1 and 2 <= len(filled) / len(stanzas) <= 20
+    pauses = sum(line[-1] in ",;:，" for line in filled)
+    return "verse" if (in_stanzas and 3 <= words <= 12) or pauses >= 0.2 * len(filled) else "list"
+
+
+def paragraphs(lines: list[str]) -> list[str]:
+    """Each block between blank lines, as one line."""
+    return [_rejoin(list(block)) for filled, block in groupby(map(str.strip, lines), bool) if filled]
+
+
+def mend_breaks(blocks: list[str]) -> list[str]:
+    """Join each paragraph that stops in mid-sentence, as before a letter or a verse, to the next."""
+    mended: list[str] = []
+    unfinished: list[str] = []
+    for block in blocks:
+        if block[-1] in ",，" or (is_han(block[-1]) and "，" in block):
+            unfinished.append(block)
+        else:
+            mended.append(_rejoin([*unfinished, block]) if unfinished else block)
+            unfinished = []
+    return [*mended, _rejoin(unfinished)] if unfinished else mended
+
+
+def _rejoin(lines: list[str]) -> str:
+    joined = " ".join(lines)
+    if joined.isascii() or max([line[-1] for line in lines] + lines) < "\u3000":
+        return joined  # no line begins or ends with Chinese
+    # Chinese is wrapped anywhere, even inside a word.
+    parts = lines[:1]
+    for line, after in pairwise(lines):
+        parts.append(after if is_unspaced(line[-1]) or is_unspaced(after[0]) else f" {after}")
+    return "".join(parts)
+
+
+def _page_width(lines: list[str]) -> int:
+    return sorted(map(_width, lines))[len(lines) * 9 // 10] if lines else 0
+
+
+def _width(line: str) -> int:
+    """Roughly, in columns."""
+    return len(line) * (2 if is_unspaced(line[len(line) // 2]) else 1)

@@ -1,1 +1,0 @@
-"""Bytes to token ids and back: reading, sentences, tokens, vocabulary, corpus and catalogue."""

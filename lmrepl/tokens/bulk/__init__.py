@@ -1,0 +1,1 @@
+"""The speed tricks that turn many lines into ids at once."""

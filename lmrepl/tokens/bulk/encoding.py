@@ -1,0 +1,171 @@
+"""The bulk way from lines to ids: Python touches each distinct chunk once, and NumPy does the rest."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import chain, compress, count, islice
+from typing import TypeAlias
+
+import numpy as np
+
+from lmrepl.ids import END, START, Array, Sentences, ranges
+from lmrepl.tokens.boundaries import CAPITAL, ENDS_SENTENCE, SMALL
+from lmrepl.tokens.bulk.frames import plain_tokens, read_frame, take_out_words
+from lmrepl.tokens.bulk.splitting import ChunkNumbers, Numbering
+from lmrepl.tokens.characters import SPACE
+from lmrepl.tokens.markers import is_lower
+from lmrepl.tokens.options import TextOptions
+from lmrepl.tokens.tokeniser import ChunkReader
+
+# Gives the id of a (token, piece as typed) pair.
+FormNumbering: TypeAlias = Callable[[tuple[str, str]], int]
+
+_CHUNKS_AT_ONCE = 200  # few enough to be freed before the garbage collector looks at them
+
+
+class SpacedTable:
+    """For pretokenized text, where each chunk is a token."""
+
+    size = 0  # it does not grow
+
+    def __init__(self, number: Numbering) -> None:
+        self._find_ids = ChunkNumbers(number)
+
+    def encode(self, lines: Sequence[str], cut: bool) -> tuple[Sentences, Array]:
+        """The sentences, and the (lines + 1,) index of each line's first. A line is never cut."""
+        ids, line_starts = self._find_ids(lines)
+        typed_markers = np.flatnonzero((ids == START) | (ids == END))
+        if len(typed_markers):
+            ids = np.delete(ids, typed_markers)
+            line_starts -= np.searchsorted(typed_markers, line_starts)
+        filled = line_starts[1:] > line_starts[:-1]
+        return _add_markers(ids, line_starts[np.append(filled, True)]), _offsets(filled)
+
+
+class _Readings:
+    """Chunks as they were read, a row each."""
+
+    def __init__(self) -> None:
+        self._ids = array("i")  # every row's ids, end to end; ~id where a sentence starts inside a chunk
+        self._bounds = array("q", [0])  # (rows + 1,)
+        self.heads = bytearray()  # (rows,)
+        self.tails = bytearray()  # (rows,)
+
+    def ids_of(self, rows: Array) -> tuple[Array, Array]:
+        """The rows' ids, end to end, and how many each has."""
+        bounds = np.frombuffer(self._bounds, np.int64)
+        firsts = bounds[rows]
+        sizes = bounds[1:][rows] - firsts
+        return np.frombuffer(self._ids, np.int32)[ranges(firsts, sizes)], sizes
+
+    def append(self, ids: Array, bounds: Array, heads: Iterable[int], tails: Iterable[int]) -> None:
+        self._bounds.frombytes((bounds[1:] + len(self._ids)).tobytes())
+        self._ids.frombytes(ids.tobytes())
+        self.heads.extend(heads)
+        self.tails.extend(tails)
+
+    def read(self, chunks: list[str], read: ChunkReader, number: FormNumbering) -> None:
+        """Takes what is read a column at a time, which keeps the loops out of Python."""
+        for first in range(0, len(chunks), _CHUNKS_AT_ONCE):
+            some = map(read, chunks[first : first + _CHUNKS_AT_ONCE])
+            tokens, pieces, starts, heads, tails = zip(*some, strict=True)
+            flat = list(chain.from_iterable(tokens))
+            edges = _offsets(np.fromiter(map(len, tokens), np.int64, len(tokens)))  # (chunks + 1,) into flat
+            kept = np.fromiter(map(bool, flat), bool, len(flat))
+            ids = np.zeros(len(flat), np.int32)
+            ids[kept] = list(map(number, compress(zip(flat, chain.from_iterable(pieces), strict=True), flat)))
+            inner = [edges[row] + place for row in compress(count(), starts) for place in starts[row]]
+            ids[inner] = ~ids[inner]
+            self.append(ids[kept], _offsets(kept)[edges], heads, tails)
+
+
+class ChunkTable:
+    """Every chunk met so far, with the ids of its tokens."""
+
+    def __init__(self, read: ChunkReader, number: FormNumbering, options: TextOptions) -> None:
+        self._read = read
+        self._number = number
+        self._options = options
+        self._space = number((SPACE, "")) if options.unit == "char" else None
+        self._rows: dict[str, int] = defaultdict(count().__next__)
+        self._find_rows = ChunkNumbers(partial(map, self._rows.__getitem__))
+        self._readings = _Readings()
+        self.size = 0  # characters in all the chunks
+
+    def encode(self, lines: Sequence[str], cut: bool) -> tuple[Sentences, Array]:
+        """As `SpacedTable.encode`; with `cut`, a line may hold several sentences."""
+        rows, line_rows = self._find_rows(lines)
+        rows = rows.astype(np.intp)
+        self._read_new_chunks()
+        ids, sizes = self._readings.ids_of(rows)  # (tokens,), (chunks,)
+        chunk_starts = _offsets(sizes)  # (chunks + 1,)
+        line_starts = chunk_starts[line_rows]  # (lines + 1,)
+
+        begins = np.zeros(len(ids) + 1, bool)
+        begins[line_starts] = True
+        inner = np.flatnonzero(ids < 0)
+        ids[inner] = ~ids[inner]
+        if cut:
+            begins[inner] = True
+            begins[chunk_starts[self._sentence_starts(lines, rows, line_rows)]] = True
+        starts = np.flatnonzero(begins)  # (sentences + 1,)
+        owners = np.searchsorted(starts, line_starts)
+        if self._space is not None:
+            # Every chunk brings its own space, but a sentence does not begin with one.
+            spaces = np.intersect1d(starts, chunk_starts[:-1][sizes > 0], assume_unique=True)
+            ids = np.delete(ids, spaces)
+            starts -= np.searchsorted(spaces, starts)
+        return _add_markers(ids, starts), owners
+
+    def _read_new_chunks(self) -> None:
+        new = list(islice(reversed(self._rows), len(self._rows) - len(self._readings.heads)))[::-1]
+        self.size += sum(map(len, new))
+        if new and self._options.unit == "word" and not self._options.spaced_tokens:
+            self._read_by_frames(new)
+        else:
+            self._readings.read(new, self._read, self._number)
+
+    def _read_by_frames(self, chunks: list[str]) -> None:
+        frames, words = take_out_words(chunks)
+        frame_rows: dict[str, int] = defaultdict(count().__next__)
+        rows = np.fromiter(map(frame_rows.__getitem__, frames), np.intp, len(frames))  # (chunks,)
+        known = _Readings()
+        known.read(list(frame_rows), partial(read_frame, self._read), self._number)
+
+        ids, sizes = known.ids_of(rows)
+        gaps = np.flatnonzero(ids == START)  # (words,)
+        forms = zip(plain_tokens(words, self._options.folds_case), words, strict=True)
+        ids[gaps] = np.fromiter(map(self._number, forms), np.int32, len(words))
+        heads, tails = (np.frombuffer(ends, np.uint8)[rows] for ends in (known.heads, known.tails))
+        initials = np.array(words, "U1")
+        capitalised = np.repeat(np.arange(len(chunks)), sizes)[gaps[(initials >= "A") & (initials <= "Z")]]
+        heads[capitalised[heads[capitalised] == SMALL]] = CAPITAL
+        self._readings.append(ids, _offsets(sizes), heads.tobytes(), tails.tobytes())
+
+    def _sentence_starts(self, lines: Sequence[str], rows: Array, line_rows: Array) -> Array:
+        """The chunks that follow the end of a sentence."""
+        tails = np.frombuffer(self._readings.tails, np.uint8)[rows[:-1]]
+        before = np.flatnonzero(tails)  # (candidates,)
+        heads = np.frombuffer(self._readings.heads, np.uint8)[rows[before + 1]]
+        lower_lines = np.fromiter(map(is_lower, lines), np.uint8, len(lines))
+        lower = lower_lines[np.searchsorted(line_rows, before, "right") - 1]
+        starts: Array = before[np.array(ENDS_SENTENCE)[lower, tails[before], heads]] + 1
+        return starts
+
+
+def _offsets(sizes: Array) -> Array:
+    offsets = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=offsets[1:])
+    return offsets
+
+
+def _add_markers(ids: Array, starts: Array) -> Sentences:
+    """Put START and END round each sentence; `starts` is (sentences + 1,) and ends with len(ids)."""
+    bounds = starts + 2 * np.arange(len(starts))
+    is_word = np.ones(bounds[-1], bool)
+    is_word[bounds[:-1]] = is_word[bounds[1:] - 1] = False
+    marked = np.full(bounds[-1], END, np.int32)
+    marked[bounds[:-1]] = START
+    marked[is_word] = ids
+    return Sentences(marked, bounds)

@@ -1,0 +1,181 @@
+"""The detokeniser: tokens back into text that reads as text."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from lmrepl.tokens.characters import CLOSERS, DASH, ELLIPSIS, PAIRS, SPACE, is_unspaced
+from lmrepl.tokens.spelling import capitalise
+
+
+class Written(NamedTuple):
+    text: str
+    spans: list[tuple[int, int]]  # where each token is in the text; empty if it was dropped
+
+
+_NO_SPACE_BEFORE = frozenset((*CLOSERS, *".,;:!?%/°।॥،؛؟۔", DASH, ELLIPSIS))
+_NO_SPACE_AFTER = frozenset((*PAIRS, *"$£€¥¿¡/", DASH))
+# A smoothed model can draw two of these in a row, and then a comma gives way.
+_COMMAS = frozenset(",，、")
+_PAUSES = _COMMAS | frozenset(".;:；：。")
+_MAX_NESTING = 16
+SPEECH = frozenset("“‘«「")
+_SPEECH_ENDS = frozenset(PAIRS[quote] for quote in SPEECH)
+_STRAIGHT_QUOTES = ('"', "'")
+
+
+class Page:
+    """Text that grows from a prefix, a token at a time. This one sets tokens between spaces."""
+
+    def __init__(self, prefix: str) -> None:
+        self._parts = [prefix]
+        self._length = len(prefix)
+        self._last = prefix[-1:]  # the last character written
+        self._spans: list[tuple[int, int]] = []
+
+    def add(self, token: str, form: str) -> None:
+        """Write a token, whose usual spelling is `form`."""
+        self._put(form, space=True)
+
+    def new_sentence(self) -> None:
+        pass
+
+    def separate(self, line_ends: str) -> None:
+        """Begins a sentence that stands apart, after 0, 1 or 2 line ends. Speech runs on only past one."""
+        self.new_sentence()
+        self._append(line_ends)
+
+    def finish(self, close: bool) -> Written:
+        """With `close`, quotes and brackets that are still open are closed."""
+        return Written("".join(self._parts), self._spans)
+
+    def _put(self, form: str, space: bool = False) -> None:
+        if space and self._last.strip():
+            self._append(" ")
+        self._spans.append((self._length, self._length + len(form)))
+        self._append(form)
+
+    def _append(self, text: str) -> None:
+        self._parts.append(text)
+        self._length += len(text)
+        self._last = text[-1:] or self._last
+
+
+class CharacterPage(Page):
+    """Characters side by side."""
+
+    def __init__(self, prefix: str, capitals: bool) -> None:
+        super().__init__(prefix)
+        self._capitals = capitals
+        self._capital_due = capitals and not any(map(str.isalnum, prefix))
+        self._space_due = False
+
+    def add(self, token: str, form: str) -> None:
+        if token == SPACE:
+            self._put(" " if self._last.strip() else "")
+            return
+        if self._capital_due and token.isalnum():
+            form, self._capital_due = form.title(), False
+        self._put(form, space=self._space_due and not is_unspaced(self._last))
+        self._space_due = False
+
+    def new_sentence(self) -> None:
+        self._capital_due, self._space_due = self._capitals, True
+
+
+class WordPage(Page):
+    """Punctuation attached, quotes and brackets paired, and sentences capitalised."""
+
+    def __init__(
+        self, prefix: str, typed: Iterable[tuple[str, str]], capitals: bool, stops: Sequence[str]
+    ) -> None:
+        """`typed` has the prefix's (token, piece) pairs. A capital follows any of `stops`."""
+        super().__init__(prefix)
+        self._capitals = capitals
+        self._stops = stops
+        self._capital_due = True
+        self._previous = ""  # the last token written; "" at the start of a sentence
+        self._open: list[tuple[str, str]] = []  # each awaited closer, and how to write it
+        self._has_quote = False  # whether this sentence has had one
+        self._unspaced = False  # whether the last word was Chinese
+        for token, piece in typed:
+            self._note(token, piece)
+
+    def add(self, token: str, form: str) -> None:
+        if token in _COMMAS and self._previous in _PAUSES:
+            self._put("")
+            return
+        if token in _PAUSES and self._previous in _COMMAS:
+            self._take_back_comma()
+        if token in CLOSERS:
+            if not self._awaits(token):
+                self._put("")
+                return
+            self._close_inside(token)
+            form = self._open[-1][1]
+        elif token in SPEECH and self._awaits(PAIRS[token]):
+            if self._previous:  # a quote does not open inside its own kind
+                self._put("")
+                return
+            self._close_inside(None)
+        elif self._capitals and self._capital_due:
+            form = capitalise(form)
+        self._put(form, self._needs_space(token))
+        self._note(token, form)
+
+    def new_sentence(self) -> None:
+        # Speech may run on into the next sentence, but a bracket does not.
+        while self._open and self._open[-1][0] not in _SPEECH_ENDS:
+            self._append(self._open.pop()[1])
+        self._previous, self._capital_due, self._has_quote = "", True, False
+
+    def separate(self, line_ends: str) -> None:
+        if line_ends != "\n":
+            self._close_inside(None)
+        super().separate(line_ends)
+
+    def finish(self, close: bool) -> Written:
+        if close:
+            self._close_inside(None)
+        return super().finish(close)
+
+    def _note(self, token: str, form: str) -> None:
+        """Follow the state of the text past one token."""
+        if token in SPEECH:
+            # He said, "Come in." But: "Come in," he said, "and sit down."
+            self._capital_due |= self._previous in (",", ":") and not self._has_quote
+        self._has_quote |= token in SPEECH or token in _SPEECH_ENDS
+        if token in PAIRS:
+            self._open.append((PAIRS[token], form if form in _STRAIGHT_QUOTES else PAIRS[token]))
+        elif token in CLOSERS:
+            while self._awaits(token) and self._open.pop()[0] != token:
+                pass
+            if self._previous in ("?", "!"):
+                self._capital_due = False  # "Why?" said he.
+        elif token in self._stops:
+            self._capital_due = True
+        elif len(token) > 1 or token.isalnum():
+            self._capital_due = False
+            self._unspaced = is_unspaced(token[-1])
+        self._previous = token
+
+    def _take_back_comma(self) -> None:
+        if self._spans and self._parts[-1] in _COMMAS:  # not one of the prefix
+            self._length -= len(self._parts.pop())
+            self._spans[-1] = (self._length, self._length)
+
+    def _awaits(self, closer: str) -> bool:
+        return any(awaited == closer for awaited, _ in self._open[-_MAX_NESTING:])
+
+    def _close_inside(self, closer: str | None) -> None:
+        """Close whatever was opened since the mark that `closer` ends; with None, everything."""
+        while self._open and self._open[-1][0] != closer:
+            self._append(self._open.pop()[1])
+
+    def _needs_space(self, token: str) -> bool:
+        if is_unspaced(token[0]) or is_unspaced(self._last):
+            return False
+        if self._unspaced and not (token[0].isalnum() and self._last.isalnum()):
+            return False
+        if not self._previous:
+            return token not in CLOSERS
+        return token not in _NO_SPACE_BEFORE and self._previous not in _NO_SPACE_AFTER

@@ -1,0 +1,48 @@
+"""One codec for models that have different vocabularies."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from lmrepl.ids import UNKNOWN, Array
+from lmrepl.tokens.spelling import Spellings
+from lmrepl.tokens.text_codec import TextCodec
+from lmrepl.tokens.vocabulary import Vocabulary, WordList
+
+
+def join_codecs(codecs: Sequence[TextCodec]) -> tuple[TextCodec, list[Array]]:
+    """A codec with every word of them all, and for each of them (V,) the words' ids there, or UNKNOWN.
+
+    It reads text as the most forgiving of them does: ordinary text before pretokenized, and any case
+    before exact case. A word is spelt as in the first that has it.
+    """
+    reader = min(codecs, key=lambda codec: (codec.options.pretokenized, codec.options.keep_case))
+    words: dict[str, int] = {}
+    forms, flips, joined_ids = [], [], []
+    for codec in codecs:
+        own = codec.vocabulary.words
+        if reader.options.folds_case and not codec.options.folds_case:
+            own = _folded(own)
+        for id, word in enumerate(own):
+            if word not in words:
+                words[word] = len(words)
+                forms.append("" if (form := codec.spell(id)) == word else form)
+                flips.append(0 if codec.spellings.flips is None else codec.spellings.flips[id])
+        joined_ids.append([words[word] for word in own])
+
+    own_ids = [np.full(len(words), UNKNOWN, np.int32) for _ in codecs]
+    for own_id, joined in zip(own_ids, joined_ids, strict=True):
+        own_id[joined] = np.arange(len(joined))
+    spellings = reader.spellings
+    if spellings.forms is not None:
+        spellings = Spellings(WordList(forms), np.array(flips, np.uint8), spellings.capitals)
+    return TextCodec(reader.options, Vocabulary(list(words)), spellings, reader.genre), own_ids
+
+
+def _folded(words: list[str]) -> list[str]:
+    """In lower case, except where that would make two words one: "The" stays beside "the"."""
+    taken, folded = set(words), []
+    for word in words:
+        folded.append(word if word.lower() in taken else word.lower())
+        taken.add(folded[-1])
+    return folded

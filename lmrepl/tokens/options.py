@@ -1,0 +1,39 @@
+"""How a model cuts text into tokens."""
+
+from dataclasses import dataclass
+
+from lmrepl.errors import OptionError, require_choice
+
+# Raised whenever the same line would give other tokens.
+TOKENIZER_VERSION = 1
+
+UNITS = ("word", "char")
+SPLITS = ("lines", "prose", "paragraphs")
+# What a text is made of, and so what `write` gives: paragraphs, stanzas, or items that stand alone.
+GENRES = ("prose", "verse", "list")
+
+
+@dataclass(frozen=True)
+class TextOptions:
+    """Stored in a model, and applied to its queries."""
+
+    unit: str = "word"
+    keep_case: bool = False
+    pretokenized: bool = False  # keeps case too, whatever keep_case says
+    split: str = "lines"  # how the training text was cut; only "prose" cuts a query into sentences
+
+    def __post_init__(self) -> None:
+        require_choice("--unit", self.unit, UNITS)
+        require_choice("--split", self.split, SPLITS)
+        for flag, value in (("--keep-case", self.keep_case), ("--pretokenized", self.pretokenized)):
+            if not isinstance(value, bool):
+                raise OptionError(f"{flag} is true or false, not {value!r}.")
+
+    @property
+    def folds_case(self) -> bool:
+        return not (self.keep_case or self.pretokenized)
+
+    @property
+    def spaced_tokens(self) -> bool:
+        """Whether the tokens are simply what stands between spaces."""
+        return self.pretokenized and self.unit == "word"

@@ -1,0 +1,244 @@
+"""A model's way with text: its options, vocabulary and spellings."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from lmrepl.errors import NewerModelError
+from lmrepl.ids import END, START, UNKNOWN, Array, Sentences
+from lmrepl.tokens.boundaries import ENDS_SENTENCE, OPEN
+from lmrepl.tokens.characters import SPACE
+from lmrepl.tokens.codec import Token
+from lmrepl.tokens.detokeniser import CharacterPage, Page, WordPage, Written
+from lmrepl.tokens.markers import MARKER_OF, is_lower
+from lmrepl.tokens.matching import read_matching
+from lmrepl.tokens.options import GENRES, TOKENIZER_VERSION, TextOptions
+from lmrepl.tokens.spelling import Spellings
+from lmrepl.tokens.tokeniser import ChunkReader, read_characters, read_words
+from lmrepl.tokens.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from lmrepl.tokens.bulk.encoding import ChunkTable, SpacedTable
+    from lmrepl.tokens.traits import Traits
+
+
+# What is remembered about chunks is forgotten past these sizes, so an endless stream needs bounded memory.
+_MAX_TABLE_CHARACTERS = 5_000_000
+_MAX_ALIGNED_CHUNKS = 100_000
+_MAX_ALIGNED_LENGTH = 40
+
+
+# Twice as quick as Token(...), which runs Python code.
+_token: Callable[[tuple[int, str, int, int]], Token] = partial(tuple.__new__, Token)
+
+
+class _Aligned(NamedTuple):
+    tokens: list[tuple[int, str, int, int, bool]]  # id, text, span in the chunk, begins a sentence
+    head: int
+    tail: int
+
+
+def chunk_reader(options: TextOptions) -> ChunkReader | None:
+    """The tokeniser for these options; None where a chunk is a token already."""
+    if options.spaced_tokens:
+        return None
+    return partial(read_characters if options.unit == "char" else read_words, fold_case=options.folds_case)
+
+
+class TextCodec:
+    """Text to ids and back.
+
+    Throughout, `raw` is `--input raw`, which matters only to a pretokenized model, and `whole` keeps
+    a line as one sentence.
+    """
+
+    def __init__(
+        self,
+        options: TextOptions,
+        vocabulary: Vocabulary,
+        spellings: Spellings | None = None,
+        genre: str | None = None,
+    ) -> None:
+        self.options = options
+        self.vocabulary = vocabulary
+        self.spellings = spellings or Spellings()
+        self.genre = genre or ("prose" if options.split == "prose" else "list")  # one of GENRES
+        self._tables: dict[bool, ChunkTable | SpacedTable] = {}  # by whether chunks are tokens
+        self._aligned: dict[str, _Aligned] = {}
+
+    def __reduce__(self) -> tuple[Callable[..., TextCodec], tuple[object, ...]]:
+        return TextCodec, (self.options, self.vocabulary, self.spellings, self.genre)
+
+    def pack(self) -> tuple[dict[str, Any], dict[str, Array]]:
+        spec = {
+            "options": asdict(self.options),
+            "tokenizer": TOKENIZER_VERSION,
+            "capitals": self.spellings.capitals,
+            "genre": self.genre,
+        }
+        arrays = {"vocabulary": self.vocabulary.to_array(), **self.spellings.to_arrays()}
+        return spec, arrays
+
+    @classmethod
+    def unpack(cls, spec: Mapping[str, Any], arrays: Mapping[str, Array]) -> TextCodec:
+        """The inverse of `pack`. Raises ValueError if either part is damaged."""
+        try:
+            if spec["tokenizer"] > TOKENIZER_VERSION:
+                raise NewerModelError("it has a newer tokeniser")
+            options, capitals = TextOptions(**spec["options"]), bool(spec["capitals"])
+            vocabulary = Vocabulary.from_array(arrays["vocabulary"])
+        except (KeyError, TypeError) as error:
+            raise ValueError(f"the text settings are incomplete ({error})") from None
+        if (genre := spec.get("genre")) not in (None, *GENRES):
+            raise ValueError("the genre is not known")
+        return cls(options, vocabulary, Spellings.from_arrays(arrays, len(vocabulary), capitals), genre)
+
+    def for_text_like(self, other: TextCodec) -> TextCodec:
+        """These words, with the way of splitting and the genre of another codec's corpus."""
+        return TextCodec(other.options, self.vocabulary, self.spellings, other.genre)
+
+    @cached_property
+    def traits(self) -> Traits:
+        from lmrepl.tokens.traits import traits_of
+
+        return traits_of(self.vocabulary.words, self.options)
+
+    def reader(self, raw: bool = False) -> ChunkReader | None:
+        """As `chunk_reader`, for this model's queries."""
+        if raw and self.options.spaced_tokens:
+            return partial(read_matching, vocabulary=self.vocabulary)
+        return chunk_reader(self.options)
+
+    def encode_lines(
+        self, lines: Sequence[str], *, raw: bool = False, whole: bool = False
+    ) -> tuple[Sentences, Array]:
+        """The bulk way: sentences, and a (lines + 1,) array a. Line i owns sentences a[i] to a[i + 1]."""
+        from lmrepl.tokens.bulk.encoding import (  # a single query starts faster without them
+            ChunkTable,
+            SpacedTable,
+        )
+
+        read = self.reader(raw)
+        # A table is taken out while in use, so neither a thread nor Ctrl-C can leave it half-changed.
+        table = self._tables.pop(read is None, None)
+        if table is None:
+            id_of = self.vocabulary.id_of
+            table = (
+                SpacedTable(self.vocabulary.ids_as_typed)
+                if read is None
+                else ChunkTable(read, lambda form: id_of(form[0]), self.options)
+            )
+        encoded = table.encode(lines, self._cuts(whole))
+        if table.size < _MAX_TABLE_CHARACTERS:
+            self._tables[read is None] = table
+        return encoded
+
+    def align(
+        self, line: str, *, raw: bool = False, whole: bool = False, prefix: bool = False
+    ) -> list[list[Token]]:
+        """The aligned way: each sentence's tokens, without markers.
+
+        With `prefix` the line is unfinished, so a character model keeps the space at its end.
+        """
+        read = self.reader(raw)
+        if read is None:
+            return self._align_spaced(line)
+        cut, characters = self._cuts(whole), self.options.unit == "char"
+        ends_sentence = ENDS_SENTENCE[is_lower(line)]
+        sentences: list[list[Token]] = []
+        begins, tail, end = True, OPEN, 0
+        for chunk in line.split():
+            gap, start = end, line.find(chunk, end)
+            end = start + len(chunk)
+            aligned = self._aligned.get(chunk) or self._align_chunk(chunk, read)
+            begins = begins or (cut and ends_sentence[tail][aligned.head])
+            tail, tokens = aligned.tail, aligned.tokens
+            if characters and tokens:
+                if not begins:
+                    sentences[-1].append(Token(tokens[0][0], SPACE, gap, start))
+                tokens = tokens[1:]
+            for id, text, first, last, inner in tokens:
+                if begins or (inner and cut):
+                    sentences.append([])
+                    begins = False
+                sentences[-1].append(_token((id, text, start + first, start + last)))
+        if prefix and characters and sentences and end < len(line):
+            sentences[-1].append(Token(self.vocabulary.id_of(SPACE), SPACE, end, len(line)))
+        return sentences
+
+    def spell(self, id: int) -> str:
+        """The word as the corpus usually writes it in mid-sentence."""
+        forms = self.spellings.forms
+        return (forms is not None and forms.word(id)) or self.vocabulary.word(id)
+
+    def write(
+        self,
+        sentences: Sequence[Sequence[int]],
+        prefix: str = "",
+        *,
+        raw: bool = False,
+        close: bool = True,
+        separators: Mapping[int, str] | None = None,
+    ) -> Written:
+        """Sentences of ids, without markers, as text. The first continues the prefix, which stays as typed.
+
+        Quotes and brackets that are left open are closed, unless `close` is false. `separators` has
+        the line ends before each sentence that stands apart, by its number.
+        """
+        aligned = self.align(prefix) if prefix and not self.options.spaced_tokens else []
+        typed = [token for sentence in aligned for token in sentence]
+        page = self._page(prefix, typed)
+        for number, sentence in enumerate(sentences):
+            if separators and number in separators:
+                page.separate(separators[number])
+            elif number:
+                page.new_sentence()
+            for id, form in zip(sentence, self._forms(sentence, [] if number else typed), strict=True):
+                page.add(self.vocabulary.word(id), form)
+        return page.finish(close)
+
+    def _forms(self, ids: Sequence[int], before: list[Token]) -> list[str]:
+        """How to write each word, given its neighbours."""
+        context = [token.id for token in before[-1:]]
+        ids = [*context, *ids]
+        return self.spellings.in_context(ids, list(map(self.spell, ids)))[len(context) :]
+
+    def _page(self, prefix: str, typed: list[Token]) -> Page:
+        if self.options.spaced_tokens:
+            return Page(prefix)
+        if self.options.unit == "char":
+            return CharacterPage(prefix, self.spellings.capitals)
+        pieces = [(token.text, prefix[token.start : token.end]) for token in typed]
+        # In prose, a "?" inside a sentence is there because a small letter followed it.
+        stops = (".",) if self.options.split == "prose" else (".", "?", "!")
+        return WordPage(prefix, pieces, self.spellings.capitals, stops)
+
+    def _cuts(self, whole: bool) -> bool:
+        return self.options.split == "prose" and not whole and not self.options.spaced_tokens
+
+    def _align_spaced(self, line: str) -> list[list[Token]]:
+        chunks, tokens, end = line.split(), [], 0
+        for id, chunk in zip(self.vocabulary.ids_as_typed(chunks), chunks, strict=True):
+            start = line.find(chunk, end)
+            end = start + len(chunk)
+            if id != START and id != END:
+                text = MARKER_OF.get(chunk, chunk) if id == UNKNOWN else chunk
+                tokens.append(_token((id, text, start, end)))
+        return [tokens] if tokens else []
+
+    def _align_chunk(self, chunk: str, read: ChunkReader) -> _Aligned:
+        texts, pieces, starts, head, tail = read(chunk)
+        inner, tokens, end = set(starts), [], 0
+        for place, (text, piece) in enumerate(zip(texts, pieces, strict=True)):
+            start, end = end, end + len(piece)
+            if text:
+                tokens.append((self.vocabulary.id_of(text), text, start, end, place in inner))
+        aligned = _Aligned(tokens, head, tail)
+        if len(chunk) <= _MAX_ALIGNED_LENGTH:
+            if len(self._aligned) >= _MAX_ALIGNED_CHUNKS:
+                self._aligned.clear()
+            self._aligned[chunk] = aligned
+        return aligned

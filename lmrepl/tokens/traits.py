@@ -1,0 +1,74 @@
+"""What each token does in running text, as arrays by id, for writing many sentences at once."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from lmrepl.ids import MARKERS, Array
+from lmrepl.tokens.boundaries import STOPS
+from lmrepl.tokens.characters import ELLIPSIS, PAIRS, SPACE
+from lmrepl.tokens.detokeniser import SPEECH
+from lmrepl.tokens.options import TextOptions
+
+# A straight quote opens and closes. The last two pairs are those of pretokenized text.
+_PAIRS = [*PAIRS.items(), ('"', '"'), ("``", "''"), ("-LRB-", "-RRB-")]
+NO_PAIR = len(_PAIRS)
+
+
+@dataclass(frozen=True)
+class Traits:
+    lexical: Array  # (V,) bool: it has a letter or a digit
+    compound: Array  # (V,) bool: a reader might count it as two words, as with "half-past"
+    stops: Array  # (V,) bool: a full stop, a question mark or the like
+    full_stops: Array  # (V,) bool: those after which no sentence goes on; none among characters ("Mr.")
+    words: Array  # (V,) how many words it adds to a text
+    characters: Array  # (V,) about how many characters it adds, with its space
+    pair: Array  # (V,) the pair of quotes or brackets that it belongs to, or NO_PAIR
+    opens: Array  # (V,) bool
+    closes: Array  # (V,) bool
+    must_close: Array  # (pairs + 1,) bool: those that may not run on into the next sentence
+
+
+def traits_of(tokens: Sequence[str], options: TextOptions) -> Traits:
+    ids = {token: id for id, token in enumerate(tokens)}
+    lexical = np.array([token.isalnum() or any(map(str.isalnum, token)) for token in tokens])
+    lexical[: len(MARKERS)] = False
+
+    compound = lexical & np.array(["-" in token or "," in token for token in tokens])
+
+    def among(marks: Sequence[str]) -> Array:
+        return np.isin(np.arange(len(tokens)), [ids[mark] for mark in marks if mark in ids])
+
+    pair = np.full(len(tokens), NO_PAIR)
+    for number, marks in enumerate(_PAIRS):
+        pair[[ids[mark] for mark in marks if mark in ids]] = number
+    openers, closers = zip(*_PAIRS, strict=True)
+    # Only the words of ordinary text are written with their open speech closed for them.
+    closed_for_us = SPEECH if options.unit == "word" and not options.pretokenized else ()
+    must_close = np.array([*(opener not in closed_for_us for opener in openers), False])
+
+    if options.unit == "char":
+        words, spaces = among([SPACE]), np.zeros(len(tokens), int)
+    elif options.pretokenized:
+        words = spaces = np.arange(len(tokens)) >= len(MARKERS)
+    else:
+        words, spaces = lexical, lexical & np.array([token < "\u3000" for token in tokens])
+    characters = np.fromiter(map(len, tokens), int, len(tokens)) + spaces
+    characters[: len(MARKERS)] = 0
+    stops = among([*STOPS, "?", "!", ELLIPSIS])
+    full_stops = among([*STOPS] if options.unit == "word" else [])
+    return Traits(
+        lexical,
+        compound,
+        stops,
+        full_stops,
+        words.astype(int),
+        characters,
+        pair,
+        among(openers),
+        among(closers),
+        must_close,
+    )

@@ -1,0 +1,73 @@
+import pytest
+
+from lmrepl.errors import CorpusError
+from lmrepl.reading.records import read_records
+
+
+def texts(source, field):
+    return [record.text for record in read_records(source.split("\n"), field)]
+
+
+@pytest.mark.parametrize("field", ["text", None])
+@pytest.mark.parametrize(
+    "source",
+    [
+        'id,text\n1,"owls hunt, often"\n2,mice hide\n',
+        "id;text\n1;owls hunt, often\n2;mice hide",
+        "id\ttext\r\n1\towls hunt, often\r\n2\tmice hide\r\n",
+        '\ufeff"ID","Text"\n\n1,"owls hunt, often"\n,\n2,mice hide,\n',
+        'Field notes\n\nid,text\n1,"owls hunt, often"\n2,mice hide',
+        'Field notes,\n,\nid,text\n1,"owls hunt, often"\n2,mice hide',
+        'Key,Content,\nid,text,day\n1,"owls hunt, often",3 May\n2,mice hide,4 May',
+        "sep=;\nid;text\n1;owls hunt, often\n2;mice hide",
+        'text\n"owls hunt, often"\nmice hide',
+        "text\nowls hunt, often\nmice hide",
+        '{"id": "a1", "text": "owls hunt, often"}\n\n{"id": "b2", "Text": "mice hide"}\n',
+    ],
+)
+def test_the_same_text_however_it_is_saved(source, field):
+    assert texts(source, field) == ["owls hunt, often", "mice hide"]
+
+
+def test_a_record_keeps_its_source_and_cells():
+    records = read_records(["Notes", "id,text", '1,"say ""hi""', 'twice"', "2"], "text")
+    assert (records.preamble, records.columns) == ("Notes\nid,text", ["id", "text"])
+    assert list(records) == [
+        ('say "hi"\ntwice', '1,"say ""hi""\ntwice"', ["1", 'say "hi"\ntwice']),
+        ("", "2", ["2", ""]),
+    ]
+    objects = read_records(['{"text":  "a"}', '{"text": null}', '{"id": 1}'], "text")
+    assert objects.columns is None
+    assert [record.text for record in objects] == ["a", "", ""]
+    assert texts('{"id": 1}\n{"text": "a"}', "text") == ["", "a"]
+
+
+def test_in_tsv_a_quote_may_be_part_of_the_text():
+    source = 'id\ttext\n1\t"Go," he said\n2\t"a ""b"""\n3\t"two\nlines"\n4\t"Unclosed\n5\tend'
+    assert texts(source, "text") == ['"Go," he said', 'a "b"', "two\nlines", '"Unclosed', "end"]
+
+
+@pytest.mark.parametrize("lines", [["id,text", "1,a"], ['{"text": "a"}']])
+def test_nothing_is_read_ahead(lines):
+    stream = iter([*lines, "later"])
+    assert next(iter(read_records(stream, "text"))).text == "a"
+    assert list(stream) == ["later"]
+
+
+@pytest.mark.parametrize(
+    ("source", "field", "message"),
+    [
+        ("title,body\na cat,it sat", None, "--field.*'title', 'body'"),
+        ("id,body\n1,it sat", "text", "no field 'text'.*'id', 'body'"),
+        ('{"body": "a"}', "text", "no field 'text'.*'body'"),
+        ('{"text": ["a"]}', "text", "line 1.*not text"),
+        ('{"text": "a"}\n{"text": ', "text", "line 2 is not a JSON object"),
+        ('[{"text": "a"},\n{"text": "b"}]', "text", "JSON array"),
+        ('id,text\n1,a\n2,"open\n3,b', "text", "line 3.*quote"),
+        ('# notes\n{"text": "a"}', "text", "line 1 is not a JSON object"),
+        ("id,text\n1,one, two", "text", "line 2 has 3 cells"),
+    ],
+)
+def test_what_cannot_be_read_names_the_cause(source, field, message):
+    with pytest.raises(CorpusError, match=message):
+        texts(source, field)

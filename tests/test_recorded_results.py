@@ -43,7 +43,7 @@ MODELS = {
     "mixture": [
         "train ngram lines.txt -o counts",
         f"train lstm story.txt {NETWORK} -o network",
-        "mix -m counts -m network --tune pairs.tsv",
+        "mix -m counts -m network --tune lines.txt",
     ],
 }
 QUESTIONS = """\

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import lmrepl
-from lmrepl.formats import arpa_lines
+from lmrepl.formats.arpa import lines as arpa_lines
 
 ARPA = """\
 \\data\\

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import logging
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any
 
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from lmrepl.corpus.corpus import Corpus
-    from lmrepl.ids import Sentences
+    from lmrepl.ids import Array, Sentences
     from lmrepl.reading.files import Source
     from lmrepl.results.completion import Completion, Suggestions
     from lmrepl.results.explanation import Explanation
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from lmrepl.results.prediction import Prediction
     from lmrepl.results.sample import Sample
     from lmrepl.results.scores import Evaluation, FilterReport, PairAccuracy, Ranked, Score
+    from lmrepl.tokens.text_codec import TextCodec
 
 log = logging.getLogger("lmrepl")
 
@@ -50,11 +51,37 @@ class LanguageModel:
         self._predictors: dict[tuple[str, str], Predictor] = {}
         self._texts = TextsAtHand(bundle, bundle.texts)
 
+    @classmethod
+    def with_texts(cls, bundle: Bundle, texts: Mapping[str, Array], keep_text: bool) -> LanguageModel:
+        """A new model with its training texts at hand, by hash. With `keep_text` its file holds them too."""
+        model = cls(bundle)
+        model._texts = TextsAtHand(bundle, texts)
+        model._bundle = model._with_text(keep_text)
+        return model
+
     def __reduce__(self) -> tuple[type[LanguageModel], tuple[Bundle, str]]:
         return LanguageModel, (self._bundle, self.name)
 
     def __repr__(self) -> str:
         return f"<LanguageModel {self.name}: {self.title}>"
+
+    @property
+    def bundle(self) -> Bundle:
+        """What its file holds: the codec, the model proper, the provenance and any texts kept."""
+        return self._bundle
+
+    @property
+    def codec(self) -> TextCodec:
+        return self._bundle.codec
+
+    @property
+    def texts(self) -> TextsAtHand:
+        return self._texts
+
+    @property
+    def corpus_names(self) -> list[str]:
+        """The corpora that it was trained on."""
+        return [each.corpus for each in self._bundle.provenance]
 
     @property
     def kind(self) -> str:
@@ -74,14 +101,14 @@ class LanguageModel:
         return bool(self._texts.ids)
 
     def trained_on(self, corpus: Corpus) -> bool:
-        codec = self._bundle.codec
+        codec = self.codec
         return same_tokens(codec, corpus.codec) and self._trained_on(corpus.encode_for(codec))
 
     def attach(self, corpus: Corpus) -> bool:
         """Keeps the corpus at hand, to write from and to show copies and sources, if it is training text."""
-        if not same_tokens(self._bundle.codec, corpus.codec):
+        if not same_tokens(self.codec, corpus.codec):
             return False
-        text = corpus.encode_for(self._bundle.codec)
+        text = corpus.encode_for(self.codec)
         if hash := training_hash(self._bundle, text):
             genre = corpus.codec.genre if len(self._bundle.provenance) == 1 else None
             self._texts = TextsAtHand(self._bundle, self._texts.ids | {hash: text.ids}, genre)
@@ -94,7 +121,7 @@ class LanguageModel:
         """The likeliest next words; `top=0` gives them all."""
         from lmrepl.tasks.predict import next_words
 
-        return next_words(self._predictor(input, split), prefix, top)
+        return next_words(self.predictor(input, split), prefix, top)
 
     @takes_numpy_scalars
     def complete(
@@ -109,19 +136,19 @@ class LanguageModel:
         """Finishes a half-typed word, and goes on with likely phrases."""
         from lmrepl.tasks.complete import complete
 
-        return complete(self._predictor(input, split), text, top, max_words)
+        return complete(self.predictor(input, split), text, top, max_words)
 
     def suggest(self, text: str, top: int = 5, *, input: str = "raw") -> Suggestions:
         """The next words that fit what is typed so far, as an input method shows them."""
         from lmrepl.tasks.complete import suggest
 
-        return suggest(self._predictor(input), text, top)
+        return suggest(self.predictor(input), text, top)
 
     def propose(self, text: str, *, input: str = "raw") -> str:
         """The text, continued for as long as the model is fairly sure."""
         from lmrepl.tasks.complete import propose
 
-        return propose(self._predictor(input), text)
+        return propose(self.predictor(input), text)
 
     @takes_numpy_scalars
     def samples(
@@ -149,7 +176,7 @@ class LanguageModel:
         """
         from lmrepl.tasks.draw import DrawOptions
 
-        predictor, draw = self._predictor(input, split), DrawOptions(temperature, top_k, top_p, min_p)
+        predictor, draw = self.predictor(input, split), DrawOptions(temperature, top_k, top_p, min_p)
         if novel and not self.corpus_at_hand:
             raise OptionError("--novel needs the training corpus; name it with -c.")
         if readable:
@@ -198,7 +225,7 @@ class LanguageModel:
         draw = DrawOptions(temperature, top_k, top_p, min_p)
         words = (contains,) if isinstance(contains, str) else tuple(contains)
         options = WriteOptions(sentences, lines, paragraphs, min_words, max_chars, words, allow_copies)
-        return Writer(self._predictor(input, split), self._texts.material, text, draw, options).texts(n, seed)
+        return Writer(self.predictor(input, split), self._texts.material, text, draw, options).texts(n, seed)
 
     def write(self, text: str = "", **options: Any) -> Sample:
         """One paragraph, stanza or item. It takes the keywords of `writings`."""
@@ -222,7 +249,7 @@ class LanguageModel:
         from lmrepl.tasks.score import ScoreOptions, Scorer
 
         options = ScoreOptions(start, end, words, align=align, entropy=entropy, unknown=unknown)
-        scorer = Scorer(self._predictor(input, split), options)
+        scorer = Scorer(self.predictor(input, split), options)
         for batch in batches(lines):
             yield from scorer.score(batch)
         scorer.finish()
@@ -251,7 +278,7 @@ class LanguageModel:
         from lmrepl.tasks.filter import Limits, LineFilter
 
         limits = Limits(max_perplexity, min_perplexity, max_unknown)
-        line_filter = LineFilter(self._predictor(input, split), limits, unknown)
+        line_filter = LineFilter(self.predictor(input, split), limits, unknown)
         for passed in line_filter.select(((batch, batch) for batch in batches(lines)), keep, invert):
             yield from passed
 
@@ -272,7 +299,7 @@ class LanguageModel:
         from lmrepl.tasks.filter import Limits, LineFilter
 
         limits = Limits(max_perplexity, min_perplexity, max_unknown)
-        return LineFilter(self._predictor(input, split), limits, unknown).report(batches(lines))
+        return LineFilter(self.predictor(input, split), limits, unknown).report(batches(lines))
 
     def rank(
         self,
@@ -287,8 +314,8 @@ class LanguageModel:
         """The lines, most fluent first, or by how much likelier they are here than under `against`."""
         from lmrepl.tasks.choose import rank
 
-        other = against._predictor(input, split) if against else None
-        return rank(self._predictor(input, split), lines, top, other, unknown)
+        other = against.predictor(input, split) if against else None
+        return rank(self.predictor(input, split), lines, top, other, unknown)
 
     def pairs(
         self,
@@ -303,7 +330,7 @@ class LanguageModel:
         from lmrepl.tasks.choose import judge_pairs
 
         listed = read_pairs(pairs) if isinstance(pairs, str | os.PathLike) else pairs
-        return judge_pairs(self._predictor(input, split), listed, unknown)
+        return judge_pairs(self.predictor(input, split), listed, unknown)
 
     def evaluate(
         self,
@@ -319,7 +346,7 @@ class LanguageModel:
         """Pooled perplexity; with `accuracy`, also top-1, top-5 and keystrokes saved."""
         from lmrepl.tasks.evaluate import evaluate
 
-        predictor = self._predictor(input)
+        predictor = self.predictor(input)
         corpus = read_as(predictor.codec, corpus, ReadOptions(split, encoding, field), predictor.raw)
         sentences = corpus.encode_for(predictor.codec)
         if self._trained_on(sentences):
@@ -334,31 +361,31 @@ class LanguageModel:
         """Why the last word of `text` got its probability."""
         from lmrepl.tasks.explain import explain
 
-        return explain(self._predictor(input, split), text, self._texts.sentences)
+        return explain(self.predictor(input, split), text, self._texts.sentences)
 
     def count(self, text: str, *, input: str = "tokens", split: str = "auto") -> list[NgramCount]:
         """The text's n-grams with their training counts: up to the model's order, or all with the corpus."""
         from lmrepl.tasks.count import count_in_corpus, count_in_model
 
-        predictor = self._predictor(input, split)
+        predictor = self.predictor(input, split)
         if self._texts.sentences is None:
             return count_in_model(predictor, text)
         return count_in_corpus(self._texts.sentences, predictor.align(text))
 
     def tokenize(self, text: str, *, input: str = "tokens", split: str = "auto") -> list[list[str]]:
         """The tokens of each sentence of a line. An unknown word keeps its letters."""
-        return [[token.text for token in sentence] for sentence in self._predictor(input, split).align(text)]
+        return [[token.text for token in sentence] for sentence in self.predictor(input, split).align(text)]
 
     def similar(self, word: str, top: int = 10) -> list[Neighbour]:
         """The nearest words among a network's embeddings."""
         from lmrepl.tasks.similar import similar
 
-        return similar(self._predictor("raw"), word, top)
+        return similar(self.predictor("raw"), word, top)
 
     def info(self) -> ModelInfo:
         from lmrepl.results.facts import ModelInfo
 
-        codec, model, trained_on = self._bundle.codec, self._bundle.model, self._bundle.provenance
+        codec, model, trained_on = self.codec, self._bundle.model, self._bundle.provenance
         about = model.describe()
         limits = (
             {"min_count": trained_on[0].min_count, "max_vocab": trained_on[0].max_vocab} if trained_on else {}
@@ -370,7 +397,7 @@ class LanguageModel:
             parameters=about.parameters,
             settings=about.settings | limits,
             text_options=asdict(codec.options),
-            corpus=", ".join(each.corpus for each in trained_on) or None,
+            corpus=", ".join(self.corpus_names) or None,
             corpus_words=sum(each.words for each in trained_on) or None,
             blocks=about.blocks,
             history=about.history,
@@ -401,12 +428,13 @@ class LanguageModel:
         write_bundle(self._bundle, path, kind)
         return path
 
-    def _predictor(self, input: str, split: str = "auto") -> Predictor:
+    def predictor(self, input: str, split: str = "auto") -> Predictor:
+        """The codec and the model together, as every task takes them."""
         if (input, split) not in self._predictors:
             if input not in ("tokens", "raw"):
                 raise OptionError(f"--input is tokens or raw, not {input!r}.")
             whole = ReadOptions(split).split in ("lines", "paragraphs")
-            codec, model = self._bundle.codec, self._bundle.model
+            codec, model = self.codec, self._bundle.model
             self._predictors[input, split] = Predictor(codec, model, raw=input == "raw", whole=whole)
         return self._predictors[input, split]
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 def watched(model: LanguageModel, texts: Iterable[str], input: str, split: str) -> Iterator[str]:
     """Passes the texts on, and warns once if much of them is unknown to the model."""
-    watch = UnknownWatch(model._predictor(input, split))
+    watch = UnknownWatch(model.predictor(input, split))
     for text in texts:
         yield text
         watch.add_text(without_blank(text))
@@ -26,10 +26,10 @@ def watched(model: LanguageModel, texts: Iterable[str], input: str, split: str) 
 def open_scorer(model: LanguageModel, options: ScoreOptions, input: str, split: str) -> Scorer:
     from lmrepl.tasks.score import Scorer
 
-    return Scorer(model._predictor(input, split), options)
+    return Scorer(model.predictor(input, split), options)
 
 
 def open_filter(model: LanguageModel, limits: Limits, unknown: str, input: str, split: str) -> LineFilter:
     from lmrepl.tasks.filter import LineFilter
 
-    return LineFilter(model._predictor(input, split), limits, unknown)
+    return LineFilter(model.predictor(input, split), limits, unknown)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -10,7 +10,6 @@ import numpy as np
 
 from lmrepl.formats.bundle import Bundle, hash_ids
 from lmrepl.ids import START, Array, Sentences
-from lmrepl.models.base import Model
 
 if TYPE_CHECKING:
     from lmrepl.tasks.copies import CopyFinder
@@ -55,14 +54,4 @@ def training_hash(bundle: Bundle, text: Sentences) -> str | None:
     hashes = {each.hash for each in bundle.provenance if each.words == words}
     if not hashes:
         return None
-    return next((hash for ids in _as_read(bundle.model, text.ids) if (hash := hash_ids(ids)) in hashes), None)
-
-
-def _as_read(model: Model, ids: Array) -> Iterator[Array]:
-    """The ids as the model has them, and as each of its parts that has a vocabulary of its own."""
-    if model.kind == "widened":
-        yield from _as_read(model.inner, model.inner_ids[ids])  # type: ignore[attr-defined]
-        return
-    yield ids
-    for part in getattr(model, "parts", ()):
-        yield from _as_read(part, ids)
+    return next((hash for ids in bundle.model.as_read(text.ids) if (hash := hash_ids(ids)) in hashes), None)

@@ -18,6 +18,7 @@ from lmrepl.errors import LmreplError, OptionError, TrainingInterrupted
 from lmrepl.formats.bundle import Bundle, Provenance, hash_ids
 from lmrepl.ids import UNKNOWN, Array, Sentences
 from lmrepl.models.base import Model
+from lmrepl.models.kinds import TRAINABLE
 from lmrepl.models.neural.options import NetworkOptions
 from lmrepl.models.ngram.options import NgramOptions
 from lmrepl.results.training import Progress
@@ -25,7 +26,7 @@ from lmrepl.tokens.text_codec import TextCodec
 
 log = logging.getLogger("lmrepl")
 
-KINDS = ("ngram", "window", "rnn", "lstm")
+KINDS = tuple(TRAINABLE)
 
 # The shares of unknown words that get a warning. Held-out text always has some.
 _MUCH_OF_TRAINING_TEXT, _MUCH_OF_HELD_OUT_TEXT = 0.05, 0.2

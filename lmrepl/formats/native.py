@@ -16,7 +16,7 @@ from lmrepl.errors import LmreplError, ModelFileError, NewerModelError
 from lmrepl.formats.bundle import Bundle, Provenance
 from lmrepl.ids import Array
 from lmrepl.limits import require_memory
-from lmrepl.models import registry
+from lmrepl.models import kinds
 from lmrepl.models.base import checked
 from lmrepl.tokens.text_codec import TextCodec
 
@@ -39,7 +39,7 @@ def write_native(bundle: Bundle, path: Path) -> None:
     from safetensors.numpy import save_file
 
     text, arrays = bundle.codec.pack()
-    model, model_arrays = registry.pack(bundle.model, "model.")
+    model, model_arrays = kinds.pack(bundle.model, "model.")
     narrowest = np.min_scalar_type(bundle.model.size - 1)
     arrays |= {_TEXT + hash: ids.astype(narrowest) for hash, ids in bundle.texts.items()}
     # safetensors writes a strided array's memory as if it were not strided.
@@ -79,7 +79,7 @@ def read_native(path: Path, mapped: bool = False) -> Bundle:
         if not mapped and _checksum(arrays) != document["crc32"]:
             raise ValueError("its arrays do not match their checksum")
         codec = TextCodec.unpack(document["text"], arrays)
-        model = registry.unpack(document["model"], arrays, "model.", len(codec.vocabulary))
+        model = kinds.unpack(document["model"], arrays, "model.", len(codec.vocabulary))
         texts = {
             name.removeprefix(_TEXT): checked(arrays, name, "u", (None,))
             for name in arrays

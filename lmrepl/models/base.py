@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeAlias, TypeGuard, runtime_checkable
+from typing import Any, ClassVar, Protocol, TypeAlias, runtime_checkable
 
 import numpy as np
 
 from lmrepl.errors import ModelFileError, OptionError
-from lmrepl.ids import START, Array, Sentences
+from lmrepl.ids import NO_START, START, Array, Sentences
 from lmrepl.results.training import Description, Stage
 
-# An immutable batch: an array with a row for each sequence, or a tuple of states.
+# What a batch of sequences has read, a row for each. It never changes, and only its model looks inside.
 State: TypeAlias = Any
 Spec: TypeAlias = dict[str, Any]  # plain JSON
 
-
-def select(state: State, rows: Array) -> State:
-    """The chosen rows of a state; a row may be chosen more than once."""
-    return tuple(select(part, rows) for part in state) if isinstance(state, tuple) else state[rows]
+_PROBABILITIES_AT_ONCE = 2_097_152  # rows × vocabulary, in `distributions`
 
 
 @dataclass(frozen=True)
@@ -46,59 +44,109 @@ class Account:
     notes: tuple[str, ...] = ()
 
 
-class Model(Protocol):
-    @property
-    def kind(self) -> str: ...
+class Model(ABC):
+    """A kind writes the abstract methods, and overrides another where it knows more or is faster."""
 
-    @property
-    def size(self) -> int:
-        """V, the number of ids, markers included."""
+    kind: ClassVar[str]
+    size: int  # V, the number of ids, markers included
+    reach: int | None  # how many earlier tokens a prediction sees; None for all of them
+    has_end = True  # whether it predicts the end of a sentence
 
-    @property
-    def reach(self) -> int | None:
-        """How many earlier tokens a prediction sees; None for all of them."""
+    @abstractmethod
+    def start(self, n: int, start_id: int = START) -> State:
+        """`n` rows that have read only `start_id`, which is START or NO_START."""
 
-    def start(self, n: int, opener: int = START) -> State:
-        """`n` rows that have read only `opener`, which is START or NO_START."""
-
+    @abstractmethod
     def advance(self, state: State, ids: Array) -> State:
         """The state after each row has read one more id. ids: (n,)"""
 
+    @abstractmethod
     def predict(self, state: State) -> Array:
         """(n, V) float32, a new array. A row sums to 1, or is all zero where there is no answer."""
 
+    @abstractmethod
     def log_probs(self, sentences: Sentences) -> Array:
         """(positions,) float32: log10 P of each id given those before it.
 
         It is 0 at a sentence's first id, and NaN where there is no answer.
         """
 
+    @abstractmethod
     def describe(self) -> Description: ...
 
+    @abstractmethod
     def explain(self, context: Array, word: int) -> Account:
-        """context: (T,) the sentence so far, its opener first."""
+        """context: (T,) the sentence so far, its start token first."""
 
+    @abstractmethod
     def pack(self) -> tuple[Spec, dict[str, Array]]:
-        """Settings and arrays from which the kind's `unpack` rebuilds the model."""
+        """Settings and arrays from which the class's `unpack(spec, arrays, size)` rebuilds the model."""
+
+    def select(self, state: State, rows: Array) -> State:
+        """The rows chosen by indices, which may repeat, or by a mask. By default a state is one array."""
+        return state[rows]
+
+    def read(self, state: State, ids: Array) -> State:
+        """A one-row state after it has read a whole run of ids. ids: (T,)"""
+        for token in ids.reshape(-1, 1):
+            state = self.advance(state, token)
+        return state
+
+    def probs_of(self, state: State, rows: Array, words: Array) -> Array:
+        """(m,) the probability of each word in its row."""
+        return self.predict(state)[rows, words]
+
+    def distributions(self, sentences: Sentences) -> Iterator[tuple[Array, Array]]:
+        """Each predicted position once, in any order: positions (n,) and the probabilities there (n, V)."""
+        rows = max(_PROBABILITIES_AT_ONCE // self.size, 1)
+        by_length = np.argsort(-sentences.lengths, kind="stable")
+        for start_id in (START, NO_START):
+            chosen = by_length[sentences.ids[sentences.starts[by_length]] == start_id]
+            for first in range(0, len(chosen), rows):
+                batch = chosen[first : first + rows]
+                positions, ends = sentences.starts[batch] + 1, sentences.bounds[batch + 1]
+                state = self.start(len(batch), start_id)
+                while len(going := np.flatnonzero(positions < ends)):
+                    state, positions, ends = self.select(state, going), positions[going], ends[going]
+                    yield positions, self.predict(state)
+                    state, positions = self.advance(state, sentences.ids[positions]), positions + 1
+
+    def shorten(self, state: State) -> State:
+        """The state with each row's oldest token forgotten, if the model can forget."""
+        return state
+
+    def ngrams(self, order: int) -> Array:
+        """(n, order) the ids of the n-grams that it holds, if it holds any. Some may come twice."""
+        return np.zeros((0, order), np.int32)
+
+    def count(self, ids: Array) -> int | None:
+        """How often this n-gram occurred in training; None if the model does not know."""
+        return None
+
+    def follower_counts(self, state: State, words: Array) -> tuple[int, int, Array] | None:
+        """For a one-row state's longest context seen in training: its length, its count, and how
+        often each of `words` followed it. None if the model has no counts."""
+        return None
+
+    def as_read(self, ids: Array) -> Iterator[Array]:
+        """A text's ids as the model has them, and as each part with a vocabulary of its own does."""
+        yield ids
+
+
+def select(state: State, rows: Array) -> State:
+    return tuple(select(part, rows) for part in state) if isinstance(state, tuple) else state[rows]
 
 
 def probs_of(model: Model, state: State, rows: Array, words: Array) -> Array:
-    """(m,) `predict(state)[rows, words]`. A model may have its own way, which spares the whole table."""
-    own_way = getattr(model, "probs_of", None)
-    probs: Array = own_way(state, rows, words) if own_way else model.predict(state)[rows, words]
-    return probs
-
-
-def shortened(model: Model, state: State) -> State:
-    """The state with each row's oldest token forgotten, if the model can forget."""
-    shorten = getattr(model, "shorten", None)
-    return shorten(state) if shorten else state
+    return model.probs_of(state, rows, words)
 
 
 def ngrams_of(model: Model, order: int) -> Array:
-    """(n, order) the ids of the n-grams that a model holds, if it holds any. Some may come twice."""
-    ngrams = getattr(model, "ngrams", None)
-    return ngrams(order) if ngrams else np.zeros((0, order), np.int32)
+    return model.ngrams(order)
+
+
+def has_counts(model: Model) -> bool:
+    return model.kind == "ngram"
 
 
 @runtime_checkable
@@ -129,23 +177,6 @@ class HasBackoffTables(Protocol):
         """N-grams at each order. Raises OptionError if back-off tables cannot express the model."""
 
     def entries(self, order: int, first: int, stop: int) -> Entries: ...
-
-
-class HasCounts(Protocol):
-    def follower_counts(self, state: State, words: Array) -> tuple[int, int, Array] | None:
-        """For a one-row state's longest context seen in training: its length, its count, and how
-        often each of `words` followed it. None if the counts were not kept."""
-
-    def count(self, ids: Array) -> int | None:
-        """How often this n-gram occurred in training; None if the model does not know."""
-
-    def shorten(self, state: State) -> State:
-        """The state with each row's oldest token forgotten."""
-
-
-def has_counts(model: object) -> TypeGuard[HasCounts]:
-    # `isinstance` on a protocol costs as much as a whole prediction.
-    return hasattr(model, "follower_counts")
 
 
 def checked(arrays: Mapping[str, Array], name: str, kinds: str, shape: tuple[int | None, ...]) -> Array:

@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
 from lmrepl.errors import OptionError
 from lmrepl.ids import START, Array, Sentences
-from lmrepl.models import registry
-from lmrepl.models.base import Account, Model, Spec, State, ngrams_of, shortened
+from lmrepl.models import kinds
+from lmrepl.models.base import Account, Model, Spec, State
 from lmrepl.results.training import Block, Description
 
 
-class Mixture:
-    """Where a part has no answer (mle in a new context), the others share its weight."""
+class Mixture(Model):
+    """Where a part has no answer (mle in a new context), the others share its weight.
+
+    A state is a tuple of the parts' states. `probs_of` and `distributions` go through `predict`,
+    because only a part's whole table shows whether it has an answer.
+    """
 
     kind = "mixture"
 
@@ -30,12 +34,19 @@ class Mixture:
         self.size = parts[0].size
         reaches = [part.reach for part in parts if part.reach is not None]
         self.reach = max(reaches) if len(reaches) == len(parts) else None
+        self.has_end = any(part.has_end for part in parts)
 
-    def start(self, n: int, opener: int = START) -> State:
-        return tuple(part.start(n, opener) for part in self.parts)
+    def start(self, n: int, start_id: int = START) -> State:
+        return tuple(part.start(n, start_id) for part in self.parts)
 
     def advance(self, state: State, ids: Array) -> State:
         return tuple(part.advance(own, ids) for part, own in zip(self.parts, state, strict=True))
+
+    def select(self, state: State, rows: Array) -> State:
+        return tuple(part.select(own, rows) for part, own in zip(self.parts, state, strict=True))
+
+    def read(self, state: State, ids: Array) -> State:
+        return tuple(part.read(own, ids) for part, own in zip(self.parts, state, strict=True))
 
     def predict(self, state: State) -> Array:
         tables = [part.predict(own) for part, own in zip(self.parts, state, strict=True)]
@@ -60,10 +71,15 @@ class Mixture:
         return scaled
 
     def shorten(self, state: State) -> State:
-        return tuple(shortened(part, own) for part, own in zip(self.parts, state, strict=True))
+        return tuple(part.shorten(own) for part, own in zip(self.parts, state, strict=True))
 
     def ngrams(self, order: int) -> Array:
-        return np.concatenate([ngrams_of(part, order) for part in self.parts])
+        return np.concatenate([part.ngrams(order) for part in self.parts])
+
+    def as_read(self, ids: Array) -> Iterator[Array]:
+        yield ids
+        for part in self.parts:
+            yield from part.as_read(ids)
 
     def describe(self) -> Description:
         weights = self._weights[:, 0].tolist()
@@ -83,13 +99,13 @@ class Mixture:
         )
 
     def pack(self) -> tuple[Spec, dict[str, Array]]:
-        packed = [registry.pack(part, f"{index}.") for index, part in enumerate(self.parts)]
+        packed = [kinds.pack(part, f"{index}.") for index, part in enumerate(self.parts)]
         spec = {"names": self.names, "weights": self.weights, "parts": [spec for spec, _ in packed]}
         return spec, {name: array for _, arrays in packed for name, array in arrays.items()}
 
     @classmethod
     def unpack(cls, spec: Spec, arrays: Mapping[str, Array], size: int) -> Mixture:
-        parts = [registry.unpack(part, arrays, f"{index}.", size) for index, part in enumerate(spec["parts"])]
+        parts = [kinds.unpack(part, arrays, f"{index}.", size) for index, part in enumerate(spec["parts"])]
         return cls(parts, spec["weights"], [str(name) for name in spec["names"]])
 
 

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 import numpy as np
 
-from lmrepl.ids import MARKERS, START, UNKNOWN, Array, Sentences
-from lmrepl.models import registry
-from lmrepl.models.base import Account, Model, Spec, State, checked, ngrams_of, probs_of, shortened
+from lmrepl.ids import MARKERS, NO_START, START, UNKNOWN, Array, Sentences
+from lmrepl.models import kinds
+from lmrepl.models.base import Account, Model, Spec, State, checked
 from lmrepl.results.training import Description
 
 
-class Widened:
+class Widened(Model):
     """It reads a word that the inner model lacks as <unk>.
 
     P(<unk>) is shared equally between those words and <unk> itself, so the table still sums to 1.
@@ -24,31 +24,54 @@ class Widened:
     def __init__(self, inner: Model, inner_ids: Array) -> None:
         self.inner = inner
         self.inner_ids = inner_ids  # (V,) each word's id in the inner model; UNKNOWN if it has none
-        self.size, self.reach = len(inner_ids), inner.reach
+        self.size, self.reach, self.has_end = len(inner_ids), inner.reach, inner.has_end
         lacking = inner_ids == UNKNOWN
         self._shares = np.where(lacking, 1 / lacking.sum(), 1).astype(np.float32)  # (V,)
 
-    def start(self, n: int, opener: int = START) -> State:
-        return self.inner.start(n, opener)
+    def start(self, n: int, start_id: int = START) -> State:
+        return self.inner.start(n, start_id)
 
     def advance(self, state: State, ids: Array) -> State:
         return self.inner.advance(state, self.inner_ids[ids])
 
+    def select(self, state: State, rows: Array) -> State:
+        return self.inner.select(state, rows)
+
+    def read(self, state: State, ids: Array) -> State:
+        return self.inner.read(state, self.inner_ids[ids])
+
     def shorten(self, state: State) -> State:
-        return shortened(self.inner, state)
+        return self.inner.shorten(state)
 
     def predict(self, state: State) -> Array:
-        probs: Array = self.inner.predict(state).take(self.inner_ids, axis=1) * self._shares
-        return probs
+        return self._widen(self.inner.predict(state))
 
     def probs_of(self, state: State, rows: Array, words: Array) -> Array:
-        probs: Array = probs_of(self.inner, state, rows, self.inner_ids[words]) * self._shares[words]
+        probs: Array = self.inner.probs_of(state, rows, self.inner_ids[words]) * self._shares[words]
         return probs
 
+    def distributions(self, sentences: Sentences) -> Iterator[tuple[Array, Array]]:
+        for positions, probs in self.inner.distributions(
+            Sentences(self._narrow(sentences.ids), sentences.bounds)
+        ):
+            yield positions, self._widen(probs)
+
     def log_probs(self, sentences: Sentences) -> Array:
-        scores = self.inner.log_probs(Sentences(self.inner_ids[sentences.ids], sentences.bounds))
+        scores = self.inner.log_probs(Sentences(self._narrow(sentences.ids), sentences.bounds))
         scores += np.log10(self._shares)[sentences.ids]
+        scores[sentences.starts] = 0
         return scores
+
+    def as_read(self, ids: Array) -> Iterator[Array]:
+        return self.inner.as_read(self._narrow(ids))
+
+    def _narrow(self, ids: Array) -> Array:
+        return np.where(ids == NO_START, NO_START, self.inner_ids[ids])
+
+    def _widen(self, probs: Array) -> Array:
+        """(n, the inner model's V) -> (n, V)"""
+        widened: Array = probs.take(self.inner_ids, axis=1) * self._shares
+        return widened
 
     @cached_property
     def outer_ids(self) -> Array:
@@ -59,16 +82,16 @@ class Widened:
         return outer
 
     def ngrams(self, order: int) -> Array:
-        return self.outer_ids[ngrams_of(self.inner, order)]
+        return self.outer_ids[self.inner.ngrams(order)]
 
     def describe(self) -> Description:
         return self.inner.describe()
 
     def explain(self, context: Array, word: int) -> Account:
-        return self.inner.explain(self.inner_ids[context], int(self.inner_ids[word]))
+        return self.inner.explain(self._narrow(context), int(self.inner_ids[word]))
 
     def pack(self) -> tuple[Spec, dict[str, Array]]:
-        spec, arrays = registry.pack(self.inner, "inner.")
+        spec, arrays = kinds.pack(self.inner, "inner.")
         return {"inner": spec, "size": self.inner.size}, arrays | {"ids": self.inner_ids.astype(np.uint32)}
 
     @classmethod
@@ -76,5 +99,5 @@ class Widened:
         inner_ids = checked(arrays, "ids", "u", (size,))
         if inner_ids.max() >= spec["size"] or inner_ids[: len(MARKERS)].tolist() != [*range(len(MARKERS))]:
             raise ValueError("a part's words do not match the vocabulary")
-        inner = registry.unpack(spec["inner"], arrays, "inner.", spec["size"])
+        inner = kinds.unpack(spec["inner"], arrays, "inner.", spec["size"])
         return cls(inner, inner_ids.astype(np.int32))

@@ -6,7 +6,7 @@ import pytest
 
 import lmrepl
 from lmrepl.formats.native import FORMAT_VERSION
-from lmrepl.models.registry import KINDS
+from lmrepl.models.kinds import KINDS
 from tests.formats.make_fixtures import FIXTURES, facts
 
 

@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 
 import lmrepl
 from lmrepl.ids import END, NO_START, START, Sentences
-from lmrepl.models.base import select
 from lmrepl.models.ngram.options import SMOOTHINGS
 
 WORDS = ["the", "cat", "sat", "on", "dog", "a", "mat", "zzz", "<unk>"]
@@ -51,18 +50,32 @@ def test_table_and_scorer_agree(any_model, text):
     assert score.log10 == pytest.approx(sum(word.log10 for word in score.words))
 
 
-@pytest.mark.parametrize("opener", [START, NO_START])
-def test_stepping_agrees_with_bulk(any_model, opener):
+@pytest.mark.parametrize("start_id", [START, NO_START])
+def test_stepping_agrees_with_bulk(any_model, start_id):
     model, rng = any_model._bundle.model, np.random.default_rng(0)
-    rows = np.column_stack([np.full(40, opener), rng.choice([0, 3, 4, 5, 6, 7], (40, 6)), np.full(40, END)])
+    rows = np.column_stack([np.full(40, start_id), rng.choice([0, 3, 4, 5, 6, 7], (40, 6)), np.full(40, END)])
     bulk = np.nan_to_num(10 ** model.log_probs(Sentences.from_rows(rows.tolist())).reshape(rows.shape))
-    state, order = model.start(40, opener), np.arange(40)
+    state, order = model.start(40, start_id), np.arange(40)
     for step in range(1, 8):
         shuffle = rng.permutation(40)
-        state, order = select(state, shuffle), order[shuffle]
+        state, order = model.select(state, shuffle), order[shuffle]
         stepped = model.predict(state)[np.arange(40), rows[order, step]]
         np.testing.assert_allclose(stepped, bulk[order, step], rtol=2e-4)
         state = model.advance(state, rows[order, step])
+
+
+@pytest.mark.parametrize("start_id", [START, NO_START])
+def test_every_way_to_a_probability_agrees_even_past_an_end(any_model, start_id):
+    model, ids = any_model._bundle.model, np.array([start_id, 3, 4, 7, 5, 0, 6], np.int32)
+    text = Sentences.from_rows([ids])
+    bulk = np.nan_to_num(10 ** model.log_probs(text))
+    tables = {at: row for batch in model.distributions(text) for at, row in zip(*batch, strict=True)}
+    assert sorted(tables) == [*range(1, len(ids))] and bulk[0] == 1
+    for position, probs in tables.items():
+        state, word = model.read(model.start(1, start_id), ids[1:position]), ids[position : position + 1]
+        np.testing.assert_allclose(model.predict(state)[0], probs, rtol=2e-4)
+        np.testing.assert_allclose(model.probs_of(state, np.array([0]), word), bulk[position], rtol=2e-4)
+        np.testing.assert_allclose(probs[word], bulk[position], rtol=2e-4)
 
 
 def test_batching_changes_no_score(any_model):

@@ -32,6 +32,5 @@ def hold_out(text: Sentences, size: int) -> tuple[Sentences, Sentences | None]:
         bounds = np.append(0, text.bounds[sentence + 1 :] - cut + 1)
         valid = Sentences(np.insert(text.ids[cut:], 0, NO_START), bounds)
     # A word that occurs only in the held-out share is as new to the network as any unknown word.
-    seen = np.bincount(train.ids, minlength=size) > 0
-    seen[END] = True
-    return train, Sentences(np.where(seen[valid.ids], valid.ids, UNKNOWN), valid.bounds)
+    known = np.isin(valid.ids, train.ids, kind="table") | np.isin(valid.ids, (NO_START, END))
+    return train, Sentences(np.where(known, valid.ids, UNKNOWN), valid.bounds)

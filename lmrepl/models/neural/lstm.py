@@ -19,7 +19,7 @@ from lmrepl.results.training import Block, Stage
 
 
 class LstmModel(RecurrentNetwork):
-    KIND = "lstm"
+    kind = "lstm"
     TITLE = "LSTM"
     MEMORY_PARTS = 2
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, ClassVar, Self
@@ -10,23 +10,25 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from lmrepl.errors import ModelFileError
-from lmrepl.ids import NO_START, START, UNKNOWN, Array, Sentences
+from lmrepl.ids import NO_START, UNKNOWN, Array, Sentences
 from lmrepl.limits import MAX_CONTEXT
-from lmrepl.models.base import Account, Spec, State, checked
+from lmrepl.models.base import Account, Model, Spec, State, checked
 from lmrepl.models.neural import softmax
 from lmrepl.models.neural.layout import Layout, Weights
 from lmrepl.results.training import Block, Description, Epoch, Stage
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Network(ABC):
+@dataclass(eq=False, repr=False)
+class Network(Model):
     layout: Layout
     weights: Weights
     settings: dict[str, object] = field(default_factory=dict)  # how it was trained
     history: tuple[Epoch, ...] = ()
 
-    KIND: ClassVar[str]
     TITLE: ClassVar[str]
+
+    def __post_init__(self) -> None:
+        self.size, self.reach = self.layout.size, self.layout.window
 
     @staticmethod
     @abstractmethod
@@ -38,34 +40,16 @@ class Network(ABC):
         """The forward pass from the one-hot input to h."""
 
     @abstractmethod
-    def start(self, n: int, opener: int = START) -> State: ...
-
-    @abstractmethod
-    def advance(self, state: State, ids: Array) -> State: ...
-
-    @abstractmethod
     def hidden(self, state: State) -> Array:
         """h for each row of a state. (n, hidden)"""
 
     @abstractmethod
-    def read(self, sentences: Sentences) -> Iterator[tuple[Array, Array]]:
+    def hidden_states(self, sentences: Sentences) -> Iterator[tuple[Array, Array]]:
         """Every predicted position, a bounded number at a time: (n,) positions and the h before each."""
 
     @classmethod
     def blocks(cls, layout: Layout) -> tuple[Block, ...]:
         return layout.blocks(cls.hidden_blocks(layout))
-
-    @property
-    def kind(self) -> str:
-        return self.KIND
-
-    @property
-    def size(self) -> int:
-        return self.layout.size
-
-    @property
-    def reach(self) -> int | None:
-        return self.layout.window
 
     @property
     def embeddings(self) -> Array:
@@ -80,7 +64,7 @@ class Network(ABC):
 
     def log_probs(self, sentences: Sentences) -> Array:
         log_probs = np.zeros(len(sentences.ids), np.float32)
-        for positions, h in self.read(sentences):
+        for positions, h in self.hidden_states(sentences):
             words = sentences.ids[positions]
             log_probs[positions] = softmax.log10_probabilities(*self._output_layer(h), words)
         return log_probs
@@ -95,7 +79,7 @@ class Network(ABC):
         window = self.layout.window
         return Description(
             title=self.TITLE.format(window=window),
-            name=f"{self.KIND}{window or ''}",
+            name=f"{self.kind}{window or ''}",
             settings=self._sizes() | self.settings,
             blocks=self.blocks(self.layout),
             history=self.history,
@@ -128,7 +112,7 @@ class Network(ABC):
             embedding=_field(spec, "embedding", int, low=1),
             hidden=_field(spec, "hidden", int, low=1),
             tied=_field(spec, "tied", bool),
-            window=_field(spec, "window", int, low=1, high=MAX_CONTEXT) if cls.KIND == "window" else None,
+            window=_field(spec, "window", int, low=1, high=MAX_CONTEXT) if cls.kind == "window" else None,
         )
         weights = {block.name: checked(arrays, block.name, "f", block.shape) for block in cls.blocks(layout)}
         if any(array.dtype != np.float32 for array in weights.values()):

@@ -39,17 +39,26 @@ class RecurrentNetwork(Network):
     def blank_memory(self, lanes: int) -> Memory:
         return (np.zeros((lanes, self.layout.hidden), self.embeddings.dtype),) * self.MEMORY_PARTS
 
-    def start(self, n: int, opener: int = START) -> State:
-        return self.advance(self.blank_memory(n), np.full(n, opener))
+    def start(self, n: int, start_id: int = START) -> State:
+        return self.advance(self.blank_memory(n), np.full(n, start_id))
 
     def advance(self, state: State, ids: Array) -> State:
         return self.layer(self.weights, self.embed(ids)[None], np.zeros((1, len(ids)), bool), state)[1]
+
+    def select(self, state: State, rows: Array) -> State:
+        return tuple(part[rows] for part in state)
+
+    def read(self, state: State, ids: Array) -> State:
+        for first in range(0, len(ids), _POSITIONS_AT_ONCE):
+            column = ids[first : first + _POSITIONS_AT_ONCE, None]  # (steps, 1)
+            state = self.layer(self.weights, self.embed(column), np.zeros(column.shape, bool), state)[1]
+        return tuple(part.copy() for part in state)  # a view would keep every step's h alive
 
     def hidden(self, state: State) -> Array:
         h: Array = state[0]
         return h
 
-    def read(self, sentences: Sentences) -> Iterator[tuple[Array, Array]]:
+    def hidden_states(self, sentences: Sentences) -> Iterator[tuple[Array, Array]]:
         ids = sentences.ids
         opens = np.zeros(len(ids) + 1, bool)
         opens[sentences.bounds] = True

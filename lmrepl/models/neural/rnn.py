@@ -16,7 +16,7 @@ from lmrepl.results.training import Block, Stage
 
 
 class RnnModel(RecurrentNetwork):
-    KIND = "rnn"
+    kind = "rnn"
     TITLE = "recurrent network"
     MEMORY_PARTS = 1
 

@@ -38,14 +38,14 @@ def window_layer(weights: Weights, embeddings: Array) -> tuple[Array, Backward]:
 
 
 def windows(ids: Array, positions: Array, starts: Array, window: int) -> Array:
-    """The ids before each position; its sentence's opener, at `starts`, fills any gap. (n, window)"""
+    """The ids before each position; its sentence's first id, at `starts`, fills any gap. (n, window)"""
     return ids[np.maximum(positions[:, None] + np.arange(-window, 0), starts[:, None])]
 
 
 class WindowModel(Network):
     """Its state is the last few ids: (n, window)."""
 
-    KIND = "window"
+    kind = "window"
     TITLE = "network with a window of {window}"
 
     @property
@@ -70,8 +70,8 @@ class WindowModel(Network):
             Stage("h", "tanh(W e + b1)", (self.layout.hidden,)),
         ]
 
-    def start(self, n: int, opener: int = START) -> State:
-        return np.full((n, self.window), opener, np.int32)
+    def start(self, n: int, start_id: int = START) -> State:
+        return np.full((n, self.window), start_id, np.int32)
 
     def advance(self, state: State, ids: Array) -> State:
         return np.column_stack([state[:, 1:], ids])
@@ -79,7 +79,7 @@ class WindowModel(Network):
     def hidden(self, state: State) -> Array:
         return window_layer(self.weights, self.embed(state))[0]
 
-    def read(self, sentences: Sentences) -> Iterator[tuple[Array, Array]]:
+    def hidden_states(self, sentences: Sentences) -> Iterator[tuple[Array, Array]]:
         for first in range(0, len(sentences.ids), _POSITIONS_AT_ONCE):
             positions = np.arange(first, min(first + _POSITIONS_AT_ONCE, len(sentences.ids)))
             starts = sentences.bounds[np.searchsorted(sentences.bounds, positions, side="right") - 1]

@@ -10,7 +10,7 @@ import numpy as np
 
 from lmrepl.errors import NewerModelError, OptionError
 from lmrepl.ids import NO_START, START, Array, Sentences
-from lmrepl.models.base import Account, Entries, Spec
+from lmrepl.models.base import Account, Entries, Model, Spec
 from lmrepl.models.ngram.options import SMOOTHINGS, NgramOptions
 from lmrepl.models.ngram.tables import Tables
 from lmrepl.models.ngram.trie import TOO_LONG
@@ -19,14 +19,14 @@ from lmrepl.results.training import Description
 _LN_10 = np.float32(np.log(10))
 
 
-class NgramModel:
+class NgramModel(Model):
     """P(w | h) is the table's entry for `h w` if there is one, else backoff(h) P(w | h').
 
     h' is h without its first word. A state is the trie's: (n, order - 1) nodes.
     """
 
     kind = "ngram"
-    has_end = True  # only an imported model can lack </s>
+    reach: int
 
     def __init__(self, tables: Tables, options: NgramOptions | None) -> None:
         self.tables = tables
@@ -35,8 +35,8 @@ class NgramModel:
         self.size = self.trie.size
         self.reach = self.trie.order - 1
 
-    def start(self, n: int, opener: int = START) -> Array:
-        return self.trie.start(n, opener)
+    def start(self, n: int, start_id: int = START) -> Array:
+        return self.trie.start(n, start_id)
 
     def advance(self, state: Array, ids: Array) -> Array:
         return self.trie.advance(state, ids)
@@ -105,7 +105,7 @@ class NgramModel:
 
     def ngrams(self, order: int) -> Array:
         if order > self.trie.order:
-            return np.zeros((0, order), np.int32)
+            return super().ngrams(order)
         return self.trie.spell_out(order, np.arange(len(self.trie.keys[order - 1])))
 
     def table_sizes(self) -> list[int]:

@@ -83,10 +83,10 @@ class Trie:
         lengths = keys.searchsorted((contexts + 1) << self.shift) - first
         return np.repeat(np.arange(len(contexts)), lengths), ranges(first, lengths)
 
-    def start(self, n: int, opener: int) -> Array:
+    def start(self, n: int, start_id: int) -> Array:
         """(n, order - 1): column k is the node of the last k + 1 tokens."""
         state = np.full((n, self.order - 1), TOO_LONG, np.int64)
-        if opener == START:
+        if start_id == START:
             state[:, :1] = START
         return state
 

@@ -11,7 +11,7 @@ import pytest
 
 from lmrepl.errors import ModelFileError
 from lmrepl.ids import END, NO_START, START, UNKNOWN, Sentences
-from lmrepl.models.base import HasEmbeddings, select
+from lmrepl.models.base import HasEmbeddings
 from lmrepl.results.training import Epoch
 
 
@@ -93,9 +93,11 @@ def test_a_state_is_never_changed_and_its_rows_can_be_selected(kind, random_netw
     state = network.advance(network.start(2), np.array([4, 5]))
     y = network.predict(state)
     network.advance(state, np.array([6, 7]))
-    np.testing.assert_allclose(network.predict(select(state, np.array([1, 1, 0]))), y[[1, 1, 0]], rtol=1e-5)
+    np.testing.assert_allclose(
+        network.predict(network.select(state, np.array([1, 1, 0]))), y[[1, 1, 0]], rtol=1e-5
+    )
     nothing = np.array([], int)
-    assert network.predict(network.advance(select(state, nothing), nothing)).shape == (0, 12)
+    assert network.predict(network.advance(network.select(state, nothing), nothing)).shape == (0, 12)
 
 
 @pytest.mark.parametrize("tied", [True, False])

@@ -1,23 +1,35 @@
-"""Every kind of model, and the nested form in which any of them is stored."""
+"""Every kind of model, and the nested spec in which any of them is stored.
+
+A kind's record is its class: its formulas, its options, its trainer and, for a network, its presets
+and memory estimate. A class is imported on first use, so that a query pays only for its own kind.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from importlib import import_module
+from typing import Any
 
 from lmrepl.errors import NewerModelError
 from lmrepl.ids import Array
 from lmrepl.models.base import Model, Spec
 
-# Kind to module and class. Modules load on first use, so that a query pays only for its own kind.
-KINDS = {
+# The kinds that `train` offers, each with its module (under lmrepl.models) and class.
+TRAINABLE = {
     "ngram": ("ngram.model", "NgramModel"),
     "window": ("neural.window", "WindowModel"),
     "rnn": ("neural.rnn", "RnnModel"),
     "lstm": ("neural.lstm", "LstmModel"),
+}
+KINDS = TRAINABLE | {
     "mixture": ("mixture", "Mixture"),
     "widened": ("widened", "Widened"),  # only ever a part of a mixture
 }
+
+
+def class_of(kind: str) -> Any:
+    module, name = KINDS[kind]
+    return getattr(import_module(f"lmrepl.models.{module}"), name)
 
 
 def pack(model: Model, prefix: str) -> tuple[Spec, dict[str, Array]]:
@@ -27,11 +39,9 @@ def pack(model: Model, prefix: str) -> tuple[Spec, dict[str, Array]]:
 
 
 def unpack(packed: Spec, arrays: Mapping[str, Array], prefix: str, size: int) -> Model:
-    if packed["kind"] not in KINDS:
-        raise NewerModelError(
-            f"it holds a kind of model, {packed['kind']!r}, that this version does not know"
-        )
-    module, name = KINDS[packed["kind"]]
+    kind = packed["kind"]
+    if kind not in KINDS:
+        raise NewerModelError(f"it holds a kind of model, {kind!r}, that this version does not know")
     own = {key.removeprefix(prefix): array for key, array in arrays.items() if key.startswith(prefix)}
-    model: Model = getattr(import_module(f"lmrepl.models.{module}"), name).unpack(packed["spec"], own, size)
+    model: Model = class_of(kind).unpack(packed["spec"], own, size)
     return model

@@ -50,7 +50,7 @@ def entries() -> list[Entry]:
 
 
 def names() -> list[str]:
-    """Every name that can be loaded, with the NAME:valid and NAME:test forms."""
+    """Every name that can be loaded, with the NAME:valid and NAME:test parts."""
     parts = [(name, part) for name, remote in downloads.REMOTES.items() for part in remote.parts]
     return [*_BUNDLED, *(name if part == "train" else f"{name}:{part}" for name, part in parts)]
 
@@ -96,14 +96,15 @@ def fetch(name: str, on_progress: Callable[[str, int, int], None] | None = None)
 
     get_logger().setLevel(logging.ERROR)
     name = name.partition(":")[0]
-    for part, download in downloads.REMOTES[name].parts.items():
+    remote = downloads.REMOTES[name]
+    for part, sha256 in remote.parts.items():
         path = _download_path(name, part)
         progress = on_progress and _Progress(path.name, on_progress)
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             retrieve(
-                f"{downloads.HOST}/{download.repository}/{download.path}",
-                f"sha256:{download.sha256}",
+                f"{downloads.HOST}/{remote.path.format(part=part)}",
+                f"sha256:{sha256}",
                 fname=path.name,
                 path=path.parent,
                 downloader=HTTPDownloader(progress or False, chunk_size=1 << 16, timeout=_TIMEOUT_SECONDS),

@@ -32,12 +32,14 @@ def server(tmp_path, monkeypatch):
     parts = {}
     for part, data in PARTS.items():
         (tmp_path / "site" / part).write_bytes(data)
-        parts[part] = downloads.Download("site", part, hashlib.sha256(data).hexdigest())
+        parts[part] = hashlib.sha256(data).hexdigest()
     with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as server:
         monkeypatch.setenv("LMREPL_HOME", str(tmp_path / "home"))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setattr(downloads, "HOST", f"http://127.0.0.1:{server.server_port}")
-        monkeypatch.setitem(downloads.REMOTES, "ptb", downloads.REMOTES["ptb"]._replace(parts=parts))
+        monkeypatch.setitem(
+            downloads.REMOTES, "ptb", downloads.REMOTES["ptb"]._replace(path="site/{part}", parts=parts)
+        )
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()
@@ -80,7 +82,7 @@ def test_each_failure_is_one_line_and_leaves_nothing(server, tmp_path):
 
 def test_the_checksums_are_those_of_the_public_files(data):
     files = [file for folder in ("prose", "ptb", "wikitext-2") for file in (data / folder).iterdir()]
-    pinned = {download.sha256 for remote in downloads.REMOTES.values() for download in remote.parts.values()}
+    pinned = {sha256 for remote in downloads.REMOTES.values() for sha256 in remote.parts.values()}
     assert pinned == {hashlib.sha256(file.read_bytes()).hexdigest() for file in files}
 
 

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from lmrepl.ids import MARKERS, Sentences
+from lmrepl.ids import MARKERS, Array, Sentences
 from lmrepl.tokens.bulk.encoding import ChunkTable, SpacedTable
 from lmrepl.tokens.counting import commonest_first, count_ids, earliest_first
 from lmrepl.tokens.markers import MARKER_OF
@@ -26,6 +26,7 @@ class Builder:
 
     def __init__(self, read: ChunkReader | None, options: TextOptions) -> None:
         self._blocks: list[Sentences] = []
+        self.edges = bytearray(1)  # the Edge before each sentence, and before the one that is to come
         self._types = types = _numbering(MARKERS)
         self._forms = forms = _numbering([(marker, marker) for marker in MARKERS])  # by (token, piece)
         self._table = (
@@ -34,9 +35,13 @@ class Builder:
             else ChunkTable(read, forms.__getitem__, options)
         )
 
-    def add(self, lines: Sequence[str], cut: bool) -> int:
-        """Returns how many tokens the lines held."""
-        sentences, _ = self._table.encode(lines, cut)
+    def add(self, lines: Sequence[str], edges: Array, cut: bool) -> int:
+        """Returns how many tokens the lines held. A line with none passes its edge on to the next."""
+        sentences, firsts = self._table.encode(lines, cut)
+        before = np.zeros(len(sentences) + 1, np.uint8)
+        before[0] = self.edges.pop()
+        np.maximum.at(before, firsts[:-1], edges)
+        self.edges += before.tobytes()
         self._blocks.append(sentences)
         return len(sentences.ids) - 2 * len(sentences)
 

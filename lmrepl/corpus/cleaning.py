@@ -1,4 +1,4 @@
-"""What a document holds besides its text: a licence, headings, speakers' names, Markdown's marks."""
+"""What a document holds besides its text: a licence, headings, speakers' names."""
 
 import re
 from collections import Counter
@@ -24,20 +24,11 @@ _HEADING = r"""(?x) (?:
 _MAX_HEADING = 200
 _SENTENCE_ENDINGS = tuple(""".!?:;,"'”’»—。！？""")
 
-_MARKDOWN = (
-    (r"(?s)\A---\n.{0,2000}?\n---\n", ""),  # front matter
-    (r"(?m)^ {0,3}(?:#{1,6} |\||\[[^]\n]{1,100}\]: |[-=*_]{3,} *$).*", ""),  # headings, tables and rules
-    (r"(?m)^(?: {0,3}> ?)+", ""),
-    (r"(?m)^ {0,12}(?:[-*+]|\d{1,3}[.)]) (?:\[[ xX]\] )?", "\n"),  # an item is a paragraph
-    (r"!\[[^]\n]{0,200}\]\([^)\n]{0,500}\)|`|~~", ""),
-    (r"\[([^][]{1,200})\]\([^)\n]{0,500}\)", r"\1"),
-)
 
-
-def without_licence(text: str) -> str:
-    """A Project Gutenberg book without its header, credits and licence; any other text as it is."""
+def without_licence(text: str) -> list[str]:
+    """Each Project Gutenberg book without its header, credits and licence; any other text as it is."""
     if "PROJECT GUTENBERG" not in text:
-        return text
+        return [text]
     header, *books = re.split(_START, text)
     bodies = []
     for book in books or [header]:
@@ -46,15 +37,7 @@ def without_licence(text: str) -> str:
             body = body[: sign_off.start()]
         credits = re.match(_CREDITS, body) if books else None
         bodies.append(body[credits.end() :] if credits else body)
-    return "\n\n".join(bodies)
-
-
-def without_markdown(text: str) -> str:
-    """Without code blocks, headings, tables, bullets and the targets of links."""
-    text = "\n".join(re.split(r"(?m)^ {0,8}```.*", text)[::2])
-    for pattern, replacement in _MARKDOWN:
-        text = re.sub(pattern, replacement, text)
-    return text
+    return bodies
 
 
 def without_chapter_lines(lines: list[str]) -> list[str]:
@@ -87,9 +70,9 @@ def without_headings(paragraphs: list[str], title_page: bool) -> list[str]:
 
 def without_speakers(lines: list[str]) -> list[str]:
     """A play without the lines that say who speaks; any other text as it is."""
-    openers = [place for place, line in enumerate(lines) if line and not (place and lines[place - 1].strip())]
-    named = {place for place in openers if len(lines[place]) <= 40 and lines[place].rstrip().endswith(":")}
+    firsts = [place for place, line in enumerate(lines) if line and not (place and lines[place - 1].strip())]
+    named = {place for place in firsts if len(lines[place]) <= 40 and lines[place].rstrip().endswith(":")}
     speeches = Counter(lines[place] for place in named)
-    if len(named) < max(0.8 * len(openers), 10) or len(speeches) > len(named) / 2:
+    if len(named) < max(0.8 * len(firsts), 10) or len(speeches) > len(named) / 2:
         return lines
     return [line for place, line in enumerate(lines) if place not in named]

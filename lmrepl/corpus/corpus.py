@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from enum import IntEnum
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,15 @@ from lmrepl.tokens.text_codec import TextCodec
 from lmrepl.tokens.vocabulary import Vocabulary
 
 
+class Edge(IntEnum):
+    """What comes before a sentence. Where several meet, the greatest stands for them all."""
+
+    NONE = 0  # it runs on from the sentence before, be there a wrapped line's end between them or not
+    LINE = 1
+    PARAGRAPH = 2
+    DOCUMENT = 3  # the start of a file, of a record, or of the corpus
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Corpus:
     name: str
@@ -24,6 +34,7 @@ class Corpus:
     split: str = "lines"
     notes: tuple[str, ...] = ()  # what was left out or skipped
     paths: tuple[Path, ...] = ()
+    edges: Array = field(default_factory=lambda: np.zeros(0, np.uint8))  # (sentences,) of Edge, once loaded
 
     @property
     def options(self) -> TextOptions:
@@ -87,7 +98,9 @@ class Corpus:
         ids = self.sentences.ids[bounds[0] : bounds[-1]]
         order, new_ids = commonest_first(count_ids(ids, len(self.codec.vocabulary)))
         sentences = Sentences(new_ids[ids], bounds - bounds[0])
-        return replace(self, name=name, codec=_codec_of(self.codec, order), sentences=sentences)
+        edges = self.edges[first:last].copy()
+        edges[:1] = Edge.DOCUMENT
+        return replace(self, name=name, codec=_codec_of(self.codec, order), sentences=sentences, edges=edges)
 
 
 def _codec_of(codec: TextCodec, ids: Array) -> TextCodec:

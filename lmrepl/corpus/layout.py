@@ -1,4 +1,4 @@
-"""How a text is laid out in lines, and so which stretches of it hold whole sentences."""
+"""How a text is laid out in lines, and so which spans of it hold whole sentences."""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 from lmrepl.tokens.characters import is_han, is_unspaced
 
 _SAMPLE_RUNS, _RUN_CHARACTERS = 12, 6000
-_SLAB_CHARACTERS = 1 << 21
+_BLOCK_CHARACTERS = 1 << 21
 # Nobody wraps text narrower or wider than this.
 _WRAP_WIDTHS = range(24, 141)
 _STOP = r"""[.!?。．！？।؟]["'”’»)_」]*"""
@@ -27,9 +27,9 @@ def sample(text: str) -> list[str]:
     return lines
 
 
-def slabs(text: str, gap: str) -> Iterator[list[str]]:
-    """A text's lines, a few megabytes at a time. Each slab but the last ends at a `gap`."""
-    size = len(text) // (len(text) // _SLAB_CHARACTERS + 1)
+def blocks(text: str, gap: str) -> Iterator[list[str]]:
+    """A text's lines, a few megabytes at a time. Each block but the last ends at a `gap`."""
+    size = len(text) // (len(text) // _BLOCK_CHARACTERS + 1)
     start = 0
     while (end := text.find(gap, start + size)) >= 0:
         yield text[start:end].split("\n")
@@ -87,26 +87,26 @@ def genre_of(text: str, split: str) -> str:
     if stops >= 0.9 * len(filled):
         return "prose"
     # Verse comes in stanzas, or else runs on past many of its line ends.
-    stanzas = [len(list(block)) for is_filled, block in groupby(lines, bool) if is_filled]
+    stanzas = [len(list(run)) for is_filled, run in groupby(lines, bool) if is_filled]
     in_stanzas = len(stanzas) > 1 and 2 <= len(filled) / len(stanzas) <= 20
     pauses = sum(line[-1] in ",;:，" for line in filled)
     return "verse" if (in_stanzas and 3 <= words <= 12) or pauses >= 0.2 * len(filled) else "list"
 
 
 def paragraphs(lines: list[str]) -> list[str]:
-    """Each block between blank lines, as one line."""
-    return [_rejoin(list(block)) for filled, block in groupby(map(str.strip, lines), bool) if filled]
+    """Each run of lines between blank lines, as one line."""
+    return [_rejoin(list(run)) for filled, run in groupby(map(str.strip, lines), bool) if filled]
 
 
-def mend_breaks(blocks: list[str]) -> list[str]:
+def mend_breaks(texts: list[str]) -> list[str]:
     """Join each paragraph that stops in mid-sentence, as before a letter or a verse, to the next."""
     mended: list[str] = []
     unfinished: list[str] = []
-    for block in blocks:
-        if block[-1] in ",，" or (is_han(block[-1]) and "，" in block):
-            unfinished.append(block)
+    for text in texts:
+        if text[-1] in ",，" or (is_han(text[-1]) and "，" in text):
+            unfinished.append(text)
         else:
-            mended.append(_rejoin([*unfinished, block]) if unfinished else block)
+            mended.append(_rejoin([*unfinished, text]) if unfinished else text)
             unfinished = []
     return [*mended, _rejoin(unfinished)] if unfinished else mended
 

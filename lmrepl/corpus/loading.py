@@ -5,14 +5,17 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from lmrepl.corpus.building import Builder
 from lmrepl.corpus.corpus import Corpus
 from lmrepl.corpus.layout import genre_of
-from lmrepl.corpus.passages import LICENCE, MARKDOWN, passages
-from lmrepl.corpus.sources import NOT_TEXT, Document, Origin, documents, find
+from lmrepl.corpus.passages import passages
+from lmrepl.corpus.sources import NOT_TEXT, Found, Origin, documents, find, from_text
 from lmrepl.errors import CorpusError, OptionError
-from lmrepl.reading.files import NotText, Source, require_room, tidy
+from lmrepl.reading.files import Source, require_room
 from lmrepl.reading.options import ReadOptions
 from lmrepl.tokens.options import TextOptions
 from lmrepl.tokens.text_codec import TextCodec, chunk_reader
@@ -23,33 +26,17 @@ log = logging.getLogger("lmrepl")
 _LONG_SENTENCE = 10_000  # tokens
 
 
-def load_corpus(
-    sources: Sequence[Source],
-    read: ReadOptions,
-    *,
-    unit: str = "word",
-    keep_case: bool = False,
-    pretokenized: bool = False,
-) -> Corpus:
+def load_corpus(sources: Sequence[Source], read: ReadOptions, **text_options: Any) -> Corpus:
     """Files, folders, names from the catalogue, and "-" for standard input, as one corpus."""
-    options = TextOptions(unit, keep_case, pretokenized)
-    origins = _find_all(sources)
+    options, origins = TextOptions(**text_options), _find_all(sources)
     if all(origin.pretokenized for origin in origins):
         options = replace(options, pretokenized=True)
     return _Loader(options, chunk_reader(options), read).load(origins)
 
 
-def corpus_from_text(
-    text: str,
-    name: str,
-    read: ReadOptions,
-    *,
-    unit: str = "word",
-    keep_case: bool = False,
-    pretokenized: bool = False,
-) -> Corpus:
-    options = TextOptions(unit, keep_case, pretokenized)
-    return _Loader(options, chunk_reader(options), read).build(name, [Document(name, tidy(text))])
+def corpus_from_text(text: str, name: str, read: ReadOptions, **text_options: Any) -> Corpus:
+    options = TextOptions(**text_options)
+    return _Loader(options, chunk_reader(options), read).build(name, [from_text(text, name, read)])
 
 
 def load_for(codec: TextCodec, sources: Sequence[Source], read: ReadOptions, *, raw: bool = False) -> Corpus:
@@ -76,40 +63,34 @@ class _Loader:
                 "Pretokenized text has a sentence a line, so --split prose does not apply to it."
             )
         self._options, self._reader, self._read, self._model_split = options, reader, read, model_split
+        self._as_is = options.pretokenized and (reader is None or options.unit == "char")  # not cleaned
         self._left_out: Counter[str] = Counter()
 
     def load(self, origins: list[Origin]) -> Corpus:
         names = [origin.name for origin in origins]
         name = "+".join(names) if len(names) <= 3 else f"{names[0]}+{len(names) - 1}-more"
-        texts = (
-            text for origin in origins for text in documents(origin, self._read.encoding, self._left_out)
-        )
-        return self.build(name, texts)
+        read = replace(self._read, keep_markup=self._as_is)
+        found = (each for origin in origins for each in documents(origin, read, self._left_out))
+        return self.build(name, found)
 
-    def build(self, name: str, texts: Iterable[Document]) -> Corpus:
-        characters = self._options.unit == "char"
+    def build(self, name: str, found: Iterable[Found]) -> Corpus:
         builder = Builder(self._reader, self._options)
-        as_is = self._options.pretokenized and (self._reader is None or characters)
         splits: Counter[str] = Counter()  # tokens read under each
         genres: Counter[str] = Counter()
         paths: list[Path] = []
         encodings, fields, size = [], [], 0
-        for document in texts:
-            size += len(document.text)
-            require_room(size, name, characters)
-            try:
-                slabs, split, field = passages(document, self._read, as_is, self._model_split, self._left_out)
-            except NotText:
-                if not document.in_folder:
-                    raise
-                self._left_out[NOT_TEXT] += 1
-                continue
-            if tokens := sum(builder.add(lines, cut=split == "prose") for lines in slabs):
+        for where, document in found:
+            size += len(document.text) + sum(len(passage.text) for passage in document.passages)
+            require_room(size, name, characters=self._options.unit == "char")
+            blocks, split = passages(
+                document, str(where), self._read.split, self._as_is, self._model_split, self._left_out
+            )
+            if tokens := sum(builder.add(lines, edges, cut=split == "prose") for lines, edges in blocks):
                 splits[split] += tokens
-                genres["list" if field else genre_of(document.text, split)] += tokens
+                genres["list" if document.record_field else genre_of(document.text, split)] += tokens
                 encodings.append(document.encoding)
-            fields += [field] if field else []
-            paths += [document.path] if document.path else []
+            fields += [document.record_field] if document.record_field else []
+            paths += [where] if isinstance(where, Path) else []
         if not splits:
             skipped = ", only files that are not text" if self._left_out[NOT_TEXT] else ""
             raise CorpusError(
@@ -125,17 +106,15 @@ class _Loader:
                 name,
                 f"{longest:,}",
             )
-        if omissions := _omissions(self._left_out):
+        if omissions := [_counted(what, count) for what, count in self._left_out.items() if count]:
             log.info("Left out of %s: %s.", name, ", ".join(omissions))
         notes = [f"text from the field {field}" for field in dict.fromkeys(fields)]
         notes += (f"left out {omission}" for omission in omissions)
         encoding, split = ", ".join(dict.fromkeys(encodings)), ", ".join(splits)
-        return Corpus(name, codec, sentences, encoding, split, tuple(notes), tuple(paths))
+        edges = np.frombuffer(builder.edges, np.uint8)[:-1]
+        return Corpus(name, codec, sentences, encoding, split, tuple(notes), tuple(paths), edges)
 
 
-def _omissions(left_out: Counter[str]) -> list[str]:
-    return [
-        f"the {what}" if what in (LICENCE, MARKDOWN) else f"{count:,} {what}{'s' if count > 1 else ''}"
-        for what, count in left_out.items()
-        if count
-    ]
+def _counted(what: str, count: int) -> str:
+    """What is named with its article, as "the licence" is, goes uncounted."""
+    return what if what.startswith("the ") else f"{count:,} {what}{'s' if count > 1 else ''}"

@@ -1,27 +1,24 @@
-"""From what a person names (files, folders, corpora, standard input) to texts."""
+"""From what a person names (files, folders, corpora, standard input) to documents."""
 
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from lmrepl.corpus import catalogue
 from lmrepl.errors import CorpusError
-from lmrepl.reading.files import STDIN, NotText, Source, label, read_text
+from lmrepl.reading.document import Document, File, NotText
+from lmrepl.reading.files import STDIN, Source, label, read_bytes, with_plain_lines
+from lmrepl.reading.formats import registry
+from lmrepl.reading.options import ReadOptions
+
+Found: TypeAlias = tuple[Path | str, Document]  # after its file, or its name in messages if it has no file
 
 NOT_TEXT = "non-text file"
 
 _COMPRESSED = (".gz", ".bz2", ".xz")
-
-
-class Document(NamedTuple):
-    label: str  # for messages
-    text: str
-    encoding: str = "utf-8"
-    path: Path | None = None
-    kind: str = ""  # the file's ending, such as ".csv"
-    in_folder: bool = False
 
 
 class Origin(NamedTuple):
@@ -53,31 +50,35 @@ def find(source: Source) -> Origin:
     raise CorpusError(f"There is no file, folder or corpus named {text!r}; {catalogue.suggestion(text)}")
 
 
-def documents(origin: Origin, encoding: str | None, left_out: Counter[str]) -> Iterator[Document]:
+def documents(origin: Origin, read: ReadOptions, left_out: Counter[str]) -> Iterator[Found]:
     """Reads one file at a time. In a folder, those that are not text are counted in `left_out`."""
     source = origin.source
     if source == catalogue.PYTHON_DOCS:
         from lmrepl.corpus.python_docs import python_docs
 
-        yield Document(origin.name, python_docs())
+        yield from_text(python_docs(), origin.name, read)
     elif origin.listed:
-        yield from (
-            _read(path, "utf-8" if catalogue.is_bundled(origin.name) else None) for path in origin.listed
-        )
-    elif not isinstance(source, Path):
-        yield Document(label(source), *read_text(source, encoding))
-    elif not source.is_dir():
-        yield _read(source, encoding)
-    else:
+        read = replace(read, encoding="utf-8" if catalogue.is_bundled(origin.name) else None)
+        yield from (_read(path, read) for path in origin.listed)
+    elif isinstance(source, Path) and source.is_dir():
         for path in _files_under(source):
             try:
-                yield _read(path, encoding)._replace(in_folder=True)
+                yield _read(path, read, in_folder=True)
             except NotText:
                 left_out[NOT_TEXT] += 1
+    else:
+        yield _read(source, read)
 
 
-def _read(path: Path, encoding: str | None) -> Document:
-    return Document(label(path), *read_text(path, encoding), path, _uncompressed(path).suffix.lower())
+def from_text(text: str, name: str, read: ReadOptions) -> Found:
+    file = File(name, "", b"", read)
+    file.text, file.encoding = with_plain_lines(text), "utf-8"  # there is nothing to decode
+    return name, registry.recognise(file).read(file)
+
+
+def _read(path: Source, read: ReadOptions, in_folder: bool = False) -> Found:
+    file = File(label(path), _uncompressed(Path(path)).suffix.lower(), read_bytes(path), read, in_folder)
+    return path if isinstance(path, Path) else file.label, registry.recognise(file).read(file)
 
 
 def _uncompressed(path: Path) -> Path:

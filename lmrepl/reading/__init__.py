@@ -1,1 +1,1 @@
-"""From bytes to documents: files, streams and records."""
+"""From bytes to documents."""

@@ -4,8 +4,6 @@ The standard library's bzip2 and xz files take whatever they cannot read after t
 trailing junk, and end quietly there.
 """
 
-from __future__ import annotations
-
 import zlib
 from collections.abc import Callable, Iterator
 from typing import NamedTuple, Protocol

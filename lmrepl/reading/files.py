@@ -1,10 +1,8 @@
-"""Files and standard input as bytes and as text."""
+"""Files and standard input as bytes, decompressed and within the limits."""
 
 from __future__ import annotations
 
-import codecs
 import io
-import logging
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -23,20 +21,11 @@ Source: TypeAlias = "str | os.PathLike[str]"
 
 STDIN = "-"
 
-_DOCUMENTS = {
-    b"%PDF-": "a PDF",
-    b"PK\x03\x04": "a zip archive, or a Word, Excel or EPUB document",
-    b"{\\rtf": "an RTF document",
-}
 _READ_BYTES = 1 << 20
 _BLOCK_BYTES = 4 << 20
 _KEPT_UNMEASURED_BYTES = 64 << 20
 _MEMORY_PER_BYTE = 8  # at the peak of loading a corpus: the text, its lines, and the ids
 _MEMORY_PER_CHARACTER_TOKEN = 24
-
-
-class NotText(CorpusError):
-    """A file is binary, in an encoding that was not recognised, or data with no text in it."""
 
 
 def label(path: Source) -> str:
@@ -67,39 +56,7 @@ def open_bytes(path: Source) -> Iterator[BinaryIO]:
         yield stack.enter_context(io.BufferedReader(raw, 1 << 16))
 
 
-def read_text(path: Source, encoding: str | None = None) -> tuple[str, str]:
-    """A whole file with LF line ends and no BOM, and the name of its encoding."""
-    name, data = label(path), _read_within_limits(path)
-    for magic, kind in _DOCUMENTS.items():
-        if data.startswith(magic):
-            raise NotText(f"{name} is {kind}, not text; save it as plain text first.")
-    if encoding is None:
-        if (encoding := recognise_encoding(data)) is None:
-            raise _not_text(name)
-        text = data.decode(encoding)
-    else:
-        try:
-            text = data.decode(encoding)
-        except UnicodeError:
-            text = data.decode(encoding, "replace")
-            logging.getLogger("lmrepl").warning(
-                "%s has bytes that are not %s; they were replaced by \ufffd.", name, encoding
-            )
-    if "\0" in text:  # a few are padding; many mean binary data, or UTF-16 read as something else
-        if text.count("\0") > len(text) / 50:
-            raise _not_text(name)
-        text = text.replace("\0", " ")
-    return tidy(text), codecs.lookup(encoding).name.replace("cp125", "windows-125")
-
-
-def recognise_encoding(data: bytes) -> str | None:
-    from charset_normalizer import from_bytes
-
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252", "gb18030"]).best()
-    return None if match is None else match.encoding
-
-
-def tidy(text: str) -> str:
+def with_plain_lines(text: str) -> str:
     """With LF line ends and no BOM."""
     return without_boms(text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text)
 
@@ -119,7 +76,7 @@ def require_room(size: int, name: str, characters: bool = False) -> None:
     limits.require_memory(size * per_byte, f"Reading {name}", advice)
 
 
-def _read_within_limits(path: Source) -> bytes:
+def read_bytes(path: Source) -> bytes:
     name = label(path)
     can_reread = path != STDIN and os.path.isfile(path)  # noqa: PTH113 (Path.is_file raises on a long name)
     if can_reread:
@@ -188,10 +145,3 @@ def _unpacked(read: Callable[[int], bytes], compression: Compression, name: str)
 def _unreadable(name: str, error: Exception) -> CorpusError:
     reason = getattr(error, "strerror", None) or str(error)
     return CorpusError(f"Cannot read {name}: {reason[:1].lower()}{reason[1:]}.")
-
-
-def _not_text(name: str) -> NotText:
-    return NotText(
-        f"{name} is binary, or not text in UTF-8, UTF-16, Windows-1252 or GBK; "
-        "if it is text, name its encoding with --encoding."
-    )

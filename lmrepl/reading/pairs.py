@@ -1,14 +1,14 @@
 """Minimal pairs: BLiMP's JSON Lines, or a table of good and bad sentences."""
 
-from __future__ import annotations
-
 import csv
 import re
 from typing import Any
 
 from lmrepl.errors import CorpusError
-from lmrepl.reading.files import Source, label, read_text
-from lmrepl.reading.records import read_records
+from lmrepl.reading.document import File
+from lmrepl.reading.files import Source, label, read_bytes
+from lmrepl.reading.formats.records import read_records
+from lmrepl.reading.options import ReadOptions
 
 _HEADING = re.compile(r"(?:sentence[ _-]?)?(good|bad)(?:[ _-]?sentence)?", re.IGNORECASE)
 _HEADER_WITHIN_LINES = 20
@@ -16,7 +16,8 @@ _HEADER_WITHIN_LINES = 20
 
 def read_pairs(path: Source, encoding: str | None = None) -> list[tuple[str, str]]:
     """Each pair as (good, bad)."""
-    name, text = label(path), read_text(path, encoding)[0]
+    name = label(path)
+    text = File(name, "", read_bytes(path), ReadOptions(encoding=encoding)).text
     lines = text.split("\n")
     if re.match(r"\s*(?:\[\s*)?\{", text):
         rows = [record.values for record in read_records(lines, "sentence_good", name)]

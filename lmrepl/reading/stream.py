@@ -1,7 +1,5 @@
 """Lines from a pipe or a file, in batches: large while input is plentiful, at once when it is not."""
 
-from __future__ import annotations
-
 import codecs
 import logging
 import re
@@ -15,7 +13,7 @@ from typing import BinaryIO
 from lmrepl.errors import CorpusError, LimitError
 from lmrepl.limits import MAX_LINE_BYTES
 from lmrepl.reading.files import STDIN, Source, label, open_bytes, without_boms
-from lmrepl.reading.records import Record, Records, read_records
+from lmrepl.reading.formats.records import Record, Records, read_records
 
 _BATCH_BYTES = 1 << 20
 _PATIENCE = 0.002  # seconds to wait for a writer that is only refilling the pipe
@@ -31,7 +29,7 @@ class Batch:
     def source_lines(self) -> list[str]:
         """Each line as it was read, with its end."""
         *ended, last = self.source.split("\n")
-        return [line + "\n" for line in ended] + [last] * bool(last)
+        return [line + "\n" for line in ended] + ([last] if last else [])
 
 
 class LineStream:
@@ -147,10 +145,11 @@ class RecordStream:
     def _lines(self, stream: LineStream) -> Iterator[str]:
         for batch in stream:
             self._waiting.extend(zip(batch.lines, batch.source_lines(), strict=True))
-            self._filled_waiting += sum(bool(line.strip()) for line in batch.lines)
+            self._filled_waiting += sum(1 for line in batch.lines if line.strip())
             while self._waiting:
                 line, source = self._waiting.popleft()
-                self._filled_waiting -= bool(line.strip())
+                if line.strip():
+                    self._filled_waiting -= 1
                 self._consumed.append(source)
                 yield line
 

@@ -69,7 +69,7 @@ def test_lists_queries_and_verse_stay_a_sentence_a_line(lines):
 @pytest.mark.parametrize("split", ["auto", "lines", "paragraphs"])
 def test_working_in_slabs_changes_nothing(monkeypatch, split):
     whole = tokens(load(WRAPPED, split))
-    monkeypatch.setattr(layout, "_SLAB_CHARACTERS", 30)
+    monkeypatch.setattr(layout, "_BLOCK_CHARACTERS", 30)
     assert tokens(load(WRAPPED, split)) == whole
 
 

@@ -12,7 +12,15 @@ import pytest
 from lmrepl import limits
 from lmrepl.errors import CorpusError, LimitError
 from lmrepl.reading import compression, files
-from lmrepl.reading.files import open_bytes, read_text
+from lmrepl.reading.document import File
+from lmrepl.reading.files import open_bytes
+from lmrepl.reading.options import ReadOptions
+
+
+def read_text(path, encoding=None):
+    file = File(files.label(path), "", files.read_bytes(path), ReadOptions(encoding=encoding))
+    return file.text, file.encoding
+
 
 FRENCH = "Le garçon a déjà mangé à côté de la fenêtre, près du château.\nOù est-il allé cet été ?\n"
 CHINESE = "今天早上我们一起去学校，路上看见了很多小鸟。\n他们都说这本书很好看。\n"

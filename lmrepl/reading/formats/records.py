@@ -1,16 +1,17 @@
 """Text in one field of JSON Lines, CSV or TSV."""
 
-from __future__ import annotations
-
+import csv
 import json
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from lmrepl.errors import CorpusError
 from lmrepl.limits import MAX_LINE_BYTES
-from lmrepl.reading.files import NotText
+from lmrepl.reading.document import Document, File, Layout, NotText, Passage
+from lmrepl.reading.files import with_plain_lines
 
 _DELIMITERS = ("\t", ",", ";", "|")
 _HEADER_WITHIN_LINES = 20
@@ -25,19 +26,23 @@ class Record(NamedTuple):
     values: Any  # a row's cells as a list, or the JSON object
 
 
+@dataclass
 class Records:
     """Read lazily, and once."""
 
-    def __init__(
-        self, records: Iterator[Record], field: str, columns: list[str] | None, preamble: str
-    ) -> None:
-        self._records = records
-        self.field = field  # as the file spells it
-        self.columns = columns  # None for JSON Lines
-        self.preamble = preamble  # a table's lines up to and including its header
+    unread: Iterator[Record]
+    field: str  # as the file spells it
+    columns: list[str] | None  # None for JSON Lines
+    preamble: str  # a table's lines up to and including its header
 
     def __iter__(self) -> Iterator[Record]:
-        return self._records
+        return self.unread
+
+
+def read(file: File) -> Document:
+    records = read_records(file.text.split("\n"), file.options.field, file.label)
+    passages = [Passage(with_plain_lines(record.text), starts_document=True) for record in records]
+    return Document(Layout.RECORDS, passages, record_field=records.field or None)
 
 
 def read_records(lines: Iterable[str], field: str | None, name: str = "") -> Records:
@@ -59,8 +64,8 @@ def read_records(lines: Iterable[str], field: str | None, name: str = "") -> Rec
             f"Cannot read {name}: it is a JSON array or document, not JSON Lines; "
             "`jq -c '.[]'` puts an array's objects on a line each."
         )
-    read = _read_objects if head[-1].lstrip().startswith("{") else _read_table
-    return read(chain(head, rest), field, name)
+    read_rest = _read_objects if head[-1].lstrip().startswith("{") else _read_table
+    return read_rest(chain(head, rest), field, name)
 
 
 def _read_objects(lines: Iterator[str], field: str | None, name: str) -> Records:
@@ -137,10 +142,8 @@ def _find_header(lines: Iterator[str], field: str, name: str) -> tuple[list[str]
 
 def _guess_header(lines: list[str]) -> tuple[int, str]:
     """The first line that fills as many cells as most rows have, and the delimiter."""
-    best, header = (
-        (0, 0),
-        (next(place for place, line in enumerate([*lines[:-1], "."]) if line.strip()), "\t"),
-    )
+    first_filled = next((place for place, line in enumerate(lines) if line.strip()), max(len(lines) - 1, 0))
+    best, header = (0, 0), (first_filled, "\t")
     for delimiter in _DELIMITERS:
         rows = [_cells(line, delimiter) for line in lines]
         widths = [len(row) for row in rows if any(row)] or [1]
@@ -150,7 +153,8 @@ def _guess_header(lines: list[str]) -> tuple[int, str]:
             if len(row) == width > 1 and (sum(map(bool, row)) > 1 or row[-1]):
                 fit = (widths.count(width), -place)
                 if fit > best and fit[0] > sum(len(cells) == 1 and any(cells) for cells in rows[:place]):
-                    best, header = fit, (place + _groups_columns(rows[place : place + 2]), delimiter)
+                    names_at = place + 1 if _groups_columns(rows[place : place + 2]) else place
+                    best, header = fit, (names_at, delimiter)
                 break
     return header
 
@@ -159,18 +163,12 @@ def _groups_columns(rows: list[list[str]]) -> bool:
     """Whether the first of two rows only names groups of columns, and the second names each."""
     groups, names = rows[0], rows[-1]
     has_gaps = "" in groups[1:] or len(set(groups)) < len(groups)
-    return (
-        has_gaps
-        and len(names) == len(groups)
-        and all(re.match(r"[^\W\d]", name) for name in names)
-        and len(rows) == 2
-    )
+    all_named = len(names) == len(groups) and all(re.match(r"[^\W\d]", name) for name in names)
+    return len(rows) == 2 and has_gaps and all_named
 
 
 def _cells(line: str, delimiter: str) -> list[str]:
     """One line's cells, as names."""
-    import csv
-
     try:
         return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
     except csv.Error:
@@ -181,8 +179,6 @@ def _parse_rows(
     lines: Iterator[str], delimiter: str, width: int, above: int, name: str
 ) -> Iterator[tuple[str, list[str]]]:
     """Each row that is not empty: its source, and at least `width` cells."""
-    import csv
-
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
     source: list[str] = []  # of the current row
     unread: list[str] = []  # lines to read again, the next one last

@@ -1,7 +1,7 @@
 import pytest
 
 from lmrepl.errors import CorpusError
-from lmrepl.reading.records import read_records
+from lmrepl.reading.formats.records import read_records
 
 
 def texts(source, field):

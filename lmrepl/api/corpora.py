@@ -51,10 +51,8 @@ def corpus_from_text(
     """A corpus from a string, read as a file's content would be."""
     from lmrepl.corpus import loading
 
-    read = ReadOptions(split)
-    return loading.corpus_from_text(
-        text, name, read, unit=unit, keep_case=keep_case, pretokenized=pretokenized
-    )
+    options = {"unit": unit, "keep_case": keep_case, "pretokenized": pretokenized}
+    return loading.corpus_from_text(text, name, ReadOptions(split), **options)
 
 
 def corpus_info(corpus: Corpus) -> CorpusInfo:

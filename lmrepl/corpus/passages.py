@@ -11,6 +11,7 @@ from lmrepl.corpus import cleaning, layout
 from lmrepl.corpus.corpus import Edge
 from lmrepl.ids import Array
 from lmrepl.reading.document import Document, Layout
+from lmrepl.reading.options import ReadOptions
 
 
 class Passages(NamedTuple):
@@ -20,13 +21,13 @@ class Passages(NamedTuple):
 
 
 def passages(
-    document: Document, label: str, split: str, as_is: bool, model_split: str | None, left_out: Counter[str]
+    document: Document, label: str, read: ReadOptions, model_split: str | None, left_out: Counter[str]
 ) -> Passages:
     """Adds what it drops to `left_out`. `model_split` is given for text that a model is tested on."""
     is_records = document.layout is Layout.RECORDS
     texts = [passage.text for passage in document.passages] if is_records else [document.text]
     text, is_book = "\n\n".join(texts), False
-    if not as_is:
+    if not read.as_is:
         books = cleaning.without_licence(text)
         if is_book := books != [text]:
             texts, text = books, "\n\n".join(books)
@@ -34,35 +35,33 @@ def passages(
     left_out.update(document.left_out)
 
     sample = layout.sample(text)
-    if not as_is and model_split is None and layout.is_tokenized(sample):
+    if not read.as_is and model_split is None and layout.is_tokenized(sample):
         warning = "%s looks tokenised already; --pretokenized would keep its tokens as they are."
         logging.getLogger("lmrepl").warning(warning, label)
-    chosen, edge, rejoin = _choose_split(sample, split, as_is, model_split)
+    split, edge, rejoin = _choose_split(sample, read, model_split)
     blocks: Iterable[list[str]] = layout.blocks(text, "\n\n" if rejoin else "\n")
     sizes = []  # of each record, in passages
     if is_records and rejoin:
         sizes = [len(layout.paragraphs(record.split("\n"))) for record in texts]
     elif is_records:
         sizes = [record.count("\n") + 2 for record in texts]  # its lines, and the blank one after it
-    if is_records or as_is:
+    if is_records or read.as_is:
         blocks = map(layout.paragraphs, blocks) if rejoin else blocks
     elif edge is Edge.PARAGRAPH:
         blocks = _paragraphs(blocks, rejoin, is_book, left_out)
-        blocks = map(layout.mend_breaks, blocks) if chosen == "prose" else blocks
-    elif split == "auto":
+        blocks = map(layout.mend_breaks, blocks) if split == "prose" else blocks
+    elif read.split == "auto":
         blocks = _spoken(blocks, left_out)
-    return Passages(_with_edges(blocks, edge, np.cumsum([0, *sizes])), chosen)
+    return Passages(_with_edges(blocks, edge, np.cumsum([0, *sizes])), split)
 
 
-def _choose_split(
-    sample: list[str], split: str, as_is: bool, model_split: str | None
-) -> tuple[str, Edge, bool]:
+def _choose_split(sample: list[str], read: ReadOptions, model_split: str | None) -> tuple[str, Edge, bool]:
     """The split, the edge that parts passages, and whether lines are joined to make them."""
-    if split == "paragraphs" or (split == "auto" and model_split == "paragraphs"):
+    if read.split == "paragraphs" or (read.split == "auto" and model_split == "paragraphs"):
         return "paragraphs", Edge.PARAGRAPH, True
-    if as_is or split == "lines":
+    if read.as_is or read.split == "lines":
         return "lines", Edge.LINE, False
-    if split == "prose":
+    if read.split == "prose":
         return "prose", Edge.PARAGRAPH, not layout.has_long_lines(sample)
     wrapped = layout.is_wrapped(sample)
     if wrapped or (model_split != "lines" and layout.has_paragraph_lines(sample)):

@@ -6,7 +6,11 @@ trailing junk, and end quietly there.
 
 import zlib
 from collections.abc import Callable, Iterator
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+if TYPE_CHECKING:
+    import bz2
+    import lzma
 
 _PACKED_BYTES = 1 << 16
 _UNPACKED_BYTES = 1 << 20  # at a time, as a few packed bytes may hold gigabytes
@@ -16,19 +20,8 @@ class Damaged(Exception):
     """The data is broken, is cut short, or is followed by something else."""
 
 
-class Decompressor(Protocol):
-    """Unpacks one stream, in the manner of `bz2.BZ2Decompressor`."""
-
-    @property
-    def eof(self) -> bool: ...
-
-    @property
-    def needs_input(self) -> bool: ...
-
-    @property
-    def unused_data(self) -> bytes: ...
-
-    def decompress(self, data: bytes, max_length: int) -> bytes: ...
+# Each unpacks one stream, and all work in the manner of `bz2.BZ2Decompressor`.
+Decompressor: TypeAlias = "_GzipDecompressor | bz2.BZ2Decompressor | lzma.LZMADecompressor"
 
 
 class Compression(NamedTuple):

@@ -12,7 +12,7 @@ class ReadOptions:
     split: str = "auto"
     encoding: str | None = None
     field: str | None = None
-    keep_markup: bool = False  # as in pretokenized text, where every mark is a token
+    as_is: bool = False  # nothing is cleaned away, as in pretokenized text, where every mark is a token
 
     def __post_init__(self) -> None:
         require_choice("--split", self.split, ("auto", "lines", "prose", "paragraphs"))

@@ -19,7 +19,7 @@ def read(file: File) -> Document:
     document = (registry.RECORDS if registry.is_records(file) else registry.TEXT).read(file)
     text = _without_marks(document.text)
     passages = [passage._replace(text=_without_marks(passage.text)) for passage in document.passages]
-    if not file.options.keep_markup and (text, passages) != (document.text, document.passages):
+    if not file.options.as_is and (text, passages) != (document.text, document.passages):
         document.text, document.passages = text, passages
         document.left_out["the Markdown formatting"] = 1
     return document

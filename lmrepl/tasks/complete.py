@@ -45,7 +45,7 @@ class _Line:
         if not ids:
             return self.text
         before = self.text[: len(self.text) - len(self.half_typed)]
-        written = self.predictor.codec.write([ids], before, raw=self.predictor.raw, close=False)
+        written = self.predictor.codec.write([ids], before, close=False)
         if not self.half_typed:
             return written.text
         return self.text + written.text[written.spans[0][0] + len(self.half_typed) :]

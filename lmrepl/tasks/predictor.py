@@ -49,7 +49,7 @@ class Predictor:
         return self.codec.encode_lines(lines, raw=self.raw, whole=self.whole)
 
     def prefix(self, text: str) -> Prefix:
-        return Prefix.of((self.codec.align(text, raw=self.raw, whole=self.whole, prefix=True) or [[]])[-1])
+        return Prefix.of(self.codec.context(text, raw=self.raw, whole=self.whole))
 
     def in_reach(self, ids: list[int]) -> list[int]:
         reach = self.model.reach

@@ -149,7 +149,7 @@ class Sampler:
 
     def _finish(self, draft: _Draft, close: bool) -> Sample:
         predictor, sentences = self._predictor, draft.sentences()
-        text, spans = predictor.codec.write(sentences, self._text, raw=predictor.raw, close=close)
+        text, spans = predictor.codec.write(sentences, self._text, close=close)
         log10s = (log10 for word, log10 in zip(draft.ids, draft.log10s, strict=True) if word != END)
         copied = None
         if self._copies:

@@ -1,16 +1,10 @@
 """The detokeniser: tokens back into text that reads as text."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 from lmrepl.tokens.characters import CLOSERS, DASH, ELLIPSIS, PAIRS, SPACE, is_unspaced
+from lmrepl.tokens.codec import Written as Written
 from lmrepl.tokens.spelling import capitalise
-
-
-class Written(NamedTuple):
-    text: str
-    spans: list[tuple[int, int]]  # where each token is in the text; empty if it was dropped
-
 
 _NO_SPACE_BEFORE = frozenset((*CLOSERS, *".,;:!?%/°।॥،؛؟۔", DASH, ELLIPSIS))
 _NO_SPACE_AFTER = frozenset((*PAIRS, *"$£€¥¿¡/", DASH))

@@ -11,8 +11,8 @@ from lmrepl.errors import NewerModelError
 from lmrepl.ids import END, START, UNKNOWN, Array, Sentences
 from lmrepl.tokens.boundaries import ENDS_SENTENCE, OPEN
 from lmrepl.tokens.characters import SPACE
-from lmrepl.tokens.codec import Token
-from lmrepl.tokens.detokeniser import CharacterPage, Page, WordPage, Written
+from lmrepl.tokens.codec import HalfTyped, Token, Written
+from lmrepl.tokens.detokeniser import CharacterPage, Page, WordPage
 from lmrepl.tokens.markers import MARKER_OF, is_lower
 from lmrepl.tokens.matching import read_matching
 from lmrepl.tokens.options import GENRES, TOKENIZER_VERSION, TextOptions
@@ -49,11 +49,11 @@ def chunk_reader(options: TextOptions) -> ChunkReader | None:
 
 
 class TextCodec:
-    """Text to ids and back.
+    """The `Codec` for words and characters. A sequence is a sentence, so context stops at a full stop."""
 
-    Throughout, `raw` is `--input raw`, which matters only to a pretokenized model, and `whole` keeps
-    a line as one sentence.
-    """
+    start_id, end_id, appends_end = START, END, True
+    unknown_id: int | None = UNKNOWN
+    special_ids: Sequence[int] = (UNKNOWN, START, END)
 
     def __init__(
         self,
@@ -63,6 +63,7 @@ class TextCodec:
         genre: str | None = None,
     ) -> None:
         self.options = options
+        self.by_character = options.unit == "char"
         self.vocabulary = vocabulary
         self.spellings = spellings or Spellings()
         self.genre = genre or ("prose" if options.split == "prose" else "list")  # one of GENRES
@@ -115,11 +116,7 @@ class TextCodec:
     def encode_lines(
         self, lines: Sequence[str], *, raw: bool = False, whole: bool = False
     ) -> tuple[Sentences, Array]:
-        """The bulk way: sentences, and a (lines + 1,) array a. Line i owns sentences a[i] to a[i + 1]."""
-        from lmrepl.tokens.bulk.encoding import (  # a single query starts faster without them
-            ChunkTable,
-            SpacedTable,
-        )
+        from lmrepl.tokens.bulk.encoding import ChunkTable, SpacedTable  # one query starts faster without
 
         read = self.reader(raw)
         # A table is taken out while in use, so neither a thread nor Ctrl-C can leave it half-changed.
@@ -136,17 +133,11 @@ class TextCodec:
             self._tables[read is None] = table
         return encoded
 
-    def align(
-        self, line: str, *, raw: bool = False, whole: bool = False, prefix: bool = False
-    ) -> list[list[Token]]:
-        """The aligned way: each sentence's tokens, without markers.
-
-        With `prefix` the line is unfinished, so a character model keeps the space at its end.
-        """
+    def align(self, line: str, *, raw: bool = False, whole: bool = False) -> list[list[Token]]:
         read = self.reader(raw)
         if read is None:
             return self._align_spaced(line)
-        cut, characters = self._cuts(whole), self.options.unit == "char"
+        cut = self._cuts(whole)
         ends_sentence = ENDS_SENTENCE[is_lower(line)]
         sentences: list[list[Token]] = []
         begins, tail, end = True, OPEN, 0
@@ -156,7 +147,7 @@ class TextCodec:
             aligned = self._aligned.get(chunk) or self._align_chunk(chunk, read)
             begins = begins or (cut and ends_sentence[tail][aligned.head])
             tail, tokens = aligned.tail, aligned.tokens
-            if characters and tokens:
+            if self.by_character and tokens:
                 if not begins:
                     sentences[-1].append(Token(tokens[0][0], SPACE, gap, start))
                 tokens = tokens[1:]
@@ -165,12 +156,47 @@ class TextCodec:
                     sentences.append([])
                     begins = False
                 sentences[-1].append(_token((id, text, start + first, start + last)))
-        if prefix and characters and sentences and end < len(line):
-            sentences[-1].append(Token(self.vocabulary.id_of(SPACE), SPACE, end, len(line)))
         return sentences
 
+    def context(self, text: str, *, raw: bool = False, whole: bool = False) -> list[Token]:
+        """The last sentence. A character model keeps the space at its end."""
+        tokens = (self.align(text, raw=raw, whole=whole) or [[]])[-1]
+        if self.by_character and tokens and (end := len(text.rstrip())) < len(text):
+            tokens.append(Token(self.vocabulary.id_of(SPACE), SPACE, end, len(text)))
+        return tokens
+
+    def half_typed(self, text: str, *, raw: bool = False, whole: bool = False) -> HalfTyped | None:
+        if (
+            self.by_character
+            or text[-1:].isspace()
+            or not (tokens := self.context(text, raw=raw, whole=whole))
+        ):
+            return None
+        if text[-1] in "'’-":  # in "don'" and "well-", a letter more shows that the word is still open
+            *before, last = self.context(text + "x", raw=raw, whole=whole)
+            if last.start < len(text) and len(ids := self.ids_beginning(last.text[:-1])):
+                return HalfTyped(before, last.start, ids)
+        *before, last = tokens
+        # Chinese has no space to close a word, so there a known word counts as finished.
+        closed = last.id != UNKNOWN and "\u2e80" <= last.text[-1] <= "\u9fff"
+        if last.end < len(text) or not last.text[0].isalnum() or closed:
+            return None
+        for letters in (last.text, last.text.lower(), last.text.upper()) if raw else (last.text,):
+            if len(ids := self.ids_beginning(letters)):
+                return HalfTyped(before, last.start, ids)
+        return None
+
+    def ids_beginning(self, letters: str) -> Array:
+        return self.vocabulary.ids_beginning(letters)
+
+    def count_words(self, sequences: Sentences) -> Array:
+        """Every token counts as a word, a character too."""
+        return sequences.lengths - len((START, END))
+
+    def splits_at_spaces(self, raw: bool) -> bool:
+        return self.options.spaced_tokens and not raw
+
     def spell(self, id: int) -> str:
-        """The word as the corpus usually writes it in mid-sentence."""
         forms = self.spellings.forms
         return (forms is not None and forms.word(id)) or self.vocabulary.word(id)
 
@@ -179,15 +205,9 @@ class TextCodec:
         sentences: Sequence[Sequence[int]],
         prefix: str = "",
         *,
-        raw: bool = False,
         close: bool = True,
         separators: Mapping[int, str] | None = None,
     ) -> Written:
-        """Sentences of ids, without markers, as text. The first continues the prefix, which stays as typed.
-
-        Quotes and brackets that are left open are closed, unless `close` is false. `separators` has
-        the line ends before each sentence that stands apart, by its number.
-        """
         aligned = self.align(prefix) if prefix and not self.options.spaced_tokens else []
         typed = [token for sentence in aligned for token in sentence]
         page = self._page(prefix, typed)
@@ -209,7 +229,7 @@ class TextCodec:
     def _page(self, prefix: str, typed: list[Token]) -> Page:
         if self.options.spaced_tokens:
             return Page(prefix)
-        if self.options.unit == "char":
+        if self.by_character:
             return CharacterPage(prefix, self.spellings.capitals)
         pieces = [(token.text, prefix[token.start : token.end]) for token in typed]
         # In prose, a "?" inside a sentence is there because a small letter followed it.

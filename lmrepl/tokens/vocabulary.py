@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import repeat
@@ -118,6 +119,15 @@ class Vocabulary(WordList):
             _MARKER_IDS.get(word, UNKNOWN) if id == UNKNOWN else id
             for id, word in zip(self.ids_of(words), words, strict=True)
         ]
+
+    def ids_beginning(self, letters: str) -> Array:
+        words, ids = self._alphabetical
+        return ids[bisect_left(words, letters) : bisect_left(words, letters + "\U0010ffff")]
+
+    @cached_property
+    def _alphabetical(self) -> tuple[list[str], Array]:
+        ids = sorted(range(len(MARKERS), len(self)), key=self.words.__getitem__)
+        return list(map(self.words.__getitem__, ids)), np.array(ids, np.int64)
 
     def __contains__(self, word: str) -> bool:
         return word == MARKERS[UNKNOWN] or self.id_of(word) != UNKNOWN

@@ -103,7 +103,7 @@ def test_spans_are_in_the_line_as_typed():
 def test_characters():
     codec = codec_of(unit="char", split="prose")
     assert shown(codec, " Hi  <unk> e\u0301. Go ") == "h i ▁ <unk> ▁ é . | g o"
-    assert shown(codec, "Go ", prefix=True) == "g o ▁"
+    assert [token.text for token in codec.context("Go ")] == ["g", "o", "▁"]
     assert shown(codec_of(unit="char", keep_case=True), "Go") == "G o"
 
 

@@ -2,7 +2,7 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import chain, compress, count, islice
 from typing import TypeAlias
@@ -10,8 +10,7 @@ from typing import TypeAlias
 import numpy as np
 
 from lmrepl.ids import END, START, Array, Sentences, ranges
-from lmrepl.tokens.boundaries import CAPITAL, ENDS_SENTENCE, SMALL
-from lmrepl.tokens.bulk.frames import plain_tokens, read_frame, take_out_words
+from lmrepl.tokens.boundaries import ENDS_SENTENCE
 from lmrepl.tokens.bulk.splitting import ChunkNumbers, Numbering
 from lmrepl.tokens.characters import SPACE
 from lmrepl.tokens.markers import is_lower
@@ -43,54 +42,18 @@ class SpacedTable:
         return _add_markers(ids, line_starts[np.append(filled, True)]), _offsets(filled)
 
 
-class _Readings:
-    """Chunks as they were read, a row each."""
-
-    def __init__(self) -> None:
-        self._ids = array("i")  # every row's ids, end to end; ~id where a sentence starts inside a chunk
-        self._bounds = array("q", [0])  # (rows + 1,)
-        self.heads = bytearray()  # (rows,)
-        self.tails = bytearray()  # (rows,)
-
-    def ids_of(self, rows: Array) -> tuple[Array, Array]:
-        """The rows' ids, end to end, and how many each has."""
-        bounds = np.frombuffer(self._bounds, np.int64)
-        firsts = bounds[rows]
-        sizes = bounds[1:][rows] - firsts
-        return np.frombuffer(self._ids, np.int32)[ranges(firsts, sizes)], sizes
-
-    def append(self, ids: Array, bounds: Array, heads: Iterable[int], tails: Iterable[int]) -> None:
-        self._bounds.frombytes((bounds[1:] + len(self._ids)).tobytes())
-        self._ids.frombytes(ids.tobytes())
-        self.heads.extend(heads)
-        self.tails.extend(tails)
-
-    def read(self, chunks: list[str], read: ChunkReader, number: FormNumbering) -> None:
-        """Takes what is read a column at a time, which keeps the loops out of Python."""
-        for first in range(0, len(chunks), _CHUNKS_AT_ONCE):
-            some = map(read, chunks[first : first + _CHUNKS_AT_ONCE])
-            tokens, pieces, starts, heads, tails = zip(*some, strict=True)
-            flat = list(chain.from_iterable(tokens))
-            edges = _offsets(np.fromiter(map(len, tokens), np.int64, len(tokens)))  # (chunks + 1,) into flat
-            kept = np.fromiter(map(bool, flat), bool, len(flat))
-            ids = np.zeros(len(flat), np.int32)
-            ids[kept] = list(map(number, compress(zip(flat, chain.from_iterable(pieces), strict=True), flat)))
-            inner = [edges[row] + place for row in compress(count(), starts) for place in starts[row]]
-            ids[inner] = ~ids[inner]
-            self.append(ids[kept], _offsets(kept)[edges], heads, tails)
-
-
 class ChunkTable:
     """Every chunk met so far, with the ids of its tokens."""
 
     def __init__(self, read: ChunkReader, number: FormNumbering, options: TextOptions) -> None:
         self._read = read
         self._number = number
-        self._options = options
         self._space = number((SPACE, "")) if options.unit == "char" else None
         self._rows: dict[str, int] = defaultdict(count().__next__)
         self._find_rows = ChunkNumbers(partial(map, self._rows.__getitem__))
-        self._readings = _Readings()
+        self._ids = array("i")  # every row's ids, end to end; -1 - id where a sentence starts inside a chunk
+        self._bounds = array("q", [0])  # (rows + 1,)
+        self._heads, self._tails = bytearray(), bytearray()  # (rows,)
         self.size = 0  # characters in all the chunks
 
     def encode(self, lines: Sequence[str], cut: bool) -> tuple[Sentences, Array]:
@@ -98,14 +61,17 @@ class ChunkTable:
         rows, line_rows = self._find_rows(lines)
         rows = rows.astype(np.intp)
         self._read_new_chunks()
-        ids, sizes = self._readings.ids_of(rows)  # (tokens,), (chunks,)
+        bounds = np.frombuffer(self._bounds, np.int64)
+        firsts = bounds[rows]
+        sizes = bounds[1:][rows] - firsts  # (chunks,)
+        ids = np.frombuffer(self._ids, np.int32)[ranges(firsts, sizes)]  # (tokens,)
         chunk_starts = _offsets(sizes)  # (chunks + 1,)
         line_starts = chunk_starts[line_rows]  # (lines + 1,)
 
         begins = np.zeros(len(ids) + 1, bool)
         begins[line_starts] = True
         inner = np.flatnonzero(ids < 0)
-        ids[inner] = ~ids[inner]
+        ids[inner] = -1 - ids[inner]
         if cut:
             begins[inner] = True
             begins[chunk_starts[self._sentence_starts(lines, rows, line_rows)]] = True
@@ -119,35 +85,32 @@ class ChunkTable:
         return _add_markers(ids, starts), owners
 
     def _read_new_chunks(self) -> None:
-        new = list(islice(reversed(self._rows), len(self._rows) - len(self._readings.heads)))[::-1]
+        new = list(islice(reversed(self._rows), len(self._rows) - len(self._heads)))[::-1]
         self.size += sum(map(len, new))
-        if new and self._options.unit == "word" and not self._options.spaced_tokens:
-            self._read_by_frames(new)
-        else:
-            self._readings.read(new, self._read, self._number)
+        for first in range(0, len(new), _CHUNKS_AT_ONCE):
+            self._add_rows(new[first : first + _CHUNKS_AT_ONCE])
 
-    def _read_by_frames(self, chunks: list[str]) -> None:
-        frames, words = take_out_words(chunks)
-        frame_rows: dict[str, int] = defaultdict(count().__next__)
-        rows = np.fromiter(map(frame_rows.__getitem__, frames), np.intp, len(frames))  # (chunks,)
-        known = _Readings()
-        known.read(list(frame_rows), partial(read_frame, self._read), self._number)
-
-        ids, sizes = known.ids_of(rows)
-        gaps = np.flatnonzero(ids == START)  # (words,)
-        forms = zip(plain_tokens(words, self._options.folds_case), words, strict=True)
-        ids[gaps] = np.fromiter(map(self._number, forms), np.int32, len(words))
-        heads, tails = (np.frombuffer(ends, np.uint8)[rows] for ends in (known.heads, known.tails))
-        initials = np.array(words, "U1")
-        capitalised = np.repeat(np.arange(len(chunks)), sizes)[gaps[(initials >= "A") & (initials <= "Z")]]
-        heads[capitalised[heads[capitalised] == SMALL]] = CAPITAL
-        self._readings.append(ids, _offsets(sizes), heads.tobytes(), tails.tobytes())
+    def _add_rows(self, chunks: list[str]) -> None:
+        """Takes what is read a column at a time, which keeps the loops out of Python."""
+        tokens, pieces, starts, heads, tails = zip(*map(self._read, chunks), strict=True)
+        flat = list(chain.from_iterable(tokens))
+        edges = _offsets(np.fromiter(map(len, tokens), np.int64, len(tokens)))  # (chunks + 1,) into flat
+        kept = np.fromiter(map(bool, flat), bool, len(flat))
+        ids = np.zeros(len(flat), np.int32)
+        pairs = zip(flat, chain.from_iterable(pieces), strict=True)
+        ids[kept] = list(map(self._number, compress(pairs, flat)))
+        inner = [edges[row] + place for row in compress(count(), starts) for place in starts[row]]
+        ids[inner] = -1 - ids[inner]
+        self._bounds.frombytes((_offsets(kept)[edges[1:]] + len(self._ids)).tobytes())
+        self._ids.frombytes(ids[kept].tobytes())
+        self._heads.extend(heads)
+        self._tails.extend(tails)
 
     def _sentence_starts(self, lines: Sequence[str], rows: Array, line_rows: Array) -> Array:
         """The chunks that follow the end of a sentence."""
-        tails = np.frombuffer(self._readings.tails, np.uint8)[rows[:-1]]
+        tails = np.frombuffer(self._tails, np.uint8)[rows[:-1]]
         before = np.flatnonzero(tails)  # (candidates,)
-        heads = np.frombuffer(self._readings.heads, np.uint8)[rows[before + 1]]
+        heads = np.frombuffer(self._heads, np.uint8)[rows[before + 1]]
         lower_lines = np.fromiter(map(is_lower, lines), np.uint8, len(lines))
         lower = lower_lines[np.searchsorted(line_rows, before, "right") - 1]
         starts: Array = before[np.array(ENDS_SENTENCE)[lower, tails[before], heads]] + 1

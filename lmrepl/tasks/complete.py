@@ -2,47 +2,43 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from lmrepl.errors import OptionError
-from lmrepl.ids import END, UNKNOWN, Array
-from lmrepl.models.base import State, select
+from lmrepl.ids import Array
+from lmrepl.models.base import State
 from lmrepl.results.completion import Candidate, Completion, Suggestions
-from lmrepl.tasks.predictor import Predictor, Prefix, likeliest
+from lmrepl.tasks.predictor import Predictor, likeliest
 
 MAX_COMPLETIONS = 200
 _PHRASE_WORDS, _PHRASE_CHARACTERS = 4, 20
 _SURE_ENOUGH = 0.1  # grey text stops at a word less likely than this
 
 
-@dataclass(frozen=True)
 class _Line:
     """A line cut before its half-typed word, if it has one."""
 
-    predictor: Predictor
-    text: str
-    prefix: Prefix
-    half_typed: str = ""
-    finishers: Array | None = None  # ids of the words that begin with it
+    def __init__(self, predictor: Predictor, text: str) -> None:
+        self.predictor, self.text = predictor, text
+        self._word = word = predictor.codec.half_typed(text, raw=predictor.raw, whole=predictor.whole)
+        self._prefix = predictor.prefix_of(word.context) if word else predictor.prefix(text)
+        self.half_typed = text[word.start :] if word else ""
 
     def first_step(self) -> tuple[State, Array]:
         """The state, and (1, V) the probabilities of the words that fit."""
-        state = self.predictor.state_after(self.prefix.ids)
-        probs = self.predictor.model.predict(state)
-        probs[:, UNKNOWN] = 0
-        if self.finishers is not None:
+        state = self.predictor.state_after(self._prefix.ids)
+        probs = self.predictor.choices(state)
+        if self._word:
             fitting = np.zeros_like(probs)
-            fitting[:, self.finishers] = probs[:, self.finishers]
-            probs = fitting
-        elif not self.prefix.tokens:
-            probs[:, END] = 0
+            fitting[:, self._word.ids] = probs[:, self._word.ids]
+            return state, fitting
+        if not self._prefix.tokens:
+            probs[:, self.predictor.codec.end_id] = 0
         return state, probs
 
     def continued(self, ids: list[int]) -> str:
         """The whole line, with what was typed left as it is."""
-        if not ids:
+        if ids in ([], [self.predictor.codec.end_id]):
             return self.text
         before = self.text[: len(self.text) - len(self.half_typed)]
         written = self.predictor.codec.write([ids], before, close=False)
@@ -51,55 +47,35 @@ class _Line:
         return self.text + written.text[written.spans[0][0] + len(self.half_typed) :]
 
 
-def _read(predictor: Predictor, text: str) -> _Line:
-    prefix = predictor.prefix(text)
-    if predictor.by_character or not prefix.tokens or text[-1].isspace():
-        return _Line(predictor, text, prefix)
-    # In "don'" and "well-", a letter more shows that the word is still open.
-    if text[-1] in "'’-" and (longer := predictor.prefix(text + "x").tokens)[-1].start < len(text):
-        finishers = predictor.words_beginning(longer[-1].text[:-1])
-        if len(finishers):
-            return _Line(predictor, text, Prefix.of(longer[:-1]), text[longer[-1].start :], finishers)
-    last = prefix.tokens[-1]
-    # Chinese has no space to close a word, so there a known word counts as finished.
-    closed = last.id != UNKNOWN and "\u2e80" <= last.text[-1] <= "\u9fff"
-    if last.end < len(text) or not last.text[0].isalnum() or closed:
-        return _Line(predictor, text, prefix)
-    for letters in (last.text, last.text.lower(), last.text.upper())[: 3 if predictor.raw else 1]:
-        if len(finishers := predictor.words_beginning(letters)):
-            return _Line(predictor, text, Prefix.of(prefix.tokens[:-1]), text[last.start :], finishers)
-    return _Line(predictor, text, prefix)
-
-
 def suggest(predictor: Predictor, text: str, top: int) -> Suggestions:
-    line = _read(predictor, text)
+    line = _Line(predictor, text)
     probs = line.first_step()[1][0]
     candidates = tuple(
-        Candidate(predictor.codec.spell(word), float(probs[word]), line.continued([word] * (word != END)))
+        Candidate(predictor.codec.spell(word), float(probs[word]), line.continued([word]))
         for word in likeliest(probs, top).tolist()
     )
     typed = len(text) - len(line.half_typed)
     tokens = (token for sentence in predictor.align(text) for token in sentence)
+    unknown_id = predictor.codec.unknown_id
     unknown = tuple(
-        (token.start, token.end) for token in tokens if token.id == UNKNOWN and token.start < typed
+        (token.start, token.end) for token in tokens if token.id == unknown_id and token.start < typed
     )
     return Suggestions(candidates, line.half_typed, unknown)
 
 
 def propose(predictor: Predictor, text: str) -> str:
     """The line with its likeliest word added, and more for as long as the model is fairly sure."""
-    line, model = _read(predictor, text), predictor.model
+    line, model = _Line(predictor, text), predictor.model
     state, probs = line.first_step()
     ids: list[int] = []
     for step in range(_PHRASE_CHARACTERS if predictor.by_character else _PHRASE_WORDS):
         word = int(probs[0].argmax())
         adds_nothing_yet = not step or (step == 1 and line.half_typed)
-        if word == END or probs[0, word] <= (0 if adds_nothing_yet else _SURE_ENOUGH):
+        if word == predictor.codec.end_id or probs[0, word] <= (0 if adds_nothing_yet else _SURE_ENOUGH):
             break
         ids.append(word)
         state = model.advance(state, np.array([word], np.int32))
-        probs = model.predict(state)
-        probs[:, UNKNOWN] = 0
+        probs = predictor.choices(state)
     return line.continued(ids)
 
 
@@ -111,8 +87,9 @@ def complete(predictor: Predictor, text: str, top: int, max_words: int | None) -
         max_words = _PHRASE_CHARACTERS if predictor.by_character else _PHRASE_WORDS
     if not 1 <= max_words <= 100:
         raise OptionError("--max-words must be from 1 to 100 for complete.")
-    line, model, width = _read(predictor, text), predictor.model, max(2 * top, 16)
+    line, model, width = _Line(predictor, text), predictor.model, max(2 * top, 16)
     state, probs = line.first_step()
+    end = predictor.codec.end_id
     beam: list[tuple[float, list[int]]] = [(0.0, [])]
     finished: list[tuple[float, list[int]]] = []
     for step in range(1, max_words + 1):
@@ -124,15 +101,14 @@ def complete(predictor: Predictor, text: str, top: int, max_words: int | None) -
             ),
             key=lambda option: -option[0],
         )[:width]
-        finished += [(log10, beam[row][1]) for log10, row, word in grown if word == END]
-        grown = [option for option in grown if option[2] != END]
+        finished += [(log10, beam[row][1]) for log10, row, word in grown if word == end]
+        grown = [option for option in grown if option[2] != end]
         beam = [(log10, [*beam[row][1], word]) for log10, row, word in grown]
         if not beam or step == max_words:
             break
         _, rows, words = map(np.array, zip(*grown, strict=True))
-        state = model.advance(select(state, rows), words)
-        probs = model.predict(state)
-        probs[:, UNKNOWN] = 0
+        state = model.advance(model.select(state, rows), words)
+        probs = predictor.choices(state)
     best: dict[str, float] = {}
     for log10, ids in sorted(finished + beam, key=lambda option: -option[0]):
         best.setdefault(line.continued(ids), log10)

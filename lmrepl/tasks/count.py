@@ -8,9 +8,8 @@ import numpy as np
 
 from lmrepl.corpus.corpus import Corpus
 from lmrepl.errors import OptionError
-from lmrepl.ids import END, MARKERS, START, UNKNOWN, Sentences
+from lmrepl.ids import Sentences
 from lmrepl.limits import MAX_CONTEXT
-from lmrepl.models.base import has_counts
 from lmrepl.models.ngram.counts import count_ngrams
 from lmrepl.results.facts import CorpusInfo, NgramCount, OrderInfo
 from lmrepl.tasks.occurrences import occurrences
@@ -28,7 +27,7 @@ def count_in_corpus(corpus: Sentences, sentences: list[list[Token]]) -> list[Ngr
 def count_in_model(predictor: Predictor, text: str) -> list[NgramCount]:
     """The counts that an n-gram model kept, which stop at its order."""
     model = predictor.model
-    if not has_counts(model) or model.count(np.array([END])) is None:
+    if model.count(np.array([predictor.codec.end_id])) is None:
         raise OptionError("This model holds no counts; name its corpus with -c.")
     return _count(predictor.align(text), lambda ids: model.count(np.array(ids)))
 
@@ -44,7 +43,7 @@ def _count(sentences: list[list[Token]], count: Callable[[list[int]], int | None
                 tokens = sentence[start : start + order]
                 ngram = tuple(token.text for token in tokens)
                 # The count of <unk> belongs to no particular unknown word.
-                absent = any(token.id == UNKNOWN and token.text != MARKERS[UNKNOWN] for token in tokens)
+                absent = any(not token.is_listed for token in tokens)
                 if absent or counts.get(ngram[:-1]) == 0:
                     counts[ngram] = 0
                 elif ngram not in counts:
@@ -53,14 +52,16 @@ def _count(sentences: list[list[Token]], count: Callable[[list[int]], int | None
 
 
 def survey(corpus: Corpus) -> CorpusInfo:
-    vocabulary = corpus.codec.vocabulary
+    codec, vocabulary = corpus.codec, corpus.codec.vocabulary
     counted = count_ngrams(corpus.sentences, len(vocabulary), _SURVEYED_ORDERS)
     orders = []
-    for order, (counts, openers) in enumerate(zip(counted.counts, counted.starts_sentence(), strict=True), 1):
-        of_words = np.where(counted.trie.words(order, slice(None)) == END, 0, counts)
-        of_words[openers] = 0
+    for order, (counts, at_start) in enumerate(
+        zip(counted.counts, counted.starts_sentence(), strict=True), 1
+    ):
+        of_words = np.where(counted.trie.words(order, slice(None)) == codec.end_id, 0, counts)
+        of_words[at_start] = 0
         if order == 1:
-            counts = np.delete(counts, [START, END])
+            counts = np.delete(counts, [codec.start_id, codec.end_id])
         nodes = likeliest(of_words, _COMMONEST)
         commonest = tuple(
             NgramCount(tuple(map(vocabulary.word, ids)), int(of_words[node]))

@@ -8,11 +8,10 @@ from functools import cache
 import numpy as np
 
 from lmrepl.corpus.corpus import Corpus
-from lmrepl.ids import END, UNKNOWN, Array, Sentences
+from lmrepl.ids import Array, Sentences
 from lmrepl.results.scores import Evaluation, perplexity
-from lmrepl.tasks.predictor import Predictor
-from lmrepl.tasks.unknown import check_charge, penalise, warn_if_unfamiliar
-from lmrepl.tasks.walk import distributions, ranks
+from lmrepl.tasks.predictor import Predictor, ranks
+from lmrepl.tasks.unknown import UnknownWatch, check_charge, penalise
 
 _BATCH_POSITIONS = 1 << 18
 _SUGGESTIONS = 3
@@ -24,19 +23,24 @@ def evaluate(
     """`sentences` is the corpus in the model's ids. `charge` is "model" or "penalty", for unknown words."""
     check_charge(charge)
     total = known = 0.0
+    unknown = 0
     cuts = np.flatnonzero(np.diff(sentences.starts // _BATCH_POSITIONS)) + 1
     for rows in np.split(np.arange(len(sentences)), cuts):
         batch = sentences.take(rows)
         log10 = predictor.model.log_probs(batch)
         log10[np.isnan(log10)] = -np.inf
+        is_unknown = predictor.is_unknown(batch.ids)
         if charge == "penalty":
-            penalise(predictor, log10, batch.ids == UNKNOWN)
+            penalise(predictor, log10, is_unknown)
         log10 = log10.astype(np.float64)
         total += float(log10.sum())
-        known += float(log10[batch.ids != UNKNOWN].sum())
-    tokens, unknown = sentences.predictions, int(np.count_nonzero(sentences.ids == UNKNOWN))
-    warn_if_unfamiliar(predictor, unknown, tokens - len(sentences))
-    if not predictor.has_end:
+        known += float(log10[~is_unknown].sum())
+        unknown += int(is_unknown.sum())
+    watch = UnknownWatch(predictor)
+    watch.add(unknown, int(predictor.codec.count_words(sentences).sum()))
+    watch.judge()
+    tokens = sentences.predictions
+    if predictor.codec.appends_end and not predictor.model.has_end:
         tokens -= len(sentences)
     plain = Evaluation(
         perplexity(total, tokens), perplexity(known, tokens - unknown), tokens, len(sentences), unknown, total
@@ -55,29 +59,31 @@ def _with_accuracy(
     <unk> is never a guess, so an unknown word is a miss. A word costs its letters and a space, or
     the letters typed before it is among three suggestions and one key to take it.
     """
-    ids, words = sentences.ids, predictor.vocabulary.words
-    words_beginning = cache(predictor.words_beginning)
+    ids, words, end = sentences.ids, predictor.vocabulary.words, predictor.codec.end_id
+    ids_beginning = cache(predictor.codec.ids_beginning)
     first = fifth = saved = 0
-    for positions, probs in distributions(predictor.model, sentences):
-        probs[:, UNKNOWN] = 0
+    for positions, probs in predictor.model.distributions(sentences):
+        probs = predictor.without_unknown(probs)
         targets = ids[positions]
         possible = probs[np.arange(len(targets)), targets] > 0
         places = np.where(possible, ranks(probs, targets), predictor.model.size + 5)
         first += int((places == 1).sum())
         fifth += int((places <= 5).sum())
-        for row in np.flatnonzero(possible & (targets != END)).tolist():
+        for row in np.flatnonzero(possible & (targets != end)).tolist():
             target, table = int(targets[row]), probs[row]
             word, typed = words[target], 0
-            ahead = places[row] - 1 - (table[END] >= table[target])  # a sentence's end is no suggestion
+            ahead = places[row] - 1
+            if table[end] >= table[target]:
+                ahead -= 1  # a sentence's end is no suggestion
             while ahead >= _SUGGESTIONS and typed < len(word):
                 typed += 1
-                rivals = words_beginning(word[:typed])
-                theirs = table[rivals]
+                fitting = ids_beginning(word[:typed])
+                theirs = table[fitting]
                 ahead = np.count_nonzero(
-                    (theirs > table[target]) | ((theirs == table[target]) & (rivals < target))
+                    (theirs > table[target]) | ((theirs == table[target]) & (fitting < target))
                 )
             saved += len(word) - typed
-    typed_in_full = np.ones(len(ids), bool)
-    typed_in_full[sentences.starts] = typed_in_full[sentences.bounds[1:] - 1] = False
+    typed_in_full = ids != end
+    typed_in_full[sentences.starts] = False
     keys = int((lengths[typed_in_full] + 1).sum())
     return replace(plain, top1=first / plain.tokens, top5=fifth / plain.tokens, keystrokes_saved=saved / keys)

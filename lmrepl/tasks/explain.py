@@ -5,8 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from lmrepl.errors import OptionError
-from lmrepl.ids import END, START, UNKNOWN, Sentences
-from lmrepl.models.base import select
+from lmrepl.ids import Sentences
 from lmrepl.results.explanation import Explanation, Influence, Part, Source, Step
 from lmrepl.tasks.occurrences import occurrences
 from lmrepl.tasks.predictor import Predictor, Prefix
@@ -17,14 +16,15 @@ _SOURCES, _SOURCE_MARGIN = 3, 10
 
 def explain(predictor: Predictor, text: str, corpus: Sentences | None) -> Explanation:
     tokens = (predictor.align(text) or [[]])[-1]
-    if text.rstrip().lower().endswith("</s>"):
-        before, word, spelt = text.rstrip()[: -len("</s>")], END, "</s>"
+    codec, end_token = predictor.codec, predictor.vocabulary.word(predictor.codec.end_id)
+    if text.rstrip().lower().endswith(end_token):
+        before, word, spelt = text.rstrip()[: -len(end_token)], codec.end_id, end_token
     elif tokens:
         *tokens, last = tokens
         before, word, spelt = text[: last.start], last.id, last.text
     else:
         raise OptionError("explain needs some text, ending in the word to explain.")
-    prefix, model = Prefix.of(tokens), predictor.model
+    prefix, model = predictor.prefix_of(tokens), predictor.model
     prob = float(model.predict(predictor.state_after(prefix.ids))[0, word])
     account = model.explain(np.array(prefix.ids, np.int32), word)
     context = predictor.context(prefix)
@@ -48,7 +48,7 @@ def explain(predictor: Predictor, text: str, corpus: Sentences | None) -> Explan
         text=text,
         word=spelt,
         prob=prob,
-        unknown=word == UNKNOWN,
+        unknown=word == codec.unknown_id,
         prefix=before,
         words=predictor.prefix_words(prefix),
         context=context,
@@ -62,13 +62,16 @@ def explain(predictor: Predictor, text: str, corpus: Sentences | None) -> Explan
 
 
 def _influence(predictor: Predictor, prefix: Prefix, word: int) -> tuple[Influence, ...]:
+    """How many bits the word loses when each token in turn is made unknown, if the codec has such a token."""
+    if predictor.codec.unknown_id is None:
+        return ()
     tokens, model = prefix.tokens[-_MOST_INFLUENCES:], predictor.model
     varied = min(len(tokens), len(tokens) if model.reach is None else model.reach)
     fixed = len(prefix.ids) - varied
     # Row i has its i-th word replaced; the last row is the text itself.
     rows = np.tile(np.array(prefix.ids[fixed:], np.int32), (varied + 1, 1))
-    rows[np.arange(varied), np.arange(varied)] = UNKNOWN
-    state = select(predictor.state_after(prefix.ids[:fixed]), np.zeros(varied + 1, int))
+    rows[np.arange(varied), np.arange(varied)] = predictor.codec.unknown_id
+    state = model.select(predictor.state_after(prefix.ids[:fixed]), np.zeros(varied + 1, int))
     for column in rows.T:
         state = model.advance(state, column)
     bits = np.log2(np.maximum(model.predict(state)[:, word].astype(np.float64), 1e-45))
@@ -80,13 +83,16 @@ def _sources(predictor: Predictor, corpus: Sentences, ngram: list[int]) -> tuple
     sources: dict[str, Source] = {}
     for start in occurrences(corpus, ngram)[:100].tolist():
         sentence = int(corpus.bounds.searchsorted(start, "right")) - 1
-        opener, closer = int(corpus.bounds[sentence]), int(corpus.bounds[sentence + 1]) - 1
-        begin, stop = start + (ngram[0] == START), min(start + len(ngram), closer)
-        left, right = max(opener + 1, begin - _SOURCE_MARGIN), min(closer, stop + _SOURCE_MARGIN)
+        first, end = int(corpus.bounds[sentence]) + 1, int(corpus.bounds[sentence + 1])  # of its own tokens
+        if predictor.codec.appends_end:
+            end -= 1
+        begin, stop = max(start, first), min(start + len(ngram), end)
+        left, right = max(first, begin - _SOURCE_MARGIN), min(end, stop + _SOURCE_MARGIN)
         if begin >= stop:
             break
-        text, spans = predictor.codec.write([corpus.ids[left:right].tolist()], "… " * (left > opener + 1))
-        text += " …" * (right < closer)
+        text, spans = predictor.codec.write([corpus.ids[left:right].tolist()], "… " if left > first else "")
+        if right < end:
+            text += " …"
         sources.setdefault(text, Source(text, spans[begin - left][0], spans[stop - 1 - left][1]))
         if len(sources) == _SOURCES:
             break

@@ -4,7 +4,6 @@ import logging
 
 import numpy as np
 
-from lmrepl.models.base import has_counts
 from lmrepl.results.prediction import NextWord, Prediction
 from lmrepl.tasks.predictor import Predictor, entropy_bits, likeliest
 
@@ -32,7 +31,7 @@ def next_words(predictor: Predictor, text: str, top: int) -> Prediction:
         )
 
     counted_context, context_count, counts = None, None, [None] * len(best)
-    if len(best) and has_counts(model) and (counted := model.follower_counts(state, best)):
+    if len(best) and (counted := model.follower_counts(state, best)):
         length, context_count, followed = counted
         counted_context, counts = context[len(context) - length :], followed.tolist()
 

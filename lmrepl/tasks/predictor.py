@@ -2,34 +2,28 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from lmrepl.errors import LmreplError, OptionError
-from lmrepl.ids import MARKERS, START, UNKNOWN, Array, Sentences
+from lmrepl.ids import Array, Sentences
 from lmrepl.models.base import Model, State
 from lmrepl.results.prediction import PrefixWord
 from lmrepl.tokens.codec import Token
 from lmrepl.tokens.text_codec import TextCodec
 
-# A typed line is far shorter than this; past it, states are not worth their memory.
-_REMEMBERED_STATES = 1000
+# States are kept this many tokens before the end of a prefix, since the next one mostly differs near there.
+_CHECKPOINTS = (1024, 256, 64, 16, 4, 1, 0)
+_MOST_STATES = 1000  # a typed line is far shorter
 
 
-@dataclass(frozen=True)
-class Prefix:
-    """The last sentence of some text, still open."""
+class Prefix(NamedTuple):
+    """The part of a text from which the next token is predicted."""
 
     tokens: list[Token]
-    ids: list[int]  # START, then the tokens'
-
-    @classmethod
-    def of(cls, tokens: list[Token]) -> Prefix:
-        return cls(tokens, [START, *(token.id for token in tokens)])
+    ids: list[int]  # the start token's, then the tokens'
 
 
 class Predictor:
@@ -37,10 +31,11 @@ class Predictor:
 
     def __init__(self, codec: TextCodec, model: Model, *, raw: bool = False, whole: bool = False) -> None:
         self.codec, self.model, self.raw, self.whole = codec, model, raw, whole
-        self.vocabulary = codec.vocabulary
-        self.by_character = codec.options.unit == "char"
-        self.has_end: bool = getattr(model, "has_end", True)  # whether a sentence's end is predicted
-        self._last_read: tuple[list[int], list[State]] = ([], [])
+        self.vocabulary, self.by_character = codec.vocabulary, codec.by_character
+        self._last_read: tuple[list[int], dict[int, State]] = (
+            [],
+            {},
+        )  # ids, and states by how many were read
 
     def align(self, line: str) -> list[list[Token]]:
         return self.codec.align(line, raw=self.raw, whole=self.whole)
@@ -49,55 +44,64 @@ class Predictor:
         return self.codec.encode_lines(lines, raw=self.raw, whole=self.whole)
 
     def prefix(self, text: str) -> Prefix:
-        return Prefix.of(self.codec.context(text, raw=self.raw, whole=self.whole))
+        return self.prefix_of(self.codec.context(text, raw=self.raw, whole=self.whole))
 
-    def in_reach(self, ids: list[int]) -> list[int]:
+    def prefix_of(self, tokens: list[Token]) -> Prefix:
+        return Prefix(tokens, [self.codec.start_id, *(token.id for token in tokens)])
+
+    def is_unknown(self, ids: Array) -> Array:
+        unknown = self.codec.unknown_id
+        return np.zeros(ids.shape, bool) if unknown is None else np.equal(ids, unknown)
+
+    def without_unknown(self, probs: Array) -> Array:
+        """(n, V), changed in place: the unknown word is never written or guessed."""
+        if self.codec.unknown_id is not None:
+            probs[:, self.codec.unknown_id] = 0
+        return probs
+
+    def choices(self, state: State) -> Array:
+        """(n, V) the probabilities of what may be written next."""
+        return self.without_unknown(self.model.predict(state))
+
+    def _in_reach(self, ids: list[int]) -> list[int]:
         reach = self.model.reach
         return ids if reach is None else ids[max(len(ids) - reach, 0) :]
 
     def context(self, prefix: Prefix) -> tuple[str, ...]:
-        return tuple(map(self.vocabulary.word, self.in_reach(prefix.ids)))
+        return tuple(map(self.vocabulary.word, self._in_reach(prefix.ids)))
 
     def prefix_words(self, prefix: Prefix) -> tuple[PrefixWord, ...]:
-        first_seen = len(prefix.tokens) - len(self.in_reach(prefix.ids))
+        first_seen = len(prefix.tokens) - len(self._in_reach(prefix.ids))
         return tuple(
-            PrefixWord(token.start, token.end, token.id == UNKNOWN, index >= first_seen)
+            PrefixWord(token.start, token.end, token.id == self.codec.unknown_id, index >= first_seen)
             for index, token in enumerate(prefix.tokens)
         )
 
     def state_after(self, ids: list[int]) -> State:
         """The one-row state after a prefix's ids. What the last prefix shared with it is not read again."""
-        ids = self.in_reach(ids[1:])
         known, states = self._last_read
         shared = 0
         while shared < min(len(ids), len(known)) and ids[shared] == known[shared]:
             shared += 1
-        states = states[: shared + 1] or [self.model.start(1)]
-        state = states[-1]
-        for token in np.array(ids[shared:], np.int32).reshape(-1, 1):
-            state = self.model.advance(state, token)
-            if len(states) <= _REMEMBERED_STATES:
-                states.append(state)
-        self._last_read = (ids[: len(states) - 1], states)  # one assignment, as two threads may ask
-        return state
+        usable = sorted(length for length in states if length <= shared)[-_MOST_STATES:]
+        states = {length: states[length] for length in usable} or {1: self.model.start(1)}
+        done = max(states)
+        for stop in (len(ids) - distance for distance in _CHECKPOINTS):
+            if stop > done:
+                states[stop] = self.model.read(states[done], np.array(ids[done:stop], np.int32))
+                done = stop
+        self._last_read = (ids[:], states)  # one assignment, as two threads may ask
+        return states[done]
 
     def not_in_vocabulary(self, word: str) -> LmreplError:
         from difflib import get_close_matches
 
-        close = get_close_matches(word, self.vocabulary.words[len(MARKERS) : 50_000], 1)
+        commonest = enumerate(self.vocabulary.words[:50_000])
+        close = get_close_matches(
+            word, [each for id, each in commonest if id not in self.codec.special_ids], 1
+        )
         advice = f'did you mean "{close[0]}"?' if close else "try a commoner word."
         return LmreplError(f'"{word}" is not in the vocabulary; {advice}')
-
-    def words_beginning(self, letters: str) -> Array:
-        """The ids of the words that begin with `letters`."""
-        words, ids = self._alphabetical
-        return ids[bisect_left(words, letters) : bisect_left(words, letters + "\U0010ffff")]
-
-    @cached_property
-    def _alphabetical(self) -> tuple[list[str], Array]:
-        words = self.vocabulary.words
-        ids = sorted(range(len(MARKERS), len(words)), key=words.__getitem__)
-        return [words[i] for i in ids], np.array(ids, np.int64)
 
 
 def likeliest(probs: Array, top: int) -> Array:
@@ -111,6 +115,17 @@ def likeliest(probs: Array, top: int) -> Array:
         floor = float(np.partition(head, -top)[-top])
     chosen = np.flatnonzero(probs >= floor if floor > 0 else probs > 0)
     return chosen[np.argsort(-probs[chosen], kind="stable")[: top or None]]
+
+
+def ranks(probs: Array, words: Array) -> Array:
+    """Each word's place in its row's table, from 1. probs: (n, V); words: (n,)"""
+    own = probs[np.arange(len(words)), words]
+    return np.array(
+        [
+            1 + np.count_nonzero(row[:word] >= prob) + np.count_nonzero(row[word:] > prob)
+            for row, word, prob in zip(probs, words.tolist(), own, strict=True)
+        ]
+    )
 
 
 def entropy_bits(probs: Array) -> Array:

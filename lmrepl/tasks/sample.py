@@ -11,8 +11,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from lmrepl.errors import OptionError
-from lmrepl.ids import END, UNKNOWN, Array
-from lmrepl.models.base import State, select
+from lmrepl.ids import Array
+from lmrepl.models.base import State
 from lmrepl.results.sample import Sample, SampleWord
 from lmrepl.tasks.copies import COPY_LENGTH, CopyFinder
 from lmrepl.tasks.draw import DrawOptions, draw, seeds_for
@@ -29,7 +29,8 @@ _SENTENCE_WORDS, _SENTENCE_CHARACTERS = 200, 1000
 @dataclass
 class _Draft:
     seed: int
-    ids: list[int] = field(default_factory=list)  # with END wherever a sentence ended
+    end_id: int
+    ids: list[int] = field(default_factory=list)  # with `end_id` wherever a sentence ended
     log10s: list[float] = field(default_factory=list)
     ended: int = 0
 
@@ -39,7 +40,7 @@ class _Draft:
     def sentences(self) -> list[list[int]]:
         sentences: list[list[int]] = [[]]
         for word in self.ids:
-            if word == END:
+            if word == self.end_id:
                 sentences.append([])
             else:
                 sentences[-1].append(word)
@@ -63,7 +64,7 @@ class Sampler:
         self._predictor, self._options, self._copies, self._on_word = predictor, options, copies, on_word
         self._text = without_blank(prefix)
         self._prefix = predictor.prefix(self._text)
-        self._sentences = sentences
+        self._sentences, self._model, self._end = sentences, predictor.model, predictor.codec.end_id
         longest = _SENTENCE_CHARACTERS if predictor.by_character else _SENTENCE_WORDS
         self._max_words = max_words or sentences * longest
         self._said: set[str] = set()
@@ -73,7 +74,7 @@ class Sampler:
         return self._batches(seeds_for(n, seed), novel)
 
     def _batches(self, seeds: range, novel: bool) -> Iterator[Sample]:
-        rows = 1 if self._on_word else min(max(_BATCH_CELLS // self._predictor.model.size, 1), 512)
+        rows = 1 if self._on_word else min(max(_BATCH_CELLS // self._model.size, 1), 512)
         for first in range(0, len(seeds), rows):
             # With --novel a try may be thrown away, so none is shown while it grows.
             batch = self._generate(seeds[first : first + rows], watched=not novel)
@@ -97,14 +98,16 @@ class Sampler:
         return samples
 
     def _generate(self, seeds: Sequence[int], watched: bool) -> list[Sample]:
-        drafts = [_Draft(seed) for seed in seeds]
+        drafts = [_Draft(seed, self._end) for seed in seeds]
         active, state = drafts, self._predictor.state_after(self._prefix.ids)
         opening = not self._prefix.tokens
         # Each round writes one more sentence of every draft that needs it.
         while active:
-            self._write_sentence(active, select(state, np.zeros(len(active), int)), opening, watched)
+            self._write_sentence(
+                active, self._model.select(state, np.zeros(len(active), int)), opening, watched
+            )
             active = [draft for draft in active if draft.ended < self._sentences and self._has_room(draft)]
-            state, opening = self._predictor.model.start(1), True
+            state, opening = self._model.start(1), True
         return [self._finish(draft, close=True) for draft in drafts]
 
     def _has_room(self, draft: _Draft) -> bool:
@@ -119,38 +122,41 @@ class Sampler:
             for row, (draft, word, prob) in enumerate(zip(drafts, words.tolist(), chosen, strict=True)):
                 draft.ids.append(word)
                 draft.log10s.append(math.log10(prob))
-                draft.ended += word == END
-                if word != END and self._has_room(draft):
+                if word == self._end:
+                    draft.ended += 1
+                elif self._has_room(draft):
                     going.append(row)
             if watched and self._on_word and len(drafts[0].ids) <= _SENTENCE_WORDS:
                 self._on_word(self._finish(drafts[0], close=False))
             drafts, opening = [drafts[row] for row in going], False
             if drafts:
-                state = self._predictor.model.advance(select(state, np.array(going)), words[going])
+                state = self._model.advance(self._model.select(state, np.array(going)), words[going])
 
     def _choices(self, state: State, opening: bool) -> Array:
         """(n, V) probabilities of what may be written: never <unk>, and never an empty sentence."""
-        model = self._predictor.model
-        banned = [UNKNOWN, END] if opening else [UNKNOWN]
-        probs = model.predict(state)
-        probs[:, banned] = 0
-        stuck = np.flatnonzero(probs[:, END] == 0)  # seldom any, which spares a pass over every row
+        probs = self._allowed(state, opening)
+        stuck = np.flatnonzero(probs[:, self._end] == 0)  # seldom any, which spares a pass over every row
         stuck = stuck[~probs[stuck].any(axis=1)]
-        if len(stuck) and (shorten := getattr(model, "shorten", None)):
+        if len(stuck):
             self._say_once("The corpus has nothing to follow that context, so sampling shortened it.")
-            state = select(state, stuck)
-            for _ in range(model.reach or 0):
-                state = shorten(state)
-                shorter = model.predict(state)
-                shorter[:, banned] = 0
+            state = self._model.select(state, stuck)
+            for _ in range(self._model.reach or 0):
+                state = self._model.shorten(state)
+                shorter = self._allowed(state, opening)
                 probs[stuck] = np.where(probs[stuck].any(axis=1, keepdims=True), probs[stuck], shorter)
-        probs[stuck[~probs[stuck].any(axis=1)], END] = 1
+            probs[stuck[~probs[stuck].any(axis=1)], self._end] = 1
+        return probs
+
+    def _allowed(self, state: State, opening: bool) -> Array:
+        probs = self._predictor.choices(state)
+        if opening:
+            probs[:, self._end] = 0
         return probs
 
     def _finish(self, draft: _Draft, close: bool) -> Sample:
         predictor, sentences = self._predictor, draft.sentences()
         text, spans = predictor.codec.write(sentences, self._text, close=close)
-        log10s = (log10 for word, log10 in zip(draft.ids, draft.log10s, strict=True) if word != END)
+        log10s = (log10 for word, log10 in zip(draft.ids, draft.log10s, strict=True) if word != self._end)
         copied = None
         if self._copies:
             found = self._copies.find(sentences, self._prefix.ids[1:])

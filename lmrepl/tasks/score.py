@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lmrepl.errors import OptionError
-from lmrepl.ids import END, NO_START, UNKNOWN, Array, Sentences
+from lmrepl.ids import NO_START, Array, Sentences
 from lmrepl.results.scores import ScoreBatch
 from lmrepl.tasks.predictor import Predictor
 from lmrepl.tasks.unknown import UnknownWatch, check_charge, penalise
@@ -51,9 +51,9 @@ class Scorer:
         counted[sentences.starts] = False
         if not options.start:
             sentences.ids[edges[filled]] = NO_START
-        if not predictor.has_end:
+        if predictor.codec.appends_end and not predictor.model.has_end:
             counted[sentences.bounds[1:] - 1] = False
-        elif not options.end:
+        elif predictor.codec.appends_end and not options.end:
             counted[edges[filled + 1] - 1] = False
 
         log10 = predictor.model.log_probs(sentences)  # (positions,)
@@ -61,7 +61,7 @@ class Scorer:
         if not np.isfinite(log10).all():
             self._name_zero(lines, sentences, edges, log10)
             log10[np.isnan(log10)] = -np.inf
-        unknown = sentences.ids == UNKNOWN
+        unknown = predictor.is_unknown(sentences.ids)
         if options.unknown == "penalty":
             penalise(predictor, log10, unknown)
 
@@ -70,7 +70,7 @@ class Scorer:
             sums[filled] = np.add.reduceat(values, edges[filled], dtype=dtype)
             return sums
 
-        word_counts = np.diff(edges) - 2 * np.diff(first_sentence)
+        word_counts = np.diff(np.append(0, predictor.codec.count_words(sentences).cumsum())[first_sentence])
         unknown_counts = by_line(unknown, np.int64)
         self._watch.add(int(unknown_counts.sum()), int(word_counts.sum()))
         words = None
@@ -98,13 +98,16 @@ class Scorer:
         self._named_a_zero = True
         position = int(np.flatnonzero(~np.isfinite(log10))[0])
         line = int(edges.searchsorted(position, "right")) - 1
-        tokens = [
-            word
-            for sentence in self._predictor.align(lines[line])
-            for word in ("<s>", *(token.text for token in sentence), "</s>")
-        ]
-        opener = int(sentences.bounds[sentences.bounds.searchsorted(position, "right") - 1])
-        first = max(opener + (sentences.ids[opener] == END), position - (self._predictor.model.reach or 0))
+        codec = self._predictor.codec
+        tokens = []
+        for sentence in self._predictor.align(lines[line]):
+            tokens += [codec.vocabulary.word(codec.start_id), *(token.text for token in sentence)]
+            if codec.appends_end:
+                tokens.append(codec.vocabulary.word(codec.end_id))
+        first = int(sentences.bounds[sentences.bounds.searchsorted(position, "right") - 1])
+        if sentences.ids[first] == NO_START:
+            first += 1
+        first = max(first, position - (self._predictor.model.reach or 0))
         context = " ".join(tokens[first - edges[line] : position - edges[line]])
         word = tokens[position - edges[line]]
         if np.isnan(log10[position]):

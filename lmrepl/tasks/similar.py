@@ -3,7 +3,6 @@
 import numpy as np
 
 from lmrepl.errors import OptionError
-from lmrepl.ids import MARKERS, UNKNOWN
 from lmrepl.models.base import embeddings_of
 from lmrepl.results.facts import Neighbour
 from lmrepl.tasks.predictor import Predictor, likeliest
@@ -14,10 +13,10 @@ def similar(predictor: Predictor, word: str, top: int) -> list[Neighbour]:
     tokens, words = predictor.prefix(word.strip()).tokens, predictor.vocabulary.words
     if len(tokens) != 1:
         raise OptionError(f"similar takes one word, and the model reads that as {len(tokens)} tokens.")
-    if (own := tokens[0].id) == UNKNOWN:
+    if (own := tokens[0].id) == predictor.codec.unknown_id:
         raise predictor.not_in_vocabulary(tokens[0].text)
     norms = np.maximum(np.linalg.norm(vectors, axis=1), 1e-12)
     cosines = np.clip(vectors @ vectors[own] / (norms * norms[own]), -1, 1).astype(np.float64)
     closeness = cosines + 2  # above zero, as `likeliest` needs
-    closeness[: len(MARKERS)] = closeness[own] = 0
+    closeness[[*predictor.codec.special_ids, own]] = 0
     return [Neighbour(words[i], float(cosines[i])) for i in likeliest(closeness, top).tolist()]

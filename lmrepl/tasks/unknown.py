@@ -6,7 +6,7 @@ import math
 import numpy as np
 
 from lmrepl.errors import OptionError
-from lmrepl.ids import UNKNOWN, Array
+from lmrepl.ids import Array
 from lmrepl.tasks.predictor import Predictor
 
 log = logging.getLogger("lmrepl")
@@ -41,22 +41,16 @@ class UnknownWatch:
 
     def add_text(self, text: str) -> None:
         ids = [token.id for sentence in self._predictor.align(text) for token in sentence]
-        self.add(ids.count(UNKNOWN), len(ids))
+        self.add(int(self._predictor.is_unknown(np.array(ids)).sum()), len(ids))
 
     def judge(self) -> None:
         if self._warned or self._unknown * 5 <= self._words:
             return
         self._warned = True
-        if self._predictor.codec.options.spaced_tokens and not self._predictor.raw:
+        if self._predictor.codec.splits_at_spaces(self._predictor.raw):
             cause = (
                 "the model expects tokens between spaces, in its own case; for ordinary text add --input raw"
             )
         else:
             cause = "the model's corpus is small, or in another language or style"
         log.warning("%s", f"Unknown words: {self._unknown:,} of {self._words:,}. Likely cause: {cause}.")
-
-
-def warn_if_unfamiliar(predictor: Predictor, unknown: int, words: int) -> None:
-    watch = UnknownWatch(predictor)
-    watch.add(unknown, words)
-    watch.judge()

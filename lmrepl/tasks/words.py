@@ -8,10 +8,10 @@ from itertools import compress
 
 import numpy as np
 
-from lmrepl.ids import UNKNOWN, Array, Sentences
+from lmrepl.ids import Array, Sentences
 from lmrepl.results.scores import WordColumns
-from lmrepl.tasks.predictor import Predictor, entropy_bits
-from lmrepl.tasks.walk import distributions, ranks
+from lmrepl.tasks.predictor import Predictor, entropy_bits, ranks
+from lmrepl.tokens.characters import SPACE
 
 _SPACED_WORD = re.compile(r"\S+")
 
@@ -38,43 +38,52 @@ def word_columns(
         typed, where = list(compress(typed, kept)), None if where is None else where[kept]
     positions = np.flatnonzero(counted)
     extras = [column[positions] for column in _entropy_and_rank(predictor, sentences)] if entropy else []
-    unknown = sentences.ids[positions] == UNKNOWN
+    unknown = predictor.is_unknown(sentences.ids[positions])
     tokens = WordColumns(positions.searchsorted(edges), typed, where, log10[positions], unknown, *extras)
-    return _by_spaces(lines, tokens) if by_spaces else tokens
+    if not by_spaces:
+        return tokens
+    is_end = predictor.codec.appends_end & (sentences.ids[positions] == predictor.codec.end_id)
+    return _by_spaces(lines, tokens, np.flatnonzero(~is_end))
 
 
 def _split_tokens(predictor: Predictor, lines: Sequence[str], sentences: Sentences) -> list[str] | None:
     """The quick way for pretokenized lines, unless markers in the text make them differ from their tokens."""
-    if not predictor.codec.options.spaced_tokens or predictor.raw:
+    if not predictor.codec.splits_at_spaces(predictor.raw):
         return None
-    typed = (" </s> ".join(line for line in lines if line and not line.isspace()) + " </s>").split()
+    end = f" {predictor.vocabulary.word(predictor.codec.end_id)} "
+    typed = (end.join(line for line in lines if line and not line.isspace()) + end).split()
     return typed if len(typed) == sentences.predictions else None
 
 
 def _aligned_tokens(predictor: Predictor, lines: Sequence[str]) -> tuple[list[str], Array]:
     typed: list[str] = []
     spans: list[int] = []
+    end_token = predictor.vocabulary.word(predictor.codec.end_id)
     for line in lines:
         for sentence in predictor.align(line):
             end = 0
-            for _, text, start, end in sentence:
-                typed.append(text if text == "▁" else line[start:end])
+            for _, text, start, end, _ in sentence:
+                typed.append(text if text == SPACE else line[start:end])
                 spans += start, end
-            typed.append("</s>")
-            spans += end, end
+            if predictor.codec.appends_end:
+                typed.append(end_token)
+                spans += end, end
     return typed, np.array(spans, np.int64).reshape(-1, 2)
 
 
 def _entropy_and_rank(predictor: Predictor, sentences: Sentences) -> tuple[Array, Array]:
     entropy, rank = np.zeros(len(sentences.ids)), np.zeros(len(sentences.ids), np.int64)
-    for positions, probs in distributions(predictor.model, sentences):
+    for positions, probs in predictor.model.distributions(sentences):
         entropy[positions] = np.where(probs.any(axis=1), entropy_bits(probs), np.nan)
         rank[positions] = ranks(probs, sentences.ids[positions])
     return entropy, rank
 
 
-def _by_spaces(lines: Sequence[str], tokens: WordColumns) -> WordColumns:
-    """A row for each space-separated word: its tokens' scores summed; its first one's entropy and rank."""
+def _by_spaces(lines: Sequence[str], tokens: WordColumns, real: Array) -> WordColumns:
+    """A row for each space-separated word: its tokens' scores summed; its first one's entropy and rank.
+
+    `real` has the rows of `tokens` that were typed.
+    """
     assert tokens.spans is not None
     found = [list(_SPACED_WORD.finditer(line)) for line in lines]
     words = [match for matches in found for match in matches]
@@ -83,9 +92,6 @@ def _by_spaces(lines: Sequence[str], tokens: WordColumns) -> WordColumns:
 
     # With the lines laid end to end, a token belongs to the first word that ends after it starts.
     offsets = np.cumsum([0, *map(len, lines)])[:-1]
-    real = np.flatnonzero(
-        np.array([word != "</s>" for word in tokens.word], bool) | np.diff(tokens.spans)[:, 0]
-    )
     token_starts = (tokens.spans[:, 0] + np.repeat(offsets, np.diff(tokens.bounds)))[real]
     owners = (spans[:, 1] + np.repeat(offsets, np.diff(bounds))).searchsorted(token_starts, "right")
 

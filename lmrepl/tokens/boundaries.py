@@ -3,16 +3,7 @@
 from collections.abc import Sequence
 
 from lmrepl.tokens.characters import CLOSERS, DASH, ELLIPSIS, PAIRS, WIDE_STOPS
-
-# Abbreviations keep their full stop. A name or a number follows these, so they end no sentence.
-TITLES = frozenset(
-    "mr. mrs. ms. dr. prof. st. mt. rev. hon. capt. col. gen. lt. sgt. gov. sen. messrs. mme. mlle. mm. "  # noqa: SIM905
-    "vs. cf. viz. vol. pp. approx. jan. feb. aug. sept. oct. nov. dec.".split()
-)
-# These end a sentence when a capital follows.
-FINAL_ABBREVIATIONS = frozenset(
-    ("etc.", "inc.", "ltd.", "co.", "corp.", "jr.", "sr.", "esq.", "ph.d.", "a.m.", "p.m.")
-)
+from lmrepl.tokens.rules import Rules
 
 # A chunk's tail: nothing; `etc.`, `…` or `?”`; a bare `?` or `!`; a full stop.
 OPEN, WEAK, EXCLAIMED, STOPPED = range(4)
@@ -51,7 +42,7 @@ def head_of(tokens: Sequence[str]) -> int:
     return head
 
 
-def tail_of(tokens: Sequence[str]) -> int:
+def tail_of(tokens: Sequence[str], rules: Rules) -> int:
     """How a chunk ends."""
     closed = False
     for token in reversed(tokens):
@@ -62,7 +53,7 @@ def tail_of(tokens: Sequence[str]) -> int:
         elif token in ("?", "!"):
             return WEAK if closed else EXCLAIMED
         elif token:
-            return WEAK if token == ELLIPSIS or token.lower() in FINAL_ABBREVIATIONS else OPEN
+            return WEAK if token == ELLIPSIS or rules.lower(token) in rules.final_abbreviations else OPEN
     return WEAK if tokens[-1] in ("»", "”") else OPEN  # French sets its closing quote off with a space
 
 

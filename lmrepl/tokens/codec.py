@@ -13,6 +13,7 @@ class Token(NamedTuple):
     text: str  # normalised, also when the word is unknown
     start: int  # the span in the line as typed
     end: int
+    is_listed: bool = True  # false if the vocabulary lacks it; a typed <unk> is listed
 
 
 class Written(NamedTuple):

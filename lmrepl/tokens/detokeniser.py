@@ -26,9 +26,9 @@ class Page:
         self._last = prefix[-1:]  # the last character written
         self._spans: list[tuple[int, int]] = []
 
-    def add(self, token: str, form: str) -> None:
-        """Write a token, whose usual spelling is `form`."""
-        self._put(form, space=True)
+    def add(self, token: str, spelling: str) -> None:
+        """Write a token, in its usual spelling."""
+        self._put(spelling, space=True)
 
     def new_sentence(self) -> None:
         pass
@@ -42,11 +42,11 @@ class Page:
         """With `close`, quotes and brackets that are still open are closed."""
         return Written("".join(self._parts), self._spans)
 
-    def _put(self, form: str, space: bool = False) -> None:
+    def _put(self, spelling: str, space: bool = False) -> None:
         if space and self._last.strip():
             self._append(" ")
-        self._spans.append((self._length, self._length + len(form)))
-        self._append(form)
+        self._spans.append((self._length, self._length + len(spelling)))
+        self._append(spelling)
 
     def _append(self, text: str) -> None:
         self._parts.append(text)
@@ -63,13 +63,13 @@ class CharacterPage(Page):
         self._capital_due = capitals and not any(map(str.isalnum, prefix))
         self._space_due = False
 
-    def add(self, token: str, form: str) -> None:
+    def add(self, token: str, spelling: str) -> None:
         if token == SPACE:
             self._put(" " if self._last.strip() else "")
             return
         if self._capital_due and token.isalnum():
-            form, self._capital_due = form.title(), False
-        self._put(form, space=self._space_due and not is_unspaced(self._last))
+            spelling, self._capital_due = spelling.title(), False
+        self._put(spelling, space=self._space_due and not is_unspaced(self._last))
         self._space_due = False
 
     def new_sentence(self) -> None:
@@ -82,7 +82,7 @@ class WordPage(Page):
     def __init__(
         self, prefix: str, typed: Iterable[tuple[str, str]], capitals: bool, stops: Sequence[str]
     ) -> None:
-        """`typed` has the prefix's (token, piece) pairs. A capital follows any of `stops`."""
+        """`typed` has the prefix's (token, surface) pairs. A capital follows any of `stops`."""
         super().__init__(prefix)
         self._capitals = capitals
         self._stops = stops
@@ -91,10 +91,10 @@ class WordPage(Page):
         self._open: list[tuple[str, str]] = []  # each awaited closer, and how to write it
         self._has_quote = False  # whether this sentence has had one
         self._unspaced = False  # whether the last word was Chinese
-        for token, piece in typed:
-            self._note(token, piece)
+        for token, surface in typed:
+            self._note(token, surface)
 
-    def add(self, token: str, form: str) -> None:
+    def add(self, token: str, spelling: str) -> None:
         if token in _COMMAS and self._previous in _PAUSES:
             self._put("")
             return
@@ -105,16 +105,16 @@ class WordPage(Page):
                 self._put("")
                 return
             self._close_inside(token)
-            form = self._open[-1][1]
+            spelling = self._open[-1][1]
         elif token in SPEECH and self._awaits(PAIRS[token]):
             if self._previous:  # a quote does not open inside its own kind
                 self._put("")
                 return
             self._close_inside(None)
         elif self._capitals and self._capital_due:
-            form = capitalise(form)
-        self._put(form, self._needs_space(token))
-        self._note(token, form)
+            spelling = capitalise(spelling)
+        self._put(spelling, self._needs_space(token))
+        self._note(token, spelling)
 
     def new_sentence(self) -> None:
         # Speech may run on into the next sentence, but a bracket does not.
@@ -132,14 +132,14 @@ class WordPage(Page):
             self._close_inside(None)
         return super().finish(close)
 
-    def _note(self, token: str, form: str) -> None:
+    def _note(self, token: str, spelling: str) -> None:
         """Follow the state of the text past one token."""
         if token in SPEECH:
             # He said, "Come in." But: "Come in," he said, "and sit down."
             self._capital_due |= self._previous in (",", ":") and not self._has_quote
         self._has_quote |= token in SPEECH or token in _SPEECH_ENDS
         if token in PAIRS:
-            self._open.append((PAIRS[token], form if form in _STRAIGHT_QUOTES else PAIRS[token]))
+            self._open.append((PAIRS[token], spelling if spelling in _STRAIGHT_QUOTES else PAIRS[token]))
         elif token in CLOSERS:
             while self._awaits(token) and self._open.pop()[0] != token:
                 pass

@@ -18,7 +18,7 @@ def join_codecs(codecs: Sequence[TextCodec]) -> tuple[TextCodec, list[Array]]:
     """
     reader = min(codecs, key=lambda codec: (codec.options.pretokenized, codec.options.keep_case))
     words: dict[str, int] = {}
-    forms, flips, joined_ids = [], [], []
+    variants, flips, joined_ids = [], [], []
     for codec in codecs:
         own = codec.vocabulary.words
         if reader.options.folds_case and not codec.options.folds_case:
@@ -26,7 +26,7 @@ def join_codecs(codecs: Sequence[TextCodec]) -> tuple[TextCodec, list[Array]]:
         for id, word in enumerate(own):
             if word not in words:
                 words[word] = len(words)
-                forms.append("" if (form := codec.spell(id)) == word else form)
+                variants.append("" if (spelling := codec.spell(id)) == word else spelling)
                 flips.append(0 if codec.spellings.flips is None else codec.spellings.flips[id])
         joined_ids.append([words[word] for word in own])
 
@@ -34,8 +34,8 @@ def join_codecs(codecs: Sequence[TextCodec]) -> tuple[TextCodec, list[Array]]:
     for own_id, joined in zip(own_ids, joined_ids, strict=True):
         own_id[joined] = np.arange(len(joined))
     spellings = reader.spellings
-    if spellings.forms is not None:
-        spellings = Spellings(WordList(forms), np.array(flips, np.uint8), spellings.capitals)
+    if spellings.variants is not None:
+        spellings = Spellings(WordList(variants), np.array(flips, np.uint8), spellings.capitals)
     return TextCodec(reader.options, Vocabulary(list(words)), spellings, reader.genre), own_ids
 
 

@@ -30,32 +30,36 @@ def read_matching(chunk: str, vocabulary: Vocabulary) -> Chunk:
         return read
     if known := _find(chunk, vocabulary):
         return Chunk([known], [chunk], (), read.head, read.tail)
-    matches = [_match(*pair, vocabulary) for pair in zip(read.tokens, read.pieces, strict=True)]
+    matches = [_match(*pair, vocabulary) for pair in zip(read.tokens, read.surfaces, strict=True)]
     places = [0, *accumulate(map(len, matches))]
-    tokens, pieces = zip(*(pair for match in matches for pair in match), strict=True)
-    return Chunk(tokens, pieces, [places[start] for start in read.starts], read.head, read.tail)
+    tokens, surfaces = zip(*(pair for match in matches for pair in match), strict=True)
+    return Chunk(tokens, surfaces, [places[start] for start in read.starts], read.head, read.tail)
 
 
 def _find(word: str, vocabulary: Vocabulary) -> str:
-    """The form of a word that the vocabulary has, or ""."""
-    forms = dict.fromkeys((word, word.lower(), word.upper(), word.capitalize(), *_OTHER_FORMS.get(word, ())))
-    return next((form for form in forms if form in vocabulary and form not in SENTENCE_MARKERS), "")
+    """The spelling of a word that the vocabulary has, or ""."""
+    variants = dict.fromkeys(
+        (word, word.lower(), word.upper(), word.capitalize(), *_OTHER_FORMS.get(word, ()))
+    )
+    return next(
+        (spelling for spelling in variants if spelling in vocabulary and spelling not in SENTENCE_MARKERS), ""
+    )
 
 
-def _match(token: str, piece: str, vocabulary: Vocabulary) -> list[tuple[str, str]]:
-    """(token, piece) pairs for one ordinary token."""
+def _match(token: str, surface: str, vocabulary: Vocabulary) -> list[tuple[str, str]]:
+    """(token, surface) pairs for one ordinary token."""
     if not token:
-        return [("", piece)]
-    if known := _find(token, vocabulary) or _find(piece, vocabulary):
-        return [(known, piece)]
+        return [("", surface)]
+    if known := _find(token, vocabulary) or _find(surface, vocabulary):
+        return [(known, surface)]
     if not any(map(str.isalnum, token)):
         # A speech model or the Penn Treebank has no punctuation: there it is no word, rather than a rare one.
         is_punctuation = token in _OTHER_FORMS or token in ".,;:!?"
         dropped = is_punctuation and "." not in vocabulary and "," not in vocabulary
-        return [("" if dropped else token, piece)]
+        return [("" if dropped else token, surface)]
     if re.fullmatch(r"[0-9][0-9.,]*", token) and "N" in vocabulary and "A" not in vocabulary:
-        return [("N", piece)]  # the only capital of the Penn Treebank stands for any number
-    if len(token) == len(piece):
+        return [("N", surface)]  # the only capital of the Penn Treebank stands for any number
+    if len(token) == len(surface):
         for pattern in _CUTS:
             parts = [part for part in re.split(pattern, token) if part]
             found = [_find_part(part, vocabulary) for part in parts] if len(parts) > 1 else [""]
@@ -63,10 +67,10 @@ def _match(token: str, piece: str, vocabulary: Vocabulary) -> list[tuple[str, st
             if all(found) or (len(parts) == 2 and found[1].lower() == "'s"):
                 ends = accumulate(map(len, parts))
                 return [
-                    (form or part, piece[end - len(part) : end])
-                    for form, part, end in zip(found, parts, ends, strict=True)
+                    (spelling or part, surface[end - len(part) : end])
+                    for spelling, part, end in zip(found, parts, ends, strict=True)
                 ]
-    return [(token, piece)]
+    return [(token, surface)]
 
 
 def _find_part(part: str, vocabulary: Vocabulary) -> str:

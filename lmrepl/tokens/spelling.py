@@ -19,70 +19,70 @@ _EVIDENCE_TOKENS = 1 << 18  # read in blocks of this many
 
 
 class Spellings(NamedTuple):
-    forms: WordList | None = None  # by id; "" where the token is its own spelling
+    variants: WordList | None = None  # by id; "" where the token is its own spelling
     flips: Array | None = None  # (words,) uint8
     capitals: bool = False  # whether sentences begin with a capital
 
     def take(self, ids: Sequence[int]) -> Spellings:
         """For a vocabulary of the chosen words, in the order given."""
-        if self.forms is None or self.flips is None:
+        if self.variants is None or self.flips is None:
             return self
         return Spellings(
-            WordList(list(map(self.forms.words.__getitem__, ids))), self.flips[ids], self.capitals
+            WordList(list(map(self.variants.words.__getitem__, ids))), self.flips[ids], self.capitals
         )
 
     def to_arrays(self) -> dict[str, Array]:
-        if self.forms is None or self.flips is None:
+        if self.variants is None or self.flips is None:
             return {}
-        return {"spellings": self.forms.to_array(), "case_flips": self.flips}
+        return {"spellings": self.variants.to_array(), "case_flips": self.flips}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array], words: int, capitals: bool) -> Spellings:
         """Raises ValueError if they are damaged."""
         if "spellings" not in arrays:
             return cls(capitals=capitals)
-        forms = WordList.from_array(arrays["spellings"])
+        variants = WordList.from_array(arrays["spellings"])
         flips = np.array(arrays.get("case_flips", np.zeros(words, np.uint8)))
-        if len(forms) != words or flips.shape != (words,) or flips.dtype != np.uint8:
+        if len(variants) != words or flips.shape != (words,) or flips.dtype != np.uint8:
             raise ValueError("the spellings do not match the vocabulary")
-        return cls(forms, flips, capitals)
+        return cls(variants, flips, capitals)
 
     def in_context(self, ids: Sequence[int], usual: list[str]) -> list[str]:
-        """A run of words as it would be written, given the usual form of each."""
+        """A run of words as it would be written, given the usual spelling of each."""
         if self.flips is None:
             return usual
-        forms = list(usual)
+        variants = list(usual)
         for place, flips in enumerate(self.flips[ids].tolist()):
             if flips:
                 beside_name = any(
                     map(_is_name, usual[max(place - 1, 0) : place] + usual[place + 1 : place + 2])
                 )
                 if flips & (_FLIPS_BESIDE_NAME if beside_name else _FLIPS_ALONE):
-                    form = usual[place]
-                    forms[place] = capitalise(form) if form.islower() else form.lower()
-        return forms
+                    spelling = usual[place]
+                    variants[place] = capitalise(spelling) if spelling.islower() else spelling.lower()
+        return variants
 
 
-def capitalise(form: str) -> str:
-    if not form.islower() or form.startswith(("http", "www.")):  # iPhone stays as it is
-        return form
-    first = 1 if form[0] in "'’" else 0
-    return form[:first] + form[first : first + 1].title() + form[first + 1 :]
+def capitalise(spelling: str) -> str:
+    if not spelling.islower() or spelling.startswith(("http", "www.")):  # iPhone stays as it is
+        return spelling
+    first = 1 if spelling[0] in "'’" else 0
+    return spelling[:first] + spelling[first : first + 1].title() + spelling[first + 1 :]
 
 
 def learn_spellings(
-    text: Sentences, forms: list[str], types: Array, words: list[str], options: TextOptions
+    text: Sentences, variants: list[str], types: Array, words: list[str], options: TextOptions
 ) -> Spellings:
-    """The ids of `text` stand for `forms`, and form i is a way to write `words[types[i]]`."""
-    capitals = options.folds_case and _begins_with_capitals(text, forms)
+    """The ids of `text` stand for `variants`, and variant i is a way to write `words[types[i]]`."""
+    capitals = options.folds_case and _begins_with_capitals(text, variants)
     if options.unit == "char":
         return Spellings(capitals=capitals)
-    evidence = _Evidence(text.ids, forms)
-    inside = evidence.count()  # (forms,)
-    anywhere = count_ids(text.ids, len(forms))
+    evidence = _Evidence(text.ids, variants)
+    inside = evidence.count()  # (variants,)
+    anywhere = count_ids(text.ids, len(variants))
     order = np.lexsort((-anywhere, evidence.shouted & (inside == 0), -inside, types))
-    best = order[np.flatnonzero(np.diff(types[order], prepend=-1))]  # (words,) each one's first form
-    usual = list(map(forms.__getitem__, best.tolist()))
+    best = order[np.flatnonzero(np.diff(types[order], prepend=-1))]  # (words,) each one's first spelling
+    usual = list(map(variants.__getitem__, best.tolist()))
     if options.folds_case:
         for word in np.flatnonzero((inside[best] == 0) & evidence.capital[best]).tolist():
             usual[word] = _without_opening_capital(usual[word])
@@ -96,33 +96,35 @@ def learn_spellings(
             types, np.where(evidence.capital, counts, -counts)
         )  # of capitals over small letters
         flips[np.where(evidence.capital[best], lead < 0, lead > 0)] |= flag
-    changed = [form if form != word else "" for form, word in zip(usual, words, strict=True)]
+    changed = [spelling if spelling != word else "" for spelling, word in zip(usual, words, strict=True)]
     return Spellings(WordList(changed), flips, capitals)
 
 
 class _Evidence:
     """The places in a text that say how a word is written: those in mid-sentence."""
 
-    def __init__(self, ids: Array, forms: list[str]) -> None:
-        small = np.fromiter(map(str.islower, forms), bool, len(forms))  # (forms,)
-        others = list(compress(forms, (~small).tolist()))
+    def __init__(self, ids: Array, variants: list[str]) -> None:
+        small = np.fromiter(map(str.islower, variants), bool, len(variants))  # (variants,)
+        others = list(compress(variants, (~small).tolist()))
 
         def flags(answers: Iterable[bool]) -> Array:
-            """(forms,) from the answers for `others`; false for the many forms in small letters."""
-            found = np.zeros(len(forms), bool)
+            """(variants,) from the answers for `others`; false for the many variants in small letters."""
+            found = np.zeros(len(variants), bool)
             found[~small] = np.fromiter(answers, bool, len(others))
             return found
 
         self._ids = ids
         self.capital = flags(map(str.__ne__, others, map(str.lower, others)))
         self._is_word = self.capital | small
-        self.shouted = flags(len(form) > 1 and form.isupper() for form in others)
+        self.shouted = flags(len(spelling) > 1 and spelling.isupper() for spelling in others)
         # After a word or a comma, a capital is the word's own; after a stop or a quote, it may not be.
-        self._leads_on = self._is_word | flags(form.isalnum() or form in (",", ";", "，") for form in others)
+        self._leads_on = self._is_word | flags(
+            spelling.isalnum() or spelling in (",", ";", "，") for spelling in others
+        )
         self._leads_on[START] = False
 
     def count(self, beside: Array | None = None) -> Array:
-        """(forms,) such places; with `beside`, only those next to one of the forms that it marks."""
+        """(variants,) such places; with `beside`, only those next to one of the variants that it marks."""
         counts = np.zeros(len(self._is_word), np.int64)
         for start in range(0, len(self._ids), _EVIDENCE_TOKENS):
             block = self._ids[start : start + _EVIDENCE_TOKENS + 2].astype(np.intp)
@@ -137,22 +139,22 @@ class _Evidence:
         return counts
 
 
-def _is_name(form: str) -> bool:
-    return form[0].isupper() and form != "I" and not form.startswith(("I'", "I’"))
+def _is_name(spelling: str) -> bool:
+    return spelling[0].isupper() and spelling != "I" and not spelling.startswith(("I'", "I’"))
 
 
-def _without_opening_capital(form: str) -> str:
+def _without_opening_capital(spelling: str) -> str:
     """For a word seen only where a sentence opens, whose capital is more likely the sentence's."""
-    lower = form.lower()
-    if form != capitalise(lower) or lower.endswith(".") or not _is_name(form.lstrip("'’")):
-        return form
+    lower = spelling.lower()
+    if spelling != capitalise(lower) or lower.endswith(".") or not _is_name(spelling.lstrip("'’")):
+        return spelling
     return lower
 
 
-def _begins_with_capitals(text: Sentences, forms: Sequence[str]) -> bool:
+def _begins_with_capitals(text: Sentences, variants: Sequence[str]) -> bool:
     step = max(len(text) // 2000, 1)
     openings = text.starts[::step] + 1
     # The first word may stand behind a quote or a dash.
     pairs = zip(text.ids[openings].tolist(), text.ids[openings + 1].tolist(), strict=True)
-    initials = [forms[first if forms[first][0].isalnum() else second][0] for first, second in pairs]
+    initials = [variants[first if variants[first][0].isalnum() else second][0] for first, second in pairs]
     return sum(map(str.isupper, initials)) > sum(map(str.islower, initials))

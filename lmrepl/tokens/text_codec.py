@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lmrepl.errors import NewerModelError
-from lmrepl.ids import END, START, UNKNOWN, Array, Sentences
+from lmrepl.ids import END, MARKERS, START, UNKNOWN, Array, Sentences
 from lmrepl.tokens.boundaries import ENDS_SENTENCE, OPEN
 from lmrepl.tokens.characters import SPACE
 from lmrepl.tokens.codec import HalfTyped, Token, Written
@@ -32,11 +32,11 @@ _MAX_ALIGNED_LENGTH = 40
 
 
 # Twice as quick as Token(...), which runs Python code.
-_token: Callable[[tuple[int, str, int, int]], Token] = partial(tuple.__new__, Token)
+_token: Callable[[tuple[int, str, int, int, bool]], Token] = partial(tuple.__new__, Token)
 
 
 class _Aligned(NamedTuple):
-    tokens: list[tuple[int, str, int, int, bool]]  # id, text, span in the chunk, begins a sentence
+    tokens: list[tuple[Token, bool]]  # with its span in the chunk; whether it begins a sentence
     head: int
     tail: int
 
@@ -126,7 +126,7 @@ class TextCodec:
             table = (
                 SpacedTable(self.vocabulary.ids_as_typed)
                 if read is None
-                else ChunkTable(read, lambda form: id_of(form[0]), self.options)
+                else ChunkTable(read, lambda pair: id_of(pair[0]), self.options)
             )
         encoded = table.encode(lines, self._cuts(whole))
         if table.size < _MAX_TABLE_CHARACTERS:
@@ -149,20 +149,20 @@ class TextCodec:
             tail, tokens = aligned.tail, aligned.tokens
             if self.by_character and tokens:
                 if not begins:
-                    sentences[-1].append(Token(tokens[0][0], SPACE, gap, start))
+                    sentences[-1].append(tokens[0][0]._replace(start=gap, end=start))
                 tokens = tokens[1:]
-            for id, text, first, last, inner in tokens:
+            for (id, text, first, last, is_listed), inner in tokens:
                 if begins or (inner and cut):
                     sentences.append([])
                     begins = False
-                sentences[-1].append(_token((id, text, start + first, start + last)))
+                sentences[-1].append(_token((id, text, start + first, start + last, is_listed)))
         return sentences
 
     def context(self, text: str, *, raw: bool = False, whole: bool = False) -> list[Token]:
         """The last sentence. A character model keeps the space at its end."""
         tokens = (self.align(text, raw=raw, whole=whole) or [[]])[-1]
         if self.by_character and tokens and (end := len(text.rstrip())) < len(text):
-            tokens.append(Token(self.vocabulary.id_of(SPACE), SPACE, end, len(text)))
+            tokens.append(self._look_up(SPACE, end, len(text)))
         return tokens
 
     def half_typed(self, text: str, *, raw: bool = False, whole: bool = False) -> HalfTyped | None:
@@ -197,8 +197,8 @@ class TextCodec:
         return self.options.spaced_tokens and not raw
 
     def spell(self, id: int) -> str:
-        forms = self.spellings.forms
-        return (forms is not None and forms.word(id)) or self.vocabulary.word(id)
+        variants = self.spellings.variants
+        return (variants is not None and variants.word(id)) or self.vocabulary.word(id)
 
     def write(
         self,
@@ -216,11 +216,13 @@ class TextCodec:
                 page.separate(separators[number])
             elif number:
                 page.new_sentence()
-            for id, form in zip(sentence, self._forms(sentence, [] if number else typed), strict=True):
-                page.add(self.vocabulary.word(id), form)
+            for id, spelling in zip(
+                sentence, self._spell_run(sentence, [] if number else typed), strict=True
+            ):
+                page.add(self.vocabulary.word(id), spelling)
         return page.finish(close)
 
-    def _forms(self, ids: Sequence[int], before: list[Token]) -> list[str]:
+    def _spell_run(self, ids: Sequence[int], before: list[Token]) -> list[str]:
         """How to write each word, given its neighbours."""
         context = [token.id for token in before[-1:]]
         ids = [*context, *ids]
@@ -231,10 +233,13 @@ class TextCodec:
             return Page(prefix)
         if self.by_character:
             return CharacterPage(prefix, self.spellings.capitals)
-        pieces = [(token.text, prefix[token.start : token.end]) for token in typed]
+        surfaces = [(token.text, prefix[token.start : token.end]) for token in typed]
         # In prose, a "?" inside a sentence is there because a small letter followed it.
         stops = (".",) if self.options.split == "prose" else (".", "?", "!")
-        return WordPage(prefix, pieces, self.spellings.capitals, stops)
+        return WordPage(prefix, surfaces, self.spellings.capitals, stops)
+
+    def _look_up(self, text: str, start: int, end: int) -> Token:
+        return Token(self.vocabulary.id_of(text), text, start, end, text in self.vocabulary)
 
     def _cuts(self, whole: bool) -> bool:
         return self.options.split == "prose" and not whole and not self.options.spaced_tokens
@@ -246,16 +251,16 @@ class TextCodec:
             end = start + len(chunk)
             if id != START and id != END:
                 text = MARKER_OF.get(chunk, chunk) if id == UNKNOWN else chunk
-                tokens.append(_token((id, text, start, end)))
+                tokens.append(_token((id, text, start, end, id != UNKNOWN or text == MARKERS[UNKNOWN])))
         return [tokens] if tokens else []
 
     def _align_chunk(self, chunk: str, read: ChunkReader) -> _Aligned:
-        texts, pieces, starts, head, tail = read(chunk)
+        texts, surfaces, starts, head, tail = read(chunk)
         inner, tokens, end = set(starts), [], 0
-        for place, (text, piece) in enumerate(zip(texts, pieces, strict=True)):
-            start, end = end, end + len(piece)
+        for place, (text, surface) in enumerate(zip(texts, surfaces, strict=True)):
+            start, end = end, end + len(surface)
             if text:
-                tokens.append((self.vocabulary.id_of(text), text, start, end, place in inner))
+                tokens.append((self._look_up(text, start, end), place in inner))
         aligned = _Aligned(tokens, head, tail)
         if len(chunk) <= _MAX_ALIGNED_LENGTH:
             if len(self._aligned) >= _MAX_ALIGNED_CHUNKS:

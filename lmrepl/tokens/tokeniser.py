@@ -28,11 +28,12 @@ from lmrepl.tokens.characters import (
     shape,
 )
 from lmrepl.tokens.markers import MARKER_OF, SENTENCE_MARKERS
+from lmrepl.tokens.rules import VERSION_1, Rules
 
 
 class Chunk(NamedTuple):
-    tokens: Sequence[str]  # normalised; "" for a piece that is dropped
-    pieces: Sequence[str]  # what each token was typed as; joined, they are the chunk
+    tokens: Sequence[str]  # normalised; "" for a surface that is dropped
+    surfaces: Sequence[str]  # each token's surface form, as typed; joined, they are the chunk
     starts: Sequence[int]  # the tokens that begin a sentence inside the chunk
     head: int
     tail: int
@@ -40,47 +41,44 @@ class Chunk(NamedTuple):
 
 ChunkReader: TypeAlias = Callable[[str], Chunk]
 
-ABBREVIATIONS = boundaries.TITLES | boundaries.FINAL_ABBREVIATIONS
-ELISIONS = "tis|twas|twere|twill|twould|em|til|twixt|tween|gainst|mongst|(?:s|t|d|m|re|ve|ll)$|[0-9]0s"
-_NOT_POSSESSIVE = frozenset(("yes", "this", "is", "was", "has", "his", "us", "as"))
 _MAX_COMPOSED = 1000
 _WIDE = dict(zip(",.?!:;", "，。？！：；", strict=True))
 _SAME_TOKEN = {"．": "。", "｡": "。", "„": "“", "‚": "‘", "``": "“", "''": "”"}
 _STRAIGHT = str.maketrans("“”„‘’ʼ", "\"\"\"'''")
 
 
-def read_words(chunk: str, fold_case: bool) -> Chunk:
-    pieces = _cut(chunk) if chunk.isascii() else _segment_chinese(_cut(chunk))
-    tokens = _normalise(pieces)
+def read_words(chunk: str, fold_case: bool, rules: Rules = VERSION_1) -> Chunk:
+    surfaces = _cut(chunk, rules) if chunk.isascii() else _segment_chinese(_cut(chunk, rules))
+    tokens = _normalise(surfaces)
     starts = () if chunk.isascii() else boundaries.inner_starts(tokens)
-    head, tail = boundaries.head_of(tokens), boundaries.tail_of(tokens)
-    return Chunk([token.lower() for token in tokens] if fold_case else tokens, pieces, starts, head, tail)
+    head, tail = boundaries.head_of(tokens), boundaries.tail_of(tokens, rules)
+    return Chunk(list(map(rules.lower, tokens)) if fold_case else tokens, surfaces, starts, head, tail)
 
 
-def read_characters(chunk: str, fold_case: bool) -> Chunk:
+def read_characters(chunk: str, fold_case: bool, rules: Rules = VERSION_1) -> Chunk:
     """The chunk's characters, after a SPACE that is dropped where a sentence starts."""
-    words = _cut(chunk)
+    words = _cut(chunk, rules)
     normal = _normalise(words)
     word_starts = set(boundaries.inner_starts(normal))
-    tokens, pieces, starts = [SPACE if any(normal) else ""], [""], []
+    tokens, surfaces, starts = [SPACE if any(normal) else ""], [""], []
     for place, (word, token) in enumerate(zip(words, normal, strict=True)):
         if place in word_starts:
             starts.append(len(tokens))
         if token in ("", "。", MARKERS[UNKNOWN]):
             tokens.append(token)
-            pieces.append(word)
+            surfaces.append(word)
             continue
-        for piece in _clusters(word):
-            characters = _clean(piece).translate(_STRAIGHT)
-            characters = characters.lower() if fold_case else characters
+        for surface in _clusters(word):
+            characters = _clean(surface).translate(_STRAIGHT)
+            characters = rules.lower(characters) if fold_case else characters
             # An accent that has no composed form is a token too, with an empty span.
             tokens += characters or [""]
-            pieces += [piece, *[""] * (len(characters) - 1)]
-    return Chunk(tokens, pieces, starts, boundaries.head_of(normal), boundaries.tail_of(normal))
+            surfaces += [surface, *("" for _ in characters[1:])]
+    return Chunk(tokens, surfaces, starts, boundaries.head_of(normal), boundaries.tail_of(normal, rules))
 
 
 @cache
-def _token_pattern() -> re.Pattern[str]:
+def _token_pattern(elisions: str) -> re.Pattern[str]:
     """Matches a shape. Every character falls in some token, and nothing is scanned twice."""
     first = f"[A-Za-z0-9{LETTER}]"
     letters = f"{first}[A-Za-z0-9{LETTER}{MARK}\u200d{INVISIBLE}]*"
@@ -93,7 +91,7 @@ def _token_pattern() -> re.Pattern[str]:
         | {HAN}+
         | \x1b\[[0-9;]{{0,30}}m
         | </?[A-Za-z][A-Za-z0-9]*>  |  ^:[a-z_]+:  |  ^[:;]-?[()DP]$
-        | (?<![.,;:!?])'(?i:{ELISIONS})(?!{first})
+        | (?<![.,;:!?])'(?i:{elisions})(?!{first})
         | {FLAG_HALF}{{2}}  |  {EMOJI}{MARK}*(?:\u200d{EMOJI}{MARK}*)*
         | --+ | {DASH}+ | \.\.+ | {ELLIPSIS}+ | _+ | \*+ | `` | ^''$
         | .{MARK}*
@@ -102,45 +100,41 @@ def _token_pattern() -> re.Pattern[str]:
     )
 
 
-def _cut(chunk: str) -> list[str]:
+def _cut(chunk: str, rules: Rules) -> list[str]:
     """Words, runs of Chinese and marks, as typed."""
+    pattern = _token_pattern(rules.elisions)
     if chunk.isascii():
-        pieces = [chunk] if chunk.isalnum() else _token_pattern().findall(chunk)
+        surfaces = [chunk] if chunk.isalnum() else pattern.findall(chunk)
     else:
-        pieces = [chunk[match.start() : match.end()] for match in _token_pattern().finditer(shape(chunk))]
-    if "." not in pieces and "'" not in pieces and "’" not in pieces:
-        return pieces
-    joined = pieces[:1]
-    quoted = pieces[0] in ("'", "‘", "`")
-    for piece in pieces[1:]:
+        surfaces = [chunk[match.start() : match.end()] for match in pattern.finditer(shape(chunk))]
+    if "." not in surfaces and "'" not in surfaces and "’" not in surfaces:
+        return surfaces
+    joined = surfaces[:1]
+    quoted = surfaces[0] in ("'", "‘", "`")
+    for surface in surfaces[1:]:
         word = joined[-1]
-        if (piece == "." and _is_abbreviation(word)) or (
-            piece in ("'", "’") and not quoted and _takes_apostrophe(word)
+        if (surface == "." and _is_abbreviation(word, rules)) or (
+            surface in ("'", "’") and not quoted and rules.takes_apostrophe(rules.lower(word))
         ):
-            joined[-1] += piece
+            joined[-1] += surface
         else:
-            joined.append(piece)
-            quoted = quoted or piece in ("'", "‘", "`")
+            joined.append(surface)
+            quoted = quoted or surface in ("'", "‘", "`")
     return joined
 
 
-def _is_abbreviation(word: str) -> bool:
+def _is_abbreviation(word: str, rules: Rules) -> bool:
     if len(word) == 1:
         return word.isupper() and word != "I"  # an initial
     dotted = len(word) % 2 == 1 and word[::2].isalpha() and not word[1::2].strip(".")  # U.S, e.g
-    return dotted or f"{word.lower()}." in ABBREVIATIONS
+    with_stop = f"{rules.lower(word)}."
+    return dotted or with_stop in rules.titles or with_stop in rules.final_abbreviations
 
 
-def _takes_apostrophe(word: str) -> bool:
-    """Whether a mark after the word is that of "the girls' room" or "o' the", and not a quote."""
-    word = word.lower()
-    return word in ("o", "th", "i") or (word[-1] == "s" and word not in _NOT_POSSESSIVE)
-
-
-def _segment_chinese(pieces: list[str]) -> list[str]:
+def _segment_chinese(surfaces: list[str]) -> list[str]:
     words = []
-    for piece in pieces:
-        if piece >= "\u3400" and len(piece) > 1 and is_han(piece[0]):
+    for surface in surfaces:
+        if surface >= "\u3400" and len(surface) > 1 and is_han(surface[0]):
             try:
                 import rjieba
             except ImportError:
@@ -148,35 +142,35 @@ def _segment_chinese(pieces: list[str]) -> list[str]:
                     "Finding Chinese words needs rjieba; run `pip install rjieba`, or use --unit char."
                 ) from None
 
-            words += rjieba.cut(piece)
+            words += rjieba.cut(surface)
         else:
-            words.append(piece)
+            words.append(surface)
     return words
 
 
-def _normalise(pieces: list[str]) -> list[str]:
-    """Each piece's token, with its case."""
+def _normalise(surfaces: list[str]) -> list[str]:
+    """Each surface's token, with its case."""
     tokens: list[str] = []
     quoted = in_backticks = False
-    for place, piece in enumerate(pieces):
-        if piece.isalnum() and (piece.isascii() or is_han(piece[0])):
-            tokens.append(piece)
+    for place, surface in enumerate(surfaces):
+        if surface.isalnum() and (surface.isascii() or is_han(surface[0])):
+            tokens.append(surface)
             continue
-        before = pieces[place - 1][-1] if place else ""
-        after = pieces[place + 1][0] if place + 1 < len(pieces) else ""
-        if piece in _WIDE:
-            token = _WIDE[piece] if is_han(before) else piece
-        elif piece in ('"', "“", "”"):
-            quoted = _opens(piece, before, after, quoted)
+        before = surfaces[place - 1][-1] if place else ""
+        after = surfaces[place + 1][0] if place + 1 < len(surfaces) else ""
+        if surface in _WIDE:
+            token = _WIDE[surface] if is_han(before) else surface
+        elif surface in ('"', "“", "”"):
+            quoted = _opens(surface, before, after, quoted)
             token = "“" if quoted else "”"
-        elif piece in ("'", "‘", "’", "`"):
-            token = "‘" if _opens(piece, before, after, in_backticks) else "’"
-            in_backticks = piece == "`" and token == "‘"
-        elif piece == "-" and (is_unspaced(before) or is_unspaced(after)):
+        elif surface in ("'", "‘", "’", "`"):
+            token = "‘" if _opens(surface, before, after, in_backticks) else "’"
+            in_backticks = surface == "`" and token == "‘"
+        elif surface == "-" and (is_unspaced(before) or is_unspaced(after)):
             # Chinese has no hyphen: this is a dash, or what old conversions made of a closing ’.
             token, in_backticks = "’" if in_backticks else DASH, False
         else:
-            token = _plain_token(piece, before, after)
+            token = _plain_token(surface, before, after)
         tokens.append(token)
     return tokens
 
@@ -196,32 +190,32 @@ def _opens(quote: str, before: str, after: str, quoted: bool) -> bool:
     return not quoted and after.isalnum() and before not in ".!?。．！？"
 
 
-def _plain_token(piece: str, before: str, after: str) -> str:
-    if marker := MARKER_OF.get(piece):
+def _plain_token(surface: str, before: str, after: str) -> str:
+    if marker := MARKER_OF.get(surface):
         return "" if marker in SENTENCE_MARKERS else marker
-    if not piece.strip("_\0") or piece.startswith("\x1b["):
+    if not surface.strip("_\0") or surface.startswith("\x1b["):
         return ""
-    if piece[0] == "*":  # emphasis at a word's edge; anywhere else, a sign
-        return "" if (before or after) and not (before.isdigit() and after.isdigit()) else piece
-    if piece.startswith(("--", DASH, "―")):
+    if surface[0] == "*":  # emphasis at a word's edge; anywhere else, a sign
+        return "" if (before or after) and not (before.isdigit() and after.isdigit()) else surface
+    if surface.startswith(("--", DASH, "―")):
         return DASH
-    if piece.startswith(("..", ELLIPSIS)):
+    if surface.startswith(("..", ELLIPSIS)):
         return ELLIPSIS
-    return _SAME_TOKEN.get(piece) or _clean(piece).translate(_STRAIGHT)
+    return _SAME_TOKEN.get(surface) or _clean(surface).translate(_STRAIGHT)
 
 
-def _clean(piece: str) -> str:
+def _clean(surface: str) -> str:
     """Composed, without invisible characters, and fit to be written as UTF-8."""
-    if piece.isascii():
-        return piece
-    if not piece.isprintable():
-        piece = "".join(
+    if surface.isascii():
+        return surface
+    if not surface.isprintable():
+        surface = "".join(
             "\ufffd" if "\ud800" <= char <= "\udfff" else char
-            for char, kind in zip(piece, shape(piece), strict=True)
+            for char, kind in zip(surface, shape(surface), strict=True)
             if kind != INVISIBLE
         )
     # Normalising takes quadratic time on a long run of accents.
-    return unicodedata.normalize("NFC", piece) if len(piece) <= _MAX_COMPOSED else piece
+    return unicodedata.normalize("NFC", surface) if len(surface) <= _MAX_COMPOSED else surface
 
 
 def _clusters(word: str) -> list[str]:
@@ -231,13 +225,13 @@ def _clusters(word: str) -> list[str]:
     return [word[match.start() : match.end()] for match in re.finditer(f"(?s).{MARK}*", shape(word))]
 
 
-def written_form(token: str, piece: str) -> str:
-    """How a sample should show a token that was typed as `piece`."""
-    if piece == token or (piece.isascii() and piece.lower() == token):  # nearly every word
-        return piece
+def written_form(token: str, surface: str) -> str:
+    """How a sample should show a token that was typed as `surface`."""
+    if surface == token or (surface.isascii() and surface.lower() == token):  # nearly every word
+        return surface
     if token in ("“", "”", "‘", "’"):
-        return piece if piece in ('"', "'") else token
+        return surface if surface in ('"', "'") else token
     if token in (DASH, ELLIPSIS):
-        return piece if 1 < len(piece) <= 3 else token
-    form = _clean(piece).replace("‘", "’")
-    return form if form.lower().translate(_STRAIGHT) == token.lower() else token
+        return surface if 1 < len(surface) <= 3 else token
+    spelling = _clean(surface).replace("‘", "’")
+    return spelling if spelling.lower().translate(_STRAIGHT) == token.lower() else token

@@ -45,10 +45,10 @@ def traits_of(tokens: Sequence[str], options: TextOptions) -> Traits:
     pair = np.full(len(tokens), NO_PAIR)
     for number, marks in enumerate(_PAIRS):
         pair[[ids[mark] for mark in marks if mark in ids]] = number
-    openers, closers = zip(*_PAIRS, strict=True)
+    opening, closing = zip(*_PAIRS, strict=True)
     # Only the words of ordinary text are written with their open speech closed for them.
     closed_for_us = SPEECH if options.unit == "word" and not options.pretokenized else ()
-    must_close = np.array([*(opener not in closed_for_us for opener in openers), False])
+    must_close = np.array([*(mark not in closed_for_us for mark in opening), False])
 
     if options.unit == "char":
         words, spaces = among([SPACE]), np.zeros(len(tokens), int)
@@ -68,7 +68,7 @@ def traits_of(tokens: Sequence[str], options: TextOptions) -> Traits:
         words.astype(int),
         characters,
         pair,
-        among(openers),
-        among(closers),
+        among(opening),
+        among(closing),
         must_close,
     )

@@ -17,8 +17,8 @@ from lmrepl.tokens.markers import is_lower
 from lmrepl.tokens.options import TextOptions
 from lmrepl.tokens.tokeniser import ChunkReader
 
-# Gives the id of a (token, piece as typed) pair.
-FormNumbering: TypeAlias = Callable[[tuple[str, str]], int]
+# Gives the id of a (token, surface form) pair.
+SurfaceNumbering: TypeAlias = Callable[[tuple[str, str]], int]
 
 _CHUNKS_AT_ONCE = 200  # few enough to be freed before the garbage collector looks at them
 
@@ -45,7 +45,7 @@ class SpacedTable:
 class ChunkTable:
     """Every chunk met so far, with the ids of its tokens."""
 
-    def __init__(self, read: ChunkReader, number: FormNumbering, options: TextOptions) -> None:
+    def __init__(self, read: ChunkReader, number: SurfaceNumbering, options: TextOptions) -> None:
         self._read = read
         self._number = number
         self._space = number((SPACE, "")) if options.unit == "char" else None
@@ -92,12 +92,12 @@ class ChunkTable:
 
     def _add_rows(self, chunks: list[str]) -> None:
         """Takes what is read a column at a time, which keeps the loops out of Python."""
-        tokens, pieces, starts, heads, tails = zip(*map(self._read, chunks), strict=True)
+        tokens, surfaces, starts, heads, tails = zip(*map(self._read, chunks), strict=True)
         flat = list(chain.from_iterable(tokens))
         edges = _offsets(np.fromiter(map(len, tokens), np.int64, len(tokens)))  # (chunks + 1,) into flat
         kept = np.fromiter(map(bool, flat), bool, len(flat))
         ids = np.zeros(len(flat), np.int32)
-        pairs = zip(flat, chain.from_iterable(pieces), strict=True)
+        pairs = zip(flat, chain.from_iterable(surfaces), strict=True)
         ids[kept] = list(map(self._number, compress(pairs, flat)))
         inner = [edges[row] + place for row in compress(count(), starts) for place in starts[row]]
         ids[inner] = -1 - ids[inner]

@@ -1,4 +1,4 @@
-"""Numbers stretches of bytes, mostly without making a string for each.
+"""Numbers spans of bytes, mostly without making a string for each.
 
 A span of up to 15 bytes fits in two integers, so NumPy can look it up in a direct-mapped cache.
 Only the misses become strings and go to a dictionary.
@@ -43,8 +43,10 @@ class SpanCache:
         """(spans,) int32. `ask` numbers the spans at the indices given, and its answers are remembered."""
         windows = np.ndarray(len(codes) - 7, "<u8", codes.data, strides=1)  # the 8 bytes from every position
         kept = np.minimum(lengths, _KEY_BYTES)
+        # A key is two integers: the first 8 bytes, and the next 7 with the length in the top byte.
         lows = windows[starts] & _MASKS[0][kept]
         highs = windows[8:][starts] & _MASKS[1][kept] | kept.astype(np.uint64) << np.uint64(56)
+        # Multiplicative hashing: the top bits of a product depend on every bit of the key.
         slots = ((lows ^ highs * _MIXERS[1]) * _MIXERS[0] >> np.uint64(64 - _SLOT_BITS)).astype(np.intp)
         numbers: Array = self._numbers[slots]
         missed = np.flatnonzero(
@@ -54,5 +56,5 @@ class SpanCache:
             numbers[missed] = np.fromiter(ask(missed), np.int32, len(missed))
         new = missed[kept[missed] < _KEY_BYTES]
         self._lows[slots[new]], self._highs[slots[new]] = lows[new], highs[new]
-        self._numbers[slots[new]] = numbers[new]  # of rivals for a slot, the last wins in all three
+        self._numbers[slots[new]] = numbers[new]  # where spans share a slot, the last wins in all three
         return numbers

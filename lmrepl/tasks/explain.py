@@ -17,7 +17,7 @@ _SOURCES, _SOURCE_MARGIN = 3, 10
 def explain(predictor: Predictor, text: str, corpus: Sentences | None) -> Explanation:
     tokens = (predictor.align(text) or [[]])[-1]
     codec, end_token = predictor.codec, predictor.vocabulary.word(predictor.codec.end_id)
-    if text.rstrip().lower().endswith(end_token):
+    if codec.appends_end and text.rstrip().lower().endswith(end_token):
         before, word, spelt = text.rstrip()[: -len(end_token)], codec.end_id, end_token
     elif tokens:
         *tokens, last = tokens

@@ -14,8 +14,9 @@ from lmrepl.results.prediction import PrefixWord
 from lmrepl.tokens.codec import Token
 from lmrepl.tokens.text_codec import TextCodec
 
-# States are kept this many tokens before the end of a prefix, since the next one mostly differs near there.
-_CHECKPOINTS = (1024, 256, 64, 16, 4, 1, 0)
+# A model that sees all of a prefix must read all of it. So its states are kept this many tokens before
+# the end, near which the next prefix will most likely differ.
+_CHECKPOINTS = (1024, 512, 256, 128, 64, 32, 16, 8, 4, 2, 1, 0)
 _MOST_STATES = 1000  # a typed line is far shorter
 
 
@@ -86,8 +87,8 @@ class Predictor:
         usable = sorted(length for length in states if length <= shared)[-_MOST_STATES:]
         states = {length: states[length] for length in usable} or {1: self.model.start(1)}
         done = max(states)
-        for stop in (len(ids) - distance for distance in _CHECKPOINTS):
-            if stop > done:
+        for distance in _CHECKPOINTS if self.model.reach is None else (0,):
+            if (stop := len(ids) - distance) > done:
                 states[stop] = self.model.read(states[done], np.array(ids[done:stop], np.int32))
                 done = stop
         self._last_read = (ids[:], states)  # one assignment, as two threads may ask

@@ -43,8 +43,8 @@ def test_suggestions_narrow_and_mark_unknown_words(ngram):
 def test_typing_reads_only_the_new_word(small_model, monkeypatch):
     model = lmrepl.load_model(small_model("lstm").save("m"))
     network, calls = model._bundle.model, []
-    advance = network.advance
-    monkeypatch.setattr(network, "advance", lambda *args: calls.append(1) or advance(*args))
+    read = network.read
+    monkeypatch.setattr(network, "read", lambda state, ids: calls.extend(ids) or read(state, ids))
     model.next_words("the cat sat on")
     calls.clear()
     assert model.next_words("the cat saw").next == small_model("lstm").next_words("the cat saw").next

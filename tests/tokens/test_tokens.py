@@ -97,7 +97,7 @@ def test_equally_common_words_are_in_the_order_of_the_text():
 
 def test_spans_are_in_the_line_as_typed():
     [tokens] = codec_of("the").align("  The _Cafe\u0301_!")
-    assert tokens == [(3, "the", 2, 5), (UNKNOWN, "café", 7, 12), (UNKNOWN, "!", 13, 14)]
+    assert tokens == [(3, "the", 2, 5, True), (UNKNOWN, "café", 7, 12, False), (UNKNOWN, "!", 13, 14, False)]
 
 
 def test_characters():

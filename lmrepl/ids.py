@@ -51,6 +51,13 @@ class Sentences:
         return self.bounds[:-1]
 
     @property
+    def is_start(self) -> Array:
+        """(positions,) true at each sentence's first id."""
+        is_start = np.zeros(len(self.ids), bool)
+        is_start[self.starts] = True
+        return is_start
+
+    @property
     def lengths(self) -> Array:
         """Positions in each sentence, markers included."""
         return np.diff(self.bounds)

@@ -11,6 +11,7 @@ from hypothesis import HealthCheck, settings
 
 import lmrepl
 from lmrepl import cli
+from lmrepl.models.kinds import TRAINABLE, class_of
 from lmrepl.models.ngram.options import SMOOTHINGS
 
 settings.register_profile(
@@ -34,8 +35,11 @@ RECIPES = {name: ("ngram", {"smoothing": name}) for name in SMOOTHINGS} | {
     "window": ("window", TINY_NETWORK | {"window": 2}),
     "untied": ("window", TINY_NETWORK | {"untied": True}),
     "rnn": ("rnn", TINY_NETWORK | {"hidden": 6}),
-    "lstm": ("lstm", TINY_NETWORK),
 }
+for _kind in TRAINABLE:
+    if all(kind != _kind for kind, _ in RECIPES.values()):
+        _flags = class_of(_kind).FLAGS
+        RECIPES[_kind] = _kind, {name: value for name, value in TINY_NETWORK.items() if name in _flags}
 
 
 @cache

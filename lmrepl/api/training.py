@@ -17,10 +17,8 @@ from lmrepl.corpus.corpus import Corpus
 from lmrepl.errors import LmreplError, OptionError, TrainingInterrupted
 from lmrepl.formats.bundle import Bundle, Provenance, hash_ids
 from lmrepl.ids import UNKNOWN, Array, Sentences
-from lmrepl.models.base import Model
-from lmrepl.models.kinds import TRAINABLE
-from lmrepl.models.neural.options import NetworkOptions
-from lmrepl.models.ngram.options import NgramOptions
+from lmrepl.models.base import Extras, Model, Trainable
+from lmrepl.models.kinds import TRAINABLE, class_of
 from lmrepl.results.training import Progress
 from lmrepl.tokens.text_codec import TextCodec
 
@@ -32,27 +30,18 @@ KINDS = tuple(TRAINABLE)
 _MUCH_OF_TRAINING_TEXT, _MUCH_OF_HELD_OUT_TEXT = 0.05, 0.2
 
 
-def check_options(kind: str, **options: Any) -> NgramOptions | NetworkOptions:
+def check_options(kind: str, **options: Any) -> Any:
     """Checks `train`'s options before any text is read. None stands for an option that is not given."""
     if kind not in KINDS:
         raise OptionError(f"There is no kind {kind!r}; choose {', '.join(KINDS[:-1])} or {KINDS[-1]}.")
+    cls: type[Trainable] = class_of(kind)
     given = {name: value for name, value in options.items() if value is not None}
-    own = {field.name for field in fields(NgramOptions if kind == "ngram" else NetworkOptions)}
-    shared = {"seed"} if kind == "ngram" else {"valid", "resume"}
     for name in given:
-        if name not in own | shared or (name == "window" and kind != "window"):
+        if name not in cls.FLAGS:
             raise OptionError(f"--{name.replace('_', '-')} does not apply to {kind} models; leave it out.")
-    settings = {name: value for name, value in given.items() if name in own}
-    if kind != "ngram":
-        return NetworkOptions(**settings)
-    return NgramOptions(prune=_thresholds(settings.pop("prune", ())), **settings)
-
-
-def _thresholds(prune: str | Sequence[int]) -> tuple[int, ...]:
-    try:
-        return tuple(map(int, prune.split(",") if isinstance(prune, str) else prune))
-    except (TypeError, ValueError):
-        raise OptionError("--prune takes whole numbers between commas, as in 0,1,1.") from None
+    return cls.OPTIONS(
+        **{field.name: given[field.name] for field in fields(cls.OPTIONS) if field.name in given}
+    )
 
 
 @takes_numpy_scalars
@@ -89,30 +78,15 @@ def train(
     def finish(model: Model) -> LanguageModel:
         return _with_texts(Bundle(codec, model, provenance), texts, keep_text)
 
-    if isinstance(settings, NgramOptions):
-        from lmrepl.models.ngram.estimate import train_ngram
-
-        return finish(train_ngram(sentences, len(codec.vocabulary), settings))
-
-    from lmrepl.models.neural.training import train_network
-
     if resume and not resume._trained_on(sentences):
         advice = "--resume keeps the model's vocabulary; leave it out to learn them"
         _warn_of_unknown_words(corpus, sentences, _MUCH_OF_TRAINING_TEXT, advice)
     held_out = None if valid is None else _held_out_text(codec, valid, "--valid")
     try:
-        network = train_network(
-            kind,
-            sentences,
-            len(codec.vocabulary),
-            settings,
-            valid=held_out,
-            resume=resume._bundle.model if resume else None,
-            on_progress=on_progress,
-        )
+        extras = Extras(held_out, resume._bundle.model if resume else None, on_progress)
+        return finish(class_of(kind).train(sentences, len(codec.vocabulary), settings, extras))
     except TrainingInterrupted as interrupt:
         raise TrainingInterrupted(finish(cast(Model, interrupt.model))) from None
-    return finish(network)
 
 
 def _corpus_and_codec(

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, Protocol, TypeAlias, runtime_checkable
+from typing import Any, ClassVar, NamedTuple, Protocol, TypeAlias, runtime_checkable
 
 import numpy as np
 
 from lmrepl.errors import ModelFileError, OptionError
 from lmrepl.ids import NO_START, START, Array, Sentences
-from lmrepl.results.training import Description, Stage
+from lmrepl.results.training import Description, Progress, Stage
 
 # What a batch of sequences has read, a row for each. It never changes, and only its model looks inside.
 State: TypeAlias = Any
@@ -133,6 +133,26 @@ class Model(ABC):
         yield ids
 
 
+class Trainable(Model):
+    """A kind that `train` offers."""
+
+    OPTIONS: ClassVar[type[Any]]  # a dataclass that checks its fields
+    FLAGS: ClassVar[tuple[str, ...]]  # the options of `train` that apply, as keywords
+
+    @classmethod
+    @abstractmethod
+    def train(cls, text: Sentences, size: int, options: Any, extras: Extras) -> Model:
+        """A model over `size` ids. `options` is an instance of OPTIONS."""
+
+
+class Extras(NamedTuple):
+    """What a trainer may be given besides its text and options."""
+
+    valid: Sentences | None = None
+    resume: Model | None = None
+    on_progress: Callable[[Progress], None] | None = None
+
+
 def select(state: State, rows: Array) -> State:
     return tuple(select(part, rows) for part in state) if isinstance(state, tuple) else state[rows]
 
@@ -158,7 +178,12 @@ class HasEmbeddings(Protocol):
 
 def embeddings_of(model: Model) -> Array:
     if not isinstance(model, HasEmbeddings):
-        raise OptionError("Only window, rnn and lstm models have embeddings; train or name one of those.")
+        from lmrepl.models.kinds import TRAINABLE, class_of
+
+        *others, last = (kind for kind in TRAINABLE if hasattr(class_of(kind), "embeddings"))
+        raise OptionError(
+            f"Only {', '.join(others)} and {last} models have embeddings; train or name one of those."
+        )
     return model.embeddings
 
 

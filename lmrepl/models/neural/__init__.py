@@ -1,1 +1,1 @@
-"""Neural models in NumPy. The formulas are in `window`, `rnn` and `lstm`; `training` fits them."""
+"""Neural models in NumPy. The formulas are in `window`, `rnn` and `lstm`; `training.train` fits them."""

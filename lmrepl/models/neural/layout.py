@@ -1,19 +1,9 @@
 """The sizes of a network, and the weights that follow from them."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import TypeAlias
+from dataclasses import dataclass, fields
 
-from lmrepl.ids import Array
 from lmrepl.results.training import Block
-
-# Arrays by their textbook names: a network's weights, or the gradients of those.
-Weights: TypeAlias = dict[str, Array]
-
-# The second half of a layer. It takes the loss's gradient at the layer's output, stores the
-# gradients of the layer's weights, and returns the gradient at the layer's input.
-Backward: TypeAlias = Callable[[Array, Weights], Array]
 
 # The weights that have a row for each word.
 TABLES = ("E", "U", "b2")
@@ -21,11 +11,17 @@ TABLES = ("E", "U", "b2")
 
 @dataclass(frozen=True)
 class Layout:
+    """A kind with more sizes adds them in a subclass, as whole numbers named after their options."""
+
     size: int  # V
     embedding: int
     hidden: int
     tied: bool  # U is the embedding matrix E
-    window: int | None = None  # None in a recurrent network
+
+    @classmethod
+    def option_names(cls) -> list[str]:
+        """The sizes that a person may choose."""
+        return [each.name for each in fields(cls) if each.name not in ("size", "tied")]
 
     @property
     def projected(self) -> bool:

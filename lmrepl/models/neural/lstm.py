@@ -12,25 +12,27 @@ Vectors are the rows of a batch, so the textbook's W h is written `h @ W.T`.
 import numpy as np
 
 from lmrepl.ids import Array
-from lmrepl.models.neural.layout import Backward, Layout, Weights, block
-from lmrepl.models.neural.products import product
-from lmrepl.models.neural.recurrent import Memory, RecurrentNetwork, flat, input_layer, transposed
+from lmrepl.models.neural.gradients import Backward, Weights, flat, product
+from lmrepl.models.neural.layout import Layout, block
+from lmrepl.models.neural.options import StandardPreset
+from lmrepl.models.neural.recurrent import Memory, RecurrentNetwork, input_layer, transposed
 from lmrepl.results.training import Block, Stage
 
 
 class LstmModel(RecurrentNetwork):
     kind = "lstm"
     TITLE = "LSTM"
+    STANDARD = StandardPreset((32, 96, 128, 192, 192, 256), epochs=(30, 16, 8, 3, 3, 1), learning_rate=0.004)
     MEMORY_PARTS = 2
 
     @staticmethod
     def layer(weights: Weights, e: Array, fresh: Array, memory: Memory) -> tuple[Array, Memory, Backward]:
-        steps, lanes = fresh.shape
+        steps, rows = fresh.shape
         W_h = weights["W_h"]
-        W_h_T = transposed(W_h, steps, lanes)
+        W_h_T = transposed(W_h, steps, rows)
         keep = (~fresh[:, :, None]).astype(e.dtype)  # 0 wipes the memory where a sentence begins
-        z, input_backward = input_layer(weights, e)  # (steps, lanes, 4 * hidden)
-        h, h_before = np.empty((2, steps, lanes, W_h.shape[1]), e.dtype)
+        z, input_backward = input_layer(weights, e)  # (steps, rows, 4 * hidden)
+        h, h_before = np.empty((2, steps, rows, W_h.shape[1]), e.dtype)
         c = memory[1]
         remembered = []
 
@@ -71,6 +73,18 @@ class LstmModel(RecurrentNetwork):
             block("b1", (4 * layout.hidden,), "bias of i, f, o and g"),
         ]
 
+    @classmethod
+    def initial_weights(cls, layout: Layout, counts: Array, rng: np.random.Generator) -> Weights:
+        """A network learns to use a distant word only if some trace of it survives from the outset."""
+        weights = super().initial_weights(layout, counts, rng)
+        forget_bias = np.split(weights["b1"], 4)[1]
+        forget_bias[:] = np.linspace(0, 3, len(forget_bias))  # memories of 2 to 20 words
+        return weights
+
+    @staticmethod
+    def floats_per_token(layout: Layout) -> int:
+        return 12 * layout.embedding + 16 * layout.hidden
+
     def stages(self) -> list[Stage]:
         hidden = self.layout.hidden
         return [
@@ -84,7 +98,7 @@ class LstmModel(RecurrentNetwork):
 
 
 def _gates(z: Array) -> Array:
-    """(lanes, 4 * hidden) -> i, f, o, g: (4, lanes, hidden)"""
+    """(rows, 4 * hidden) -> i, f, o, g: (4, rows, hidden)"""
     gates = z.reshape(len(z), 4, z.shape[1] // 4).transpose(1, 0, 2).copy()
     # sigmoid(x) = (1 + tanh(x / 2)) / 2, which cannot overflow and lets one tanh serve all four.
     sigmoids = gates[:3]

@@ -2,37 +2,53 @@
 
 from __future__ import annotations
 
+import math
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, field
-from typing import Any, ClassVar, Self
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import asdict, dataclass, field, fields
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from lmrepl.errors import ModelFileError
 from lmrepl.ids import NO_START, UNKNOWN, Array, Sentences
-from lmrepl.limits import MAX_CONTEXT
-from lmrepl.models.base import Account, Model, Spec, State, checked
+from lmrepl.models.base import Account, Extras, Spec, State, Trainable, checked
 from lmrepl.models.neural import softmax
-from lmrepl.models.neural.layout import Layout, Weights
+from lmrepl.models.neural.gradients import Backward, Gradients, Loss, Weights, flat, product, summed
+from lmrepl.models.neural.layout import TABLES, Layout
+from lmrepl.models.neural.options import NetworkOptions, StandardPreset
 from lmrepl.results.training import Block, Description, Epoch, Stage
+
+if TYPE_CHECKING:
+    from lmrepl.models.neural.training.dropout import Dropouts
+
+
+class Batch(NamedTuple):
+    inputs: Array  # ids, in whatever shape the kind reads them
+    targets: Array  # (n,)
+    fresh: Array | None = None  # shaped as `inputs`: true where the network must forget what came before
 
 
 @dataclass(eq=False, repr=False)
-class Network(Model):
+class Network(Trainable):
     layout: Layout
     weights: Weights
     settings: dict[str, object] = field(default_factory=dict)  # how it was trained
     history: tuple[Epoch, ...] = ()
 
-    TITLE: ClassVar[str]
+    OPTIONS = NetworkOptions
+    FLAGS = (*(each.name for each in fields(NetworkOptions) if each.name != "window"), "valid", "resume")
+    LAYOUT: ClassVar[type[Layout]] = Layout
+    TITLE: ClassVar[str]  # it may name the layout's fields, as in {hidden}
+    STANDARD: ClassVar[StandardPreset]
+    LOCKED_DROPOUT: ClassVar[bool] = False  # one mask serves every step of a batch
 
     def __post_init__(self) -> None:
-        self.size, self.reach = self.layout.size, self.layout.window
+        self.size = self.layout.size
 
     @staticmethod
     @abstractmethod
-    def hidden_blocks(layout: Layout) -> list[Block]:
+    def hidden_blocks(layout: Any) -> list[Block]:
         """The weights of the hidden layer."""
 
     @abstractmethod
@@ -47,6 +63,67 @@ class Network(Model):
     def hidden_states(self, sentences: Sentences) -> Iterator[tuple[Array, Array]]:
         """Every predicted position, a bounded number at a time: (n,) positions and the h before each."""
 
+    @abstractmethod
+    def batches(self, text: Sentences, size: int, rng: np.random.Generator) -> Iterator[Batch]:
+        """One epoch, shuffled, in batches of about `size` predictions."""
+
+    @abstractmethod
+    def hidden_layer(
+        self, e: Array, batch: Batch, memory: State, dropouts: Dropouts
+    ) -> tuple[Array, State, Backward]:
+        """h for each target, and the memory to carry to the next batch; the first batch gets None."""
+
+    @staticmethod
+    @abstractmethod
+    def floats_per_token(layout: Any) -> int:
+        """About how many numbers the forward and backward passes hold for each prediction of a batch."""
+
+    @classmethod
+    def train(cls, text: Sentences, size: int, options: NetworkOptions, extras: Extras) -> Network:
+        from lmrepl.models.neural.training.train import train_network
+
+        return train_network(cls, text, size, options, extras)
+
+    @classmethod
+    def initial_weights(cls, layout: Layout, counts: Array, rng: np.random.Generator) -> Weights:
+        """Small random matrices, and an output bias that makes the network begin as the unigram model."""
+        weights = {block.name: np.zeros(block.shape, np.float32) for block in cls.blocks(layout)}
+        for name, array in weights.items():
+            if array.ndim == 2:
+                rng.standard_normal(dtype=np.float32, out=array)
+                array *= 0.1 if name in TABLES else 0.6 / math.sqrt(array.shape[1])
+        weights["b2"][:] = np.log((counts + 0.5) / (counts + 0.5).sum())
+        return weights
+
+    def forward(
+        self, batch: Batch, memory: State, dropouts: Dropouts
+    ) -> tuple[Array, State, Callable[[Loss], Gradients]]:
+        """A training batch up to the softmax: (n, width) outputs, the memory, and the backward pass."""
+        layout, weights, inputs = self.layout, self.weights, as_input(batch.inputs)
+        e, input_backward = dropouts.values(weights["E"][inputs], locked=self.LOCKED_DROPOUT)
+        h, memory, layer_backward = self.hidden_layer(e, batch, memory, dropouts)
+        dropped, hidden_backward = dropouts.values(h, locked=self.LOCKED_DROPOUT)
+
+        def backward(loss: Loss) -> Gradients:
+            dense: Weights = {}
+            dh = loss.dh
+            if layout.projected:
+                dense["P"] = product(dh.T, flat(dropped))
+                dh = dh @ weights["P"]
+            de = layer_backward(hidden_backward(dh.reshape(h.shape)), dense)
+            de = flat(input_backward(de))
+
+            tables = {"b2": summed(loss.words, loss.db2[:, None])}
+            if layout.tied:  # E was used twice, so it gets both gradients
+                tables["E"] = summed(
+                    np.concatenate([inputs.ravel(), loss.words]), np.concatenate([de, loss.dU])
+                )
+            else:
+                tables |= {"E": summed(inputs.ravel(), de), "U": summed(loss.words, loss.dU)}
+            return Gradients(dense, tables)
+
+        return self._project(flat(dropped)), memory, backward
+
     @classmethod
     def blocks(cls, layout: Layout) -> tuple[Block, ...]:
         return layout.blocks(cls.hidden_blocks(layout))
@@ -60,26 +137,27 @@ class Network(Model):
         return self.embeddings[as_input(ids)]
 
     def predict(self, state: State) -> Array:
-        return softmax.probabilities(*self._output_layer(self.hidden(state)))
+        return softmax.probabilities(self._project(self.hidden(state)), *self.output_weights)
 
     def log_probs(self, sentences: Sentences) -> Array:
         log_probs = np.zeros(len(sentences.ids), np.float32)
         for positions, h in self.hidden_states(sentences):
             words = sentences.ids[positions]
-            log_probs[positions] = softmax.log10_probabilities(*self._output_layer(h), words)
+            log_probs[positions] = softmax.log10_probabilities(self._project(h), *self.output_weights, words)
         return log_probs
 
-    def _output_layer(self, h: Array) -> tuple[Array, Array, Array]:
-        """h, U and b2, ready for the softmax."""
-        if self.layout.projected:
-            h = h @ self.weights["P"].T
-        return h, self.weights[self.layout.output_table], self.weights["b2"]
+    def _project(self, h: Array) -> Array:
+        return h @ self.weights["P"].T if self.layout.projected else h
+
+    @property
+    def output_weights(self) -> tuple[Array, Array]:
+        """U and b2."""
+        return self.weights[self.layout.output_table], self.weights["b2"]
 
     def describe(self) -> Description:
-        window = self.layout.window
         return Description(
-            title=self.TITLE.format(window=window),
-            name=f"{self.kind}{window or ''}",
+            title=self.TITLE.format(**self._sizes()),
+            name=f"{self.kind}{self.reach or ''}",
             settings=self._sizes() | self.settings,
             blocks=self.blocks(self.layout),
             history=self.history,
@@ -91,9 +169,7 @@ class Network(Model):
         return Account(stages=(*self.stages(), output), notes=self._notes())
 
     def _sizes(self) -> dict[str, object]:
-        return {
-            key: value for key, value in asdict(self.layout).items() if key != "size" and value is not None
-        }
+        return {key: value for key, value in asdict(self.layout).items() if key != "size"}
 
     def _notes(self) -> tuple[str, ...]:
         if not self.layout.tied:
@@ -107,13 +183,8 @@ class Network(Model):
 
     @classmethod
     def unpack(cls, spec: Spec, arrays: Mapping[str, Array], size: int) -> Self:
-        layout = Layout(
-            size,
-            embedding=_field(spec, "embedding", int, low=1),
-            hidden=_field(spec, "hidden", int, low=1),
-            tied=_field(spec, "tied", bool),
-            window=_field(spec, "window", int, low=1, high=MAX_CONTEXT) if cls.kind == "window" else None,
-        )
+        sizes = {name: _field(spec, name, int, low=1) for name in cls.LAYOUT.option_names()}
+        layout = cls.LAYOUT(size, tied=_field(spec, "tied", bool), **sizes)
         weights = {block.name: checked(arrays, block.name, "f", block.shape) for block in cls.blocks(layout)}
         if any(array.dtype != np.float32 for array in weights.values()):
             raise ModelFileError("a network's weights must be 32-bit floats")
@@ -136,9 +207,9 @@ def _epoch(stored: Spec) -> Epoch:
     )
 
 
-def _field(spec: Spec, name: str, *types: type, low: float = 0, high: float = 1e300) -> Any:
+def _field(spec: Spec, name: str, *types: type, low: float = 0) -> Any:
     """A stored value, if it has one of the types and, where it is a number, is in range."""
     value = spec[name]
-    if type(value) not in types or (type(value) in (int, float) and not low <= value <= high):
+    if type(value) not in types or (type(value) in (int, float) and not low <= value <= 1e300):
         raise ModelFileError(f"the network's {name!r} is not valid")
     return value

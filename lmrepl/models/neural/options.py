@@ -1,13 +1,24 @@
-"""What a person may choose about a network's training."""
+"""What a person may choose about a network's training, and what a kind chooses otherwise."""
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from lmrepl.errors import LimitError, OptionError
 from lmrepl.limits import MAX_CONTEXT
 
 PRESETS = ("quick", "standard", "best")
-DEFAULT_WINDOW = 4
+
+# The sizes of corpus at which a preset is listed. Between them it is interpolated in log(tokens).
+PRESET_TOKENS = (200, 20_000, 130_000, 900_000, 2_000_000, 20_000_000)
+
+
+class StandardPreset(NamedTuple):
+    """A kind's own values in the standard preset, from which the other presets are scaled."""
+
+    widths: tuple[int, ...]  # at each of PRESET_TOKENS
+    epochs: tuple[int, ...]
+    learning_rate: float
 
 
 @dataclass(frozen=True)

@@ -1,25 +1,30 @@
 """What the RNN and the LSTM share: a memory that is carried from word to word.
 
-Text goes through them in lanes. A lane holds sentences end to end, and its memory is wiped where
-a new one begins, so a batch needs no padding and a sentence of any length can be read in pieces.
+Each row of a batch holds sentences end to end, and its memory is wiped where a new one begins. So a
+batch needs no padding, and a sentence of any length can be read a few steps at a time.
 """
 
+from __future__ import annotations
+
+import math
 from abc import abstractmethod
 from collections.abc import Iterator
-from typing import ClassVar, TypeAlias
+from typing import TYPE_CHECKING, ClassVar, TypeAlias
 
 import numpy as np
 
 from lmrepl.ids import START, Array, Sentences
 from lmrepl.models.base import State
-from lmrepl.models.neural.layout import Backward, Weights
-from lmrepl.models.neural.network import Network
-from lmrepl.models.neural.products import product
+from lmrepl.models.neural.gradients import Backward, Weights, flat, product
+from lmrepl.models.neural.network import Batch, Network
 
-# (h,) or (h, c), each (lanes, hidden).
+if TYPE_CHECKING:
+    from lmrepl.models.neural.training.dropout import Dropouts
+
+# (h,) or (h, c), each (rows, hidden).
 Memory: TypeAlias = tuple[Array, ...]
 
-_LANES = 128
+_ROWS = 128
 _POSITIONS_AT_ONCE = 2048
 
 
@@ -27,17 +32,20 @@ class RecurrentNetwork(Network):
     """Its state is its memory."""
 
     MEMORY_PARTS: ClassVar[int]
+    STEPS: ClassVar[int] = 32  # in a training batch; gradients stop at its edge
+    LOCKED_DROPOUT = True
+    reach = None
 
     @staticmethod
     @abstractmethod
     def layer(weights: Weights, e: Array, fresh: Array, memory: Memory) -> tuple[Array, Memory, Backward]:
-        """Read a piece of every lane, and give h at each step and the memory after the last.
+        """Read some steps of every row, and give h at each step and the memory after the last.
 
-        e: (steps, lanes, embedding). fresh: (steps, lanes), true where a sentence begins.
+        e: (steps, rows, embedding). fresh: (steps, rows), true where a sentence begins.
         """
 
-    def blank_memory(self, lanes: int) -> Memory:
-        return (np.zeros((lanes, self.layout.hidden), self.embeddings.dtype),) * self.MEMORY_PARTS
+    def blank_memory(self, rows: int) -> Memory:
+        return (np.zeros((rows, self.layout.hidden), self.embeddings.dtype),) * self.MEMORY_PARTS
 
     def start(self, n: int, start_id: int = START) -> State:
         return self.advance(self.blank_memory(n), np.full(n, start_id))
@@ -62,31 +70,56 @@ class RecurrentNetwork(Network):
         ids = sentences.ids
         opens = np.zeros(len(ids) + 1, bool)
         opens[sentences.bounds] = True
-        firsts, lengths = _lanes(sentences)
+        firsts, lengths = _rows(sentences)
         memory = self.blank_memory(len(firsts))
         done = 0
-        while lanes := int(np.count_nonzero(lengths > done)):
-            steps = np.arange(done, min(done + _POSITIONS_AT_ONCE // lanes, lengths[0]))[:, None]
-            positions = np.minimum(firsts[:lanes] + steps, len(ids) - 1)  # (steps, lanes)
-            memory = tuple(part[:lanes] for part in memory)
+        while rows := int(np.count_nonzero(lengths > done)):
+            steps = np.arange(done, min(done + _POSITIONS_AT_ONCE // rows, lengths[0]))[:, None]
+            positions = np.minimum(firsts[:rows] + steps, len(ids) - 1)  # (steps, rows)
+            memory = tuple(part[:rows] for part in memory)
             h, memory, _ = self.layer(self.weights, self.embed(ids[positions]), opens[positions], memory)
-            predicts = (steps < lengths[:lanes]) & ~opens[positions + 1]
+            predicts = (steps < lengths[:rows]) & ~opens[positions + 1]
             yield positions[predicts] + 1, h[predicts]
             done += len(steps)
 
+    def batches(self, text: Sentences, size: int, rng: np.random.Generator) -> Iterator[Batch]:
+        """Shuffled sentences, end to end in equal rows. Each batch goes on where the last one stopped."""
+        rows = max(size // self.STEPS, 1)
+        text = text.take(rng.permutation(len(text)))
+        is_start = text.is_start
+        order = np.flatnonzero(~is_start)
+        length = math.ceil(len(order) / rows)
+        grid = np.resize(order, (rows, length)).T  # the last row is filled up from the first
+        for index, positions in enumerate(np.array_split(grid, math.ceil(length / self.STEPS))):
+            positions = np.ascontiguousarray(positions)  # (steps, rows)
+            fresh = is_start[positions - 1]
+            if index == 0:
+                fresh[0] = True
+            yield Batch(text.ids[positions - 1], text.ids[positions].ravel(), fresh)
 
-def _lanes(sentences: Sentences) -> tuple[Array, Array]:
+    def hidden_layer(
+        self, e: Array, batch: Batch, memory: Memory | None, dropouts: Dropouts
+    ) -> tuple[Array, Memory, Backward]:
+        assert batch.fresh is not None
+        W_h, dropout_backward = dropouts.weights(self.weights["W_h"])
+        memory = memory or self.blank_memory(e.shape[1])
+        h, memory, layer_backward = self.layer(self.weights | {"W_h": W_h}, e, batch.fresh, memory)
+
+        def backward(dh: Array, gradients: Weights) -> Array:
+            de = layer_backward(dh, gradients)
+            gradients["W_h"] = dropout_backward(gradients["W_h"])
+            return de
+
+        return h, memory, backward
+
+
+def _rows(sentences: Sentences) -> tuple[Array, Array]:
     """Runs of whole sentences, about equally long: each one's first position and length, longest first."""
-    even = np.linspace(0, len(sentences.ids), _LANES + 1)
+    even = np.linspace(0, len(sentences.ids), _ROWS + 1)
     edges = sentences.bounds[np.searchsorted(sentences.bounds, even)]
-    lengths = np.diff(edges) - 1  # nothing is predicted from a lane's last id
+    lengths = np.diff(edges) - 1  # nothing is predicted from a row's last id
     order = np.argsort(-lengths)
     return edges[order], lengths[order]
-
-
-def flat(array: Array) -> Array:
-    """(steps, lanes, width) -> (steps * lanes, width), so that one product serves every step."""
-    return array.reshape(-1, array.shape[-1])
 
 
 def input_layer(weights: Weights, e: Array) -> tuple[Array, Backward]:
@@ -104,6 +137,6 @@ def input_layer(weights: Weights, e: Array) -> tuple[Array, Backward]:
     return z, backward
 
 
-def transposed(W_h: Array, steps: int, lanes: int) -> Array:
+def transposed(W_h: Array, steps: int, rows: int) -> Array:
     """W_h.T. Small products run far faster on a copy in that order, if there are enough to repay it."""
-    return np.ascontiguousarray(W_h.T) if steps >= 8 and lanes > 1 else W_h.T
+    return np.ascontiguousarray(W_h.T) if steps >= 8 and rows > 1 else W_h.T

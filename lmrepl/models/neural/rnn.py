@@ -9,24 +9,26 @@ Vectors are the rows of a batch, so the textbook's W h is written `h @ W.T`.
 import numpy as np
 
 from lmrepl.ids import Array
-from lmrepl.models.neural.layout import Backward, Layout, Weights, block
-from lmrepl.models.neural.products import product
-from lmrepl.models.neural.recurrent import Memory, RecurrentNetwork, flat, input_layer, transposed
+from lmrepl.models.neural.gradients import Backward, Weights, flat, product
+from lmrepl.models.neural.layout import Layout, block
+from lmrepl.models.neural.options import StandardPreset
+from lmrepl.models.neural.recurrent import Memory, RecurrentNetwork, input_layer, transposed
 from lmrepl.results.training import Block, Stage
 
 
 class RnnModel(RecurrentNetwork):
     kind = "rnn"
     TITLE = "recurrent network"
+    STANDARD = StandardPreset((32, 128, 128, 192, 192, 256), epochs=(20, 16, 8, 4, 3, 1), learning_rate=0.002)
     MEMORY_PARTS = 1
 
     @staticmethod
     def layer(weights: Weights, e: Array, fresh: Array, memory: Memory) -> tuple[Array, Memory, Backward]:
-        steps, lanes = fresh.shape
+        steps, rows = fresh.shape
         W_h = weights["W_h"]
-        W_h_T = transposed(W_h, steps, lanes)
+        W_h_T = transposed(W_h, steps, rows)
         keep = (~fresh[:, :, None]).astype(e.dtype)  # 0 wipes the memory where a sentence begins
-        z, input_backward = input_layer(weights, e)  # (steps, lanes, hidden)
+        z, input_backward = input_layer(weights, e)  # (steps, rows, hidden)
         h, h_before = np.empty_like(z), np.empty_like(z)
 
         for t in range(steps):
@@ -52,6 +54,17 @@ class RnnModel(RecurrentNetwork):
             block("W_h", (layout.hidden, layout.hidden), "previous hidden state to hidden state"),
             block("b1", (layout.hidden,), "hidden bias"),
         ]
+
+    @classmethod
+    def initial_weights(cls, layout: Layout, counts: Array, rng: np.random.Generator) -> Weights:
+        """A network learns to use a distant word only if some trace of it survives from the outset."""
+        weights = super().initial_weights(layout, counts, rng)
+        weights["W_h"] *= 2  # a step then enlarges h a little, which offsets tanh's squeeze
+        return weights
+
+    @staticmethod
+    def floats_per_token(layout: Layout) -> int:
+        return 12 * layout.embedding + 8 * layout.hidden
 
     def stages(self) -> list[Stage]:
         return [

@@ -7,16 +7,27 @@
 Vectors are the rows of a batch, so the textbook's W e is written `e @ W.T`.
 """
 
+from __future__ import annotations
+
+import math
 from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from lmrepl.errors import ModelFileError
 from lmrepl.ids import START, Array, Sentences
+from lmrepl.limits import MAX_CONTEXT
 from lmrepl.models.base import State
-from lmrepl.models.neural.layout import Backward, Layout, Weights, block
-from lmrepl.models.neural.network import Network
-from lmrepl.models.neural.products import product
+from lmrepl.models.neural.gradients import Backward, Weights, product
+from lmrepl.models.neural.layout import Layout, block
+from lmrepl.models.neural.network import Batch, Network
+from lmrepl.models.neural.options import StandardPreset
 from lmrepl.results.training import Block, Stage
+
+if TYPE_CHECKING:
+    from lmrepl.models.neural.training.dropout import Dropouts
 
 _POSITIONS_AT_ONCE = 2048
 
@@ -42,20 +53,29 @@ def windows(ids: Array, positions: Array, starts: Array, window: int) -> Array:
     return ids[np.maximum(positions[:, None] + np.arange(-window, 0), starts[:, None])]
 
 
+@dataclass(frozen=True)
+class WindowLayout(Layout):
+    window: int = 4
+
+
 class WindowModel(Network):
     """Its state is the last few ids: (n, window)."""
 
     kind = "window"
     TITLE = "network with a window of {window}"
+    LAYOUT = WindowLayout
+    FLAGS = (*Network.FLAGS, "window")
+    STANDARD = StandardPreset((32, 96, 96, 128, 128, 192), epochs=(20, 8, 6, 4, 3, 1), learning_rate=0.002)
+    layout: WindowLayout
 
-    @property
-    def window(self) -> int:
-        assert self.layout.window is not None
-        return self.layout.window
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.reach = self.window = self.layout.window
+        if self.window > MAX_CONTEXT:
+            raise ModelFileError("the network's 'window' is not valid")
 
     @staticmethod
-    def hidden_blocks(layout: Layout) -> list[Block]:
-        assert layout.window is not None
+    def hidden_blocks(layout: WindowLayout) -> list[Block]:
         return [
             block(
                 "W", (layout.hidden, layout.window * layout.embedding), "joined embeddings to hidden layer"
@@ -86,3 +106,19 @@ class WindowModel(Network):
             predicted = positions > starts
             positions, starts = positions[predicted], starts[predicted]
             yield positions, self.hidden(windows(sentences.ids, positions, starts, self.window))
+
+    def batches(self, text: Sentences, size: int, rng: np.random.Generator) -> Iterator[Batch]:
+        starts = np.repeat(text.starts, text.lengths)
+        order = rng.permutation(np.flatnonzero(~text.is_start))
+        for positions in np.array_split(order, math.ceil(len(order) / size)):
+            yield Batch(windows(text.ids, positions, starts[positions], self.window), text.ids[positions])
+
+    def hidden_layer(
+        self, e: Array, batch: Batch, memory: None, dropouts: Dropouts
+    ) -> tuple[Array, None, Backward]:
+        h, backward = window_layer(self.weights, e)
+        return h, None, backward
+
+    @staticmethod
+    def floats_per_token(layout: WindowLayout) -> int:
+        return 6 * layout.window * layout.embedding + 8 * layout.hidden

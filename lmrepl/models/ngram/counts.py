@@ -13,7 +13,7 @@ from lmrepl.limits import require_memory
 from lmrepl.models.ngram.trie import Trie, sort_together, word_bits
 
 # Occurrences sorted at a time: few enough to stay in cache, and to leave bits free for positions.
-_PIECE = 1 << 16
+_BLOCK = 2**16
 
 # Peak bytes while counting and smoothing, for each token and for each n-gram that might be distinct.
 _BYTES_PER_TOKEN, _BYTES_PER_NGRAM = 50, 26
@@ -50,37 +50,38 @@ def count_ngrams(sentences: Sentences, size: int, order: int) -> Counts:
     node_at = ids
     for _ in range(1, order):
         longer_at = np.empty(len(ids), np.int32)
-        pieces = []
+        blocks = []
         found = kept = 0
-        for first, piece_counts, span in _pieces(counts[-1]):
-            open_ = (keys[-1][first : first + len(piece_counts)] & ((1 << shift) - 1)) != END
-            parents = np.repeat(np.flatnonzero(open_), piece_counts[open_])
-            at = ends[span][np.repeat(open_, piece_counts)] + 1
+        for first, block_counts, span in _blocks(counts[-1]):
+            last_words = keys[-1][first : first + len(block_counts)] & (2**shift - 1)  # see `trie` for keys
+            open_ = last_words != END  # the n-grams that a word can follow
+            parents = np.repeat(np.flatnonzero(open_), block_counts[open_])
+            at = ends[span][np.repeat(open_, block_counts)] + 1
             sorted_keys, at = sort_together(parents << shift | ids[at], at, len(ids))
             is_new = np.ones(len(at), bool)
             np.not_equal(sorted_keys[1:], sorted_keys[:-1], out=is_new[1:])
             firsts = np.flatnonzero(is_new)
             occurrences = np.diff(firsts, append=len(at)).astype(np.int32)
-            pieces.append((sorted_keys[firsts] + (first << shift), occurrences, node_at[at[firsts]]))
+            blocks.append((sorted_keys[firsts] + (first << shift), occurrences, node_at[at[firsts]]))
             longer_at[at] = np.cumsum(is_new, dtype=np.int32) + (found - 1)
             ends[kept : kept + len(at)] = at  # never past what has been read
             found, kept = found + len(firsts), kept + len(at)
         for column, collected in enumerate((keys, counts, suffixes)):
-            collected.append(np.concatenate([collected[-1][:0], *(piece[column] for piece in pieces)]))
+            collected.append(np.concatenate([collected[-1][:0], *(block[column] for block in blocks)]))
         node_at = longer_at
     return Counts(Trie(size, keys), counts, suffixes)
 
 
 def _positions_by_word(ids: Array, size: int) -> Array:
-    if size <= 1 << 16:  # NumPy sorts 16-bit keys by radix, in linear time
+    if size <= 2**16:  # NumPy sorts 16-bit keys by radix, in linear time
         return np.argsort(ids.astype(np.uint16), kind="stable").astype(np.int32)
     return sort_together(ids.astype(np.int64), np.arange(len(ids)), len(ids))[1].astype(np.int32)
 
 
-def _pieces(counts: Array) -> Iterator[tuple[int, Array, slice]]:
+def _blocks(counts: Array) -> Iterator[tuple[int, Array, slice]]:
     """Runs of whole n-grams: the first one's node, their counts, and the slice of their occurrences."""
     edges = np.concatenate([[0], np.cumsum(counts)])
-    cuts = sorted({*edges.searchsorted(np.arange(0, edges[-1], _PIECE)).tolist(), len(counts)})
+    cuts = sorted({*edges.searchsorted(np.arange(0, edges[-1], _BLOCK)).tolist(), len(counts)})
     for first, stop in pairwise(cuts):
         yield first, counts[first:stop], slice(edges[first], edges[stop])
 

@@ -68,11 +68,11 @@ def _adjusted_counts(counted: Counts) -> list[Array]:
     Nothing precedes <s>, so n-grams that begin with it keep their counts.
     """
     adjusted = []
-    for counts, suffixes, openers in zip(
+    for counts, suffixes, at_start in zip(
         counted.counts, counted.suffixes[1:], counted.starts_sentence(), strict=False
     ):
         preceded = np.bincount(suffixes, minlength=len(counts)).astype(np.int32)
-        preceded[openers] = counts[openers]
+        preceded[at_start] = counts[at_start]
         adjusted.append(preceded)
     return adjusted
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from lmrepl.errors import NewerModelError, OptionError
 from lmrepl.ids import NO_START, START, Array, Sentences
-from lmrepl.models.base import Account, Entries, Model, Spec
+from lmrepl.models.base import Account, Entries, Extras, Spec, Trainable
 from lmrepl.models.ngram.options import SMOOTHINGS, NgramOptions
 from lmrepl.models.ngram.tables import Tables
 from lmrepl.models.ngram.trie import TOO_LONG
@@ -19,13 +19,15 @@ from lmrepl.results.training import Description
 _LN_10 = np.float32(np.log(10))
 
 
-class NgramModel(Model):
+class NgramModel(Trainable):
     """P(w | h) is the table's entry for `h w` if there is one, else backoff(h) P(w | h').
 
     h' is h without its first word. A state is the trie's: (n, order - 1) nodes.
     """
 
     kind = "ngram"
+    OPTIONS = NgramOptions
+    FLAGS = ("order", "smoothing", "k", "prune", "seed")  # counting has no use for the seed, but allows it
     reach: int
 
     def __init__(self, tables: Tables, options: NgramOptions | None) -> None:
@@ -34,6 +36,12 @@ class NgramModel(Model):
         self.trie = tables.trie
         self.size = self.trie.size
         self.reach = self.trie.order - 1
+
+    @classmethod
+    def train(cls, text: Sentences, size: int, options: NgramOptions, extras: Extras) -> NgramModel:
+        from lmrepl.models.ngram.estimate import train_ngram
+
+        return train_ngram(text, size, options)
 
     def start(self, n: int, start_id: int = START) -> Array:
         return self.trie.start(n, start_id)
@@ -183,7 +191,7 @@ class OneOrderModel(NgramModel):
         return probs
 
     def probs_of(self, state: Array, rows: Array, words: Array) -> Array:
-        return self.predict(state)[rows, words]
+        return self.predict(state)[rows, words]  # NgramModel's shortcut would back off
 
     def log_probs(self, sentences: Sentences) -> Array:
         ids, starts = sentences.ids, sentences.starts

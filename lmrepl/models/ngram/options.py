@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -27,6 +28,7 @@ class NgramOptions:
     prune: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "prune", _thresholds(self.prune))  # a person types them as "0,1,1"
         if self.order < 1:
             raise OptionError("--order must be at least 1.")
         if self.order > MAX_CONTEXT:
@@ -62,3 +64,10 @@ class NgramOptions:
     def threshold(self, order: int) -> int:
         """N-grams of this order that occur no more often than this are dropped."""
         return self.prune[min(order, len(self.prune)) - 1] if self.prune else 0
+
+
+def _thresholds(prune: str | Sequence[int]) -> tuple[int, ...]:
+    try:
+        return tuple(map(int, prune.split(",") if isinstance(prune, str) else prune))
+    except (TypeError, ValueError):
+        raise OptionError("--prune takes whole numbers between commas, as in 0,1,1.") from None

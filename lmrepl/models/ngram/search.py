@@ -8,7 +8,7 @@ from lmrepl.ids import Array
 
 UNSEEN = -1  # in place of a node: these words never occurred together
 
-_MIXER = 0x9E3779B97F4A7C15  # odd, with well-spread bits
+_MULTIPLIER = 0x9E3779B97F4A7C15  # 2⁶⁴ over the golden ratio, as in Knuth's multiplicative hashing
 _FEW_QUERIES = 512
 _KEYS_HASHED_PER_QUERY = 16  # the hash tables are built after one query for every so many keys
 _MOST_TABLES = 32
@@ -38,11 +38,11 @@ class KeySearch:
 
     def _hash_tables(self) -> list[Array]:
         """A slot holds one key's index. Keys that lose their slot go into the next, smaller table,
-        and the slot's index is stored as ~index to say so."""
+        and the slot then holds ~index, which is -index - 1, so that its sign says so."""
         tables: list[Array] = []
         nodes = np.arange(len(self._keys), dtype=np.int32)
         while len(nodes) and len(tables) < _MOST_TABLES:  # only a damaged file's equal keys go on for ever
-            table = np.zeros(2 << len(nodes).bit_length(), np.int32)
+            table = np.zeros(2 ** (len(nodes).bit_length() + 1), np.int32)  # under half full
             slots = _slots(self._keys[nodes], len(tables), len(table))
             table[slots] = nodes
             lost = np.flatnonzero(table[slots] != nodes)
@@ -54,9 +54,10 @@ class KeySearch:
     def _probe(self, queries: Array, depth: int) -> Array:
         table = self._tables[depth]
         stored = table.take(_slots(queries, depth, len(table))).astype(np.int64)
-        nodes: Array = stored ^ (stored >> 63)
+        # Both tricks spare a branch that the processor would often guess wrongly. -1 has every bit set.
+        nodes: Array = stored ^ (stored >> 63)  # ~stored where it is negative, as the shift then gives -1
         missed = self._keys.take(nodes) != queries
-        nodes |= -missed.view(np.int8)  # UNSEEN is all ones
+        nodes |= -missed.view(np.int8)  # UNSEEN, which is -1, where it missed
         further = np.flatnonzero(missed & (stored < 0))
         if len(further) and depth + 1 < len(self._tables):
             nodes[further] = self._probe(queries[further], depth + 1)
@@ -64,6 +65,7 @@ class KeySearch:
 
 
 def _slots(keys: Array, depth: int, size: int) -> Array:
-    hashes = keys.view(np.uint64) * np.uint64(pow(_MIXER, depth + 1, 1 << 64))
-    hashes >>= np.uint64(65 - size.bit_length())
+    """The top log2(size) bits of key × multiplier, modulo 2⁶⁴. Each table has its own multiplier."""
+    hashes = keys.view(np.uint64) * np.uint64(pow(_MULTIPLIER, depth + 1, 2**64))
+    hashes >>= np.uint64(64 - (size - 1).bit_length())
     return hashes.view(np.int64)

@@ -1,4 +1,4 @@
-"""The numbers that an n-gram model stores beside its keys, and their stored form."""
+"""The numbers that an n-gram model stores beside its keys, and the arrays that a file holds them in."""
 
 from __future__ import annotations
 

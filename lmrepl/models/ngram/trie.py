@@ -1,8 +1,10 @@
 """The sorted keys that hold a model's n-grams, and searches in them.
 
 A *node* is an n-gram's index within its order. A unigram's node is its id. From order 2 up, an
-n-gram's key is `parent << shift | word`, where the parent is the node of all its words but the
-last. Keys are sorted, so the followers of a context are one slice.
+n-gram's key packs two numbers into one: `parent << shift | word` is parent × 2^shift + word, where the
+parent is the node of all its words but the last, and every id is below 2^shift. So `key >> shift` is
+the parent, and the key's lowest `shift` bits are the word. Keys are sorted, so the followers of a
+context are one slice, from the key of (context, word 0) to that of (context + 1, word 0).
 """
 
 from __future__ import annotations
@@ -51,7 +53,7 @@ class Trie:
         return parents
 
     def words(self, order: int, nodes: Array | slice) -> Array:
-        words: Array = self.keys[order - 1][nodes] & ((1 << self.shift) - 1)
+        words: Array = self.keys[order - 1][nodes] & (2**self.shift - 1)  # the lowest bits
         return words
 
     def spell_out(self, order: int, nodes: Array) -> Array:
@@ -78,7 +80,7 @@ class Trie:
         keys = self.keys[order - 1]
         if len(contexts) == 1:  # typing: one slice, and no index arrays
             key = int(contexts[0]) << self.shift
-            return 0, slice(keys.searchsorted(key), keys.searchsorted(key + (1 << self.shift)))
+            return 0, slice(keys.searchsorted(key), keys.searchsorted(key + 2**self.shift))
         first = keys.searchsorted(contexts << self.shift)
         lengths = keys.searchsorted((contexts + 1) << self.shift) - first
         return np.repeat(np.arange(len(contexts)), lengths), ranges(first, lengths)
@@ -139,9 +141,9 @@ def sort_together(keys: Array, payload: Array, payload_limit: int) -> tuple[Arra
     if int(keys.max(initial=0)).bit_length() + bits > 63:
         by_key = np.argsort(keys, kind="stable")
         return keys[by_key], payload[by_key]
-    keys <<= bits
+    keys <<= bits  # make room below each key, and put its payload there
     keys |= payload
     keys.sort()
-    payload = keys & ((1 << bits) - 1)
+    payload = keys & (2**bits - 1)  # and take the two apart again
     keys >>= bits
     return keys, payload

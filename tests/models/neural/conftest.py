@@ -5,13 +5,18 @@ import numpy as np
 import pytest
 
 from lmrepl.ids import END, MARKERS, START, Sentences
-from lmrepl.models.neural.layout import Layout
-from lmrepl.models.neural.training import NETWORKS
+from lmrepl.models.base import Extras
+from lmrepl.models.kinds import TRAINABLE, class_of
+from lmrepl.models.neural.network import Network
 
 STUDENTS = Path(__file__).parents[3] / "corpora" / "students.txt"
 
 
-@pytest.fixture(params=["window", "rnn", "lstm"])
+def train_network(kind, text, size, options, **extras):
+    return class_of(kind).train(text, size, options, Extras(**extras))
+
+
+@pytest.fixture(params=[kind for kind in TRAINABLE if issubclass(class_of(kind), Network)])
 def kind(request):
     return request.param
 
@@ -20,11 +25,12 @@ def kind(request):
 def random_network():
     """Makes an untrained network of 12 ids whose every weight, biases included, matters."""
 
-    def make(kind, *, hidden=5, tied=True, size=12, dtype=np.float32):
-        rng = np.random.default_rng(0)
-        layout = Layout(size, embedding=4, hidden=hidden, tied=tied, window=3 if kind == "window" else None)
-        blocks = NETWORKS[kind].blocks(layout)
-        return NETWORKS[kind](layout, {b.name: rng.normal(0, 0.4, b.shape).astype(dtype) for b in blocks})
+    def make(kind, *, hidden=5, tied=True, size=12, window=3, dtype=np.float32):
+        rng, cls = np.random.default_rng(0), class_of(kind)
+        layout = cls.LAYOUT(
+            size, embedding=4, hidden=hidden, tied=tied, **({"window": window} if kind == "window" else {})
+        )
+        return cls(layout, {b.name: rng.normal(0, 0.4, b.shape).astype(dtype) for b in cls.blocks(layout)})
 
     return make
 

@@ -6,38 +6,32 @@ import numpy as np
 import pytest
 
 from lmrepl.ids import START
-from lmrepl.models.neural.backprop import Backprop
-from lmrepl.models.neural.batches import lane_batches, window_batches
-from lmrepl.models.neural.losses import SampledLoss, exact_loss, inclusion_chances
-from lmrepl.models.neural.presets import preset_recipe
-from lmrepl.models.neural.rows import summed
+from lmrepl.models.neural.gradients import summed
+from lmrepl.models.neural.training.dropout import Dropout, Dropouts
+from lmrepl.models.neural.training.losses import SampledLoss, exact_loss, inclusion_chances
 
 SHAPES = {"tied": {"hidden": 4}, "projected": {"hidden": 3}, "untied": {"hidden": 3, "tied": False}}
 
 
-@pytest.mark.parametrize("rivals", [0, 6], ids=["exact", "sampled"])
+@pytest.mark.parametrize("negatives", [0, 6], ids=["exact", "sampled"])
 @pytest.mark.parametrize("shape", SHAPES)
-def test_gradients_match_finite_differences(kind, shape, rivals, random_network, random_text, monkeypatch):
-    monkeypatch.setattr("lmrepl.models.neural.dropout._SPARE", 64)
+def test_gradients_match_finite_differences(kind, shape, negatives, random_network, random_text, monkeypatch):
+    monkeypatch.setattr("lmrepl.models.neural.training.dropout._SPARE", 64)
     network = random_network(kind, dtype=np.float64, **SHAPES[shape])
-    recipe = replace(
-        preset_recipe(kind, "standard", 100, 12), rivals=rivals, dropout=0.2, recurrent_dropout=0.2
-    )
-    text, rng = random_text([3, 9, 1, 5, 2, 4]), np.random.default_rng(0)
-    first, second = window_batches(text, 3, 15, rng) if kind == "window" else lane_batches(text, 15, rng, 5)
-    unchanged = {name: array.copy() for name, array in network.weights.items()}
+    network.STEPS = 5  # so that a recurrent network's batch has several rows
+    first, second, *_ = network.batches(random_text([3, 9, 1, 5, 2, 4]), 15, np.random.default_rng(0))
 
     def run(weights):
-        """The second batch, from the same memory, dropout masks and rivals every time."""
-        current = dict(unchanged)
-        backprop = Backprop(
-            replace(network, weights=current), recipe, np.arange(12), np.random.default_rng(3)
-        )
-        backprop(first)
-        current.update(weights)
-        return backprop(second)
+        """The second batch, from the same memory, dropout masks and negative samples every time."""
+        rng, nudged = np.random.default_rng(3), replace(network, weights=network.weights | weights)
+        dropouts = Dropouts(Dropout(0.2, rng), Dropout(0.2, rng))
+        memory = network.forward(first, None, dropouts)[1]
+        outputs, _, backward = nudged.forward(second, memory, dropouts)
+        softmax_loss = SampledLoss(np.arange(12), negatives, rng) if negatives else exact_loss
+        return softmax_loss(outputs, *nudged.output_weights, second.targets), backward
 
-    gradients = run({})[1]
+    loss, backward = run({})
+    gradients = backward(loss)
     assert {*gradients.dense, *gradients.tables} == set(network.weights)
     for name, weight in network.weights.items():
         if name in gradients.tables:
@@ -56,7 +50,7 @@ def test_gradients_match_finite_differences(kind, shape, rivals, random_network,
         np.testing.assert_allclose(analytic, numeric, atol=1e-7, err_msg=name)
 
 
-def test_sampled_loss_is_the_exact_loss_when_every_word_is_a_rival():
+def test_sampled_loss_is_the_exact_loss_when_every_word_is_a_negative_sample():
     rng = np.random.default_rng(0)
     inputs = rng.normal(size=(6, 4)), rng.normal(size=(9, 4)), rng.normal(size=9), rng.integers(2, 9, 6)
     sampled, exact = SampledLoss(np.ones(9), 9, rng)(*inputs), exact_loss(*inputs)
@@ -76,7 +70,7 @@ def test_sampled_loss_is_at_rest_at_the_true_distribution():
     np.testing.assert_allclose(db2, 0, atol=0.01)
 
 
-def test_every_word_but_start_can_be_a_rival():
+def test_every_word_but_start_can_be_a_negative_sample():
     chances = inclusion_chances(100_000 // np.arange(1, 200_001), 500)
     assert chances.sum() == pytest.approx(500, rel=0.01)
     assert chances.max() == 1

@@ -63,7 +63,7 @@ def test_bulk_scoring_equals_stepping_however_the_text_is_cut(kind, lengths, ran
     np.testing.assert_allclose(network.log_probs(text), stepped(network, text), atol=1e-5)
 
 
-def test_bulk_scoring_of_fragments_and_bare_openers(kind, random_network):
+def test_bulk_scoring_of_fragments_and_bare_start_tokens(kind, random_network):
     network = random_network(kind)
     text = Sentences.from_rows([[START], [NO_START, 4, 5], [NO_START], [START, UNKNOWN, END], [START]])
     np.testing.assert_allclose(network.log_probs(text), stepped(network, text), atol=1e-5)

@@ -6,10 +6,10 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from lmrepl.models.neural.backprop import Gradients
-from lmrepl.models.neural.dropout import Dropout
-from lmrepl.models.neural.losses import SampledLoss, exact_loss
-from lmrepl.models.neural.optimiser import Optimiser
+from lmrepl.models.neural.gradients import Gradients
+from lmrepl.models.neural.training.dropout import Dropout
+from lmrepl.models.neural.training.losses import SampledLoss, exact_loss
+from lmrepl.models.neural.training.optimiser import Optimiser
 
 
 def test_matrices_decay_and_biases_do_not():

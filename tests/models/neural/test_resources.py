@@ -8,14 +8,13 @@ import pytest
 from threadpoolctl import ThreadpoolController
 
 from lmrepl.errors import OptionError, TrainingError
-from lmrepl.models.neural import threads
-from lmrepl.models.neural.backprop import Backprop
-from lmrepl.models.neural.holdout import sample
+from lmrepl.models.neural.gradients import product
 from lmrepl.models.neural.network import Network
-from lmrepl.models.neural.optimiser import Optimiser
 from lmrepl.models.neural.options import NetworkOptions
-from lmrepl.models.neural.products import product
-from lmrepl.models.neural.training import train_network
+from lmrepl.models.neural.training import threads
+from lmrepl.models.neural.training.optimiser import Optimiser
+from lmrepl.models.neural.training.text import sample
+from tests.models.neural.conftest import train_network
 
 SMALL = NetworkOptions(embedding=8, hidden=8, epochs=2)
 BLAS = ThreadpoolController().select(user_api="blas")
@@ -31,14 +30,14 @@ def test_minutes_hold_however_long_the_validation_text_is(monkeypatch, random_te
     def charge(owner, name, seconds):
         method = getattr(owner, name)
 
-        def slow(self, argument):
+        def slow(self, argument, *rest):
             clock.now += seconds(argument)
-            return method(self, argument)
+            return method(self, argument, *rest)
 
         monkeypatch.setattr(owner, name, slow)
 
     monkeypatch.setattr("time.monotonic", lambda: clock.now)
-    charge(Backprop, "__call__", lambda batch: 0.5)
+    charge(Network, "forward", lambda batch: 0.5)
     charge(Network, "log_probs", lambda text: len(text.ids) / 100)
     options, valid = replace(SMALL, epochs=None, minutes=1), random_text([9] * sentences)
     network = train_network("window", random_text([9] * 200), 12, options, valid=valid)

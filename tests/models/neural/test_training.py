@@ -6,13 +6,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from lmrepl.api.training import check_options
 from lmrepl.errors import CorpusError, LimitError, OptionError, TrainingError, TrainingInterrupted
 from lmrepl.ids import END, START, UNKNOWN, Sentences
-from lmrepl.models.neural.batches import lane_batches
-from lmrepl.models.neural.optimiser import clip
+from lmrepl.models.kinds import class_of
 from lmrepl.models.neural.options import PRESETS, NetworkOptions
-from lmrepl.models.neural.presets import preset_recipe
-from lmrepl.models.neural.training import train_network
+from lmrepl.models.neural.training.optimiser import clip
+from lmrepl.models.neural.training.recipe import preset_recipe
+from tests.models.neural.conftest import train_network
 
 SMALL = NetworkOptions(embedding=8, hidden=12, epochs=2)
 COUNTING = Sentences.from_rows([[START, *range(3, 12), END]] * 30)
@@ -49,11 +50,10 @@ def test_one_sentence_is_enough(kind, preset):
 
 @pytest.mark.parametrize("preset", PRESETS)
 @pytest.mark.parametrize("tokens", [4, 70, 300])
-def test_a_tiny_text_is_not_cut_into_lanes(preset, tokens):
+def test_a_tiny_text_is_not_cut_into_rows(preset, tokens, random_network):
     text = Sentences.from_rows([[START, *range(3, tokens + 2), END]])
-    batch = next(
-        lane_batches(text, preset_recipe("lstm", preset, tokens, 20).batch, np.random.default_rng(0))
-    )
+    size = preset_recipe(class_of("lstm").STANDARD, preset, tokens, 20).batch
+    batch = next(random_network("lstm").batches(text, size, np.random.default_rng(0)))
     assert batch.inputs.shape[1] == 1
 
 
@@ -184,7 +184,7 @@ def test_a_bad_option_is_named(name, values):
 
 def test_a_recurrent_network_has_no_window():
     with pytest.raises(OptionError, match="--window"):
-        train_network("lstm", COUNTING, 12, NetworkOptions(window=3))
+        check_options("lstm", window=3)
 
 
 def test_empty_text_is_refused():

@@ -4,9 +4,7 @@ import numpy as np
 import pytest
 
 from lmrepl.ids import END, NO_START, START, UNKNOWN, Sentences
-from lmrepl.models.neural.batches import lane_batches, window_batches
-from lmrepl.models.neural.holdout import hold_out
-from lmrepl.models.neural.unknown import UnknownWords
+from lmrepl.models.neural.training.text import UnknownWords, hold_out
 
 
 def numbered(lengths):
@@ -15,15 +13,17 @@ def numbered(lengths):
     return Sentences.from_rows([START, *(next(words) for _ in range(n)), END] for n in lengths)
 
 
-def test_window_batches_hold_each_prediction_once():
-    batches = window_batches(numbered([3, 1]), 2, 4, np.random.default_rng(0))
+def test_window_batches_hold_each_prediction_once(random_network):
+    batches = random_network("window", window=2).batches(numbered([3, 1]), 4, np.random.default_rng(0))
     found = [(*inputs, target) for b in batches for inputs, target in zip(b.inputs, b.targets, strict=True)]
     expected = [(START, START, 3), (START, 3, 4), (3, 4, 5), (4, 5, END), (START, START, 6), (START, 6, END)]
     assert sorted(found) == sorted(expected)
 
 
-def test_each_lane_goes_on_where_its_last_piece_stopped():
-    batches = list(lane_batches(numbered([50, 2, 7, 1]), 20, np.random.default_rng(0), steps=5))
+def test_each_row_goes_on_where_its_last_batch_stopped(random_network):
+    network = random_network("rnn")
+    network.STEPS = 5
+    batches = list(network.batches(numbered([50, 2, 7, 1]), 20, np.random.default_rng(0)))
     inputs, fresh = np.concatenate([b.inputs for b in batches]), np.concatenate([b.fresh for b in batches])
     targets = np.concatenate([b.targets for b in batches]).reshape(inputs.shape)
     assert max(len(batch.inputs) for batch in batches) <= 5
@@ -35,20 +35,20 @@ def test_each_lane_goes_on_where_its_last_piece_stopped():
 
 def test_a_short_text_is_all_trained_on(random_text):
     text = random_text([8] * 20)
-    assert hold_out(text, 12) == (text, None)
+    assert hold_out(text) == (text, None)
 
 
 @pytest.mark.parametrize("lengths", [[8] * 1000, [10_000], [5000, 5000]], ids=len)
 def test_a_small_share_is_held_out(lengths, random_text):
     text = random_text(lengths)
-    train, valid = hold_out(text, 12)
+    train, valid = hold_out(text)
     assert train.predictions + valid.predictions == text.predictions
     assert 0.02 < valid.predictions / text.predictions < 0.1
     assert valid.ids[0] == (START if len(lengths) > 2 else NO_START)
 
 
 def test_words_that_occur_only_in_the_held_out_share_are_unknown_there():
-    _, valid = hold_out(numbered([10] * 500), 5003)
+    _, valid = hold_out(numbered([10] * 500))
     assert set(valid.ids) == {START, UNKNOWN, END}
 
 

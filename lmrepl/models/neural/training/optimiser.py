@@ -5,10 +5,9 @@ import math
 import numpy as np
 
 from lmrepl.ids import Array
-from lmrepl.models.neural.backprop import Gradients
-from lmrepl.models.neural.layout import TABLES, Weights
-from lmrepl.models.neural.presets import Recipe
-from lmrepl.models.neural.rows import Rows
+from lmrepl.models.neural.gradients import Gradients, Rows, Weights
+from lmrepl.models.neural.layout import TABLES
+from lmrepl.models.neural.training.recipe import Recipe
 
 _LONGEST_GRADIENT = 1.0
 _WEIGHT_DECAY = 0.1

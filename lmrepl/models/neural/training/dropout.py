@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from lmrepl.ids import Array
 
-_SPARE = 1 << 18  # how much longer the pool is than a mask, and so how many masks there are
+_SPARE = 2**18  # how much longer the pool is than a mask, and so how many masks there are
 
 
 class Dropout:
@@ -35,3 +36,8 @@ class Dropout:
             self._pool = kept * np.float32(1 / (1 - self._rate))
         first = self._rng.integers(len(self._pool) - count)
         return self._pool[first : first + count].reshape(shape)
+
+
+class Dropouts(NamedTuple):
+    values: Dropout  # of the embeddings read, and of h
+    weights: Dropout  # of the entries of a recurrent matrix

@@ -1,22 +1,10 @@
 """The training loss, -log y[target], and its gradient: exact, or from a sample of the vocabulary."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from lmrepl.ids import START, Array
-from lmrepl.models.neural.products import product
+from lmrepl.models.neural.gradients import Loss, product
 from lmrepl.models.neural.softmax import shifted_scores
-
-
-@dataclass(frozen=True)
-class Loss:
-    objective: float  # what the gradients are of: a mean over the batch
-    nats: float  # the mean of -log y[target], or an estimate of it
-    dh: Array  # (n, width)
-    words: Array  # (k,) the rows of U and b2 that took part; a word may come more than once
-    dU: Array  # (k, width)
-    db2: Array  # (k,)
 
 
 def exact_loss(h: Array, U: Array, b2: Array, targets: Array) -> Loss:
@@ -37,52 +25,52 @@ def exact_loss(h: Array, U: Array, b2: Array, targets: Array) -> Loss:
 
 
 class SampledLoss:
-    """Sampled softmax: each target competes with a few hundred rivals that the whole batch shares.
+    """Sampled softmax: each target competes with a few hundred negative samples that the batch shares.
 
-    Each word is drawn as a rival with its own chance. Taking log(chance) from its score makes up
+    Each word is drawn with its own chance. Taking log(chance) from its score makes up
     for the words left out, so the network learns the same distribution as with the exact loss.
     """
 
-    def __init__(self, counts: Array, rivals: int, rng: np.random.Generator) -> None:
+    def __init__(self, counts: Array, negatives: int, rng: np.random.Generator) -> None:
         self._rng = rng
-        self._chances = inclusion_chances(counts, rivals)
+        self._chances = inclusion_chances(counts, negatives)
         self._log_chances = np.log(np.maximum(self._chances, 1e-30))
 
     def __call__(self, h: Array, U: Array, b2: Array, targets: Array) -> Loss:
         n = len(h)
-        rivals = np.flatnonzero(self._rng.random(len(U), np.float32) < self._chances)  # (k,) sorted
-        U_rivals, U_targets = U[rivals], U[targets]
-        scores = h @ U_rivals.T  # (n, k)
-        scores += b2[rivals] - self._log_chances[rivals]
+        negatives = np.flatnonzero(self._rng.random(len(U), np.float32) < self._chances)  # (k,) sorted
+        U_negatives, U_targets = U[negatives], U[targets]
+        scores = h @ U_negatives.T  # (n, k)
+        scores += b2[negatives] - self._log_chances[negatives]
         target_scores = np.einsum("nd,nd->n", h, U_targets) + b2[targets] - self._log_chances[targets]
-        drawn = np.flatnonzero(np.isin(targets, rivals, kind="table"))
-        scores[drawn, np.searchsorted(rivals, targets[drawn])] = -np.inf  # no word is its own rival
+        drawn = np.flatnonzero(np.isin(targets, negatives, kind="table"))
+        scores[drawn, np.searchsorted(negatives, targets[drawn])] = -np.inf  # no word competes with itself
 
         top = np.maximum(scores.max(axis=1, initial=-np.inf), target_scores)
         scores -= top[:, None]
         target_scores -= top
         y, y_target = np.exp(scores, out=scores), np.exp(target_scores)
-        rival_totals = y @ np.ones(len(rivals), y.dtype)  # a product is faster than `sum`
-        totals = rival_totals + y_target
+        negative_totals = y @ np.ones(len(negatives), y.dtype)  # a product is faster than `sum`
+        totals = negative_totals + y_target
         objective = np.mean(np.log(totals) - target_scores)
         # The loss to report takes the correction off the target, which was not there by chance.
         true_scores = target_scores + self._log_chances[targets]
-        nats = np.mean(np.log(rival_totals + np.exp(true_scores)) - true_scores)
+        nats = np.mean(np.log(negative_totals + np.exp(true_scores)) - true_scores)
 
         dscores = y
         dscores *= (1 / (n * totals))[:, None]
         dtarget = (y_target / totals - 1) / n  # (n,)
-        dh = product(dscores, U_rivals)
+        dh = product(dscores, U_negatives)
         dh += dtarget[:, None] * U_targets
         dU = np.concatenate([product(dscores.T, h), dtarget[:, None] * h])
         db2 = np.concatenate([np.ones(n, y.dtype) @ dscores, dtarget])
-        return Loss(float(objective), float(nats), dh, np.concatenate([rivals, targets]), dU, db2)
+        return Loss(float(objective), float(nats), dh, np.concatenate([negatives, targets]), dU, db2)
 
 
-def inclusion_chances(counts: Array, rivals: int) -> Array:
-    """Chances that grow as count^0.75, stop at 1, and add up to about `rivals`. (V,)"""
+def inclusion_chances(counts: Array, negatives: int) -> Array:
+    """Chances that grow as count^0.75, stop at 1, and add up to about `negatives`. (V,)"""
     chances = (counts + 1.0) ** 0.75
     chances[START] = 0
     for _ in range(20):  # what the cap takes from the commonest words is shared among the rest
-        chances = np.minimum(chances * (rivals / chances.sum()), 1)
+        chances = np.minimum(chances * (negatives / chances.sum()), 1)
     return np.asarray(chances, np.float32)

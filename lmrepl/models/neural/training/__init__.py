@@ -1,0 +1,1 @@
+"""Training a network. Read `train` first; it calls the rest by name."""

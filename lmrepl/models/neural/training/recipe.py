@@ -1,0 +1,135 @@
+"""Sizes and training settings, from the options or else from the counts of tokens and types alone."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from lmrepl.errors import LimitError, OptionError
+from lmrepl.limits import MAX_PARAMETERS, require_memory
+from lmrepl.models.base import Model
+from lmrepl.models.neural.layout import TABLES, Layout
+from lmrepl.models.neural.network import Network
+from lmrepl.models.neural.options import PRESET_TOKENS, NetworkOptions, StandardPreset
+
+# Up to this many types, which covers character models, training uses the exact softmax.
+MOST_EXACT_TYPES = 5000
+
+# What all kinds share of the standard preset, at each of PRESET_TOKENS.
+_BATCH = (32, 256, 512, 1024, 1024, 2048)
+_DROPOUT = (0.3, 0.3, 0.25, 0.1, 0.1, 0.0)
+# Each update moves a word's vector by about _TABLE_RATE, and shrinks every one by _TABLE_SHRINK.
+_TABLE_RATE = (0.01, 0.03, 0.04, 0.06, 0.06, 0.04)
+_TABLE_SHRINK = (4e-3, 4e-3, 2.5e-3, 1.3e-3, 7e-4, 2e-4)
+
+_FEWEST_UPDATES = 100  # or a text of a few sentences would not be learnt at all
+# In an epoch. A batch's row begins with no memory, so many short rows would teach words out of context.
+_FEWEST_BATCHES = 8
+
+
+@dataclass(frozen=True)
+class Recipe:
+    embedding: int
+    hidden: int
+    epochs: int
+    batch: int  # predictions for each update
+    negatives: int  # words that the sampled softmax draws for a batch; 0 is the exact softmax
+    learning_rate: float  # at its peak
+    table_rate: float  # how many times faster than that E and U learn
+    table_decay: float  # the weight decay of E and U
+    dropout: float  # of the embeddings read, and of h
+    recurrent_dropout: float = 0.0  # of the entries of W_h
+
+
+def preset_recipe(standard: StandardPreset, preset: str, tokens: int, types: int) -> Recipe:
+    def at_this_size(values: tuple[float, ...]) -> float:
+        return float(np.interp(np.log(tokens), np.log(PRESET_TOKENS), values))
+
+    width, epochs = at_this_size(standard.widths), at_this_size(standard.epochs)
+    batch, dropout, negatives = at_this_size(_BATCH), at_this_size(_DROPOUT), 512
+    shrink = at_this_size(_TABLE_SHRINK)
+    if tokens > 120 * types:  # characters, or a toy grammar: there are no rare words to overfit
+        dropout, shrink = min(dropout, 0.05), min(shrink, 5e-4)
+    if preset == "quick":
+        width, epochs, dropout = width * 2 / 3, epochs / 3, max(dropout - 0.1, 0)
+    elif preset == "best":
+        width, epochs, dropout = width * 5 / 3, epochs * 8 / 3, dropout + 0.15
+        batch, negatives, shrink = batch * 2, negatives * 2, shrink * 1.5
+    batch = min(batch, tokens / _FEWEST_BATCHES)
+    epochs = max(epochs, _FEWEST_UPDATES / math.ceil(tokens / _rounded(batch)))
+    rate = standard.learning_rate
+    return Recipe(
+        embedding=_rounded(min(width, types)),  # a few dozen characters need no wide embeddings
+        hidden=_rounded(width),
+        epochs=max(round(epochs), 1),
+        batch=_rounded(batch),
+        negatives=negatives if types > MOST_EXACT_TYPES else 0,
+        learning_rate=rate,
+        table_rate=at_this_size(_TABLE_RATE) / rate,
+        table_decay=shrink / rate,
+        dropout=round(dropout, 2),
+        recurrent_dropout=0.1 if preset == "best" else 0.0,
+    )
+
+
+def _rounded(count: float) -> int:
+    """To a multiple of 32, which matrix products are fastest at."""
+    return 32 * max(round(count / 32), 1)
+
+
+def choose_recipe(cls: type[Network], options: NetworkOptions, tokens: int, types: int) -> Recipe:
+    """The preset's recipe, with whatever the options choose instead."""
+    recipe = preset_recipe(cls.STANDARD, options.preset, tokens, types)
+    names = ("embedding", "hidden", "epochs", "dropout", "learning_rate")
+    chosen = {name: value for name in names if (value := getattr(options, name)) is not None}
+    recipe = replace(recipe, **chosen)
+    return replace(recipe, recurrent_dropout=min(recipe.recurrent_dropout, recipe.dropout))
+
+
+def choose_layout(cls: type[Network], size: int, options: NetworkOptions, recipe: Recipe) -> Layout:
+    chosen = {name: value for name in cls.LAYOUT.option_names() if (value := getattr(options, name))}
+    sizes = {"embedding": recipe.embedding, "hidden": recipe.hidden} | chosen
+    return cls.LAYOUT(size, tied=not options.untied, **sizes)
+
+
+def resumable(model: Model, cls: type[Network], size: int, options: NetworkOptions) -> Network:
+    if not isinstance(model, cls):
+        raise OptionError(f"--resume needs a model of kind {cls.kind}, and this one is of kind {model.kind}.")
+    if model.size != size:
+        raise OptionError("--resume needs the corpus to be read with the model's own vocabulary.")
+    for name in cls.LAYOUT.option_names():
+        has = getattr(model.layout, name)
+        if getattr(options, name) not in (None, has):
+            raise OptionError(f"--resume keeps the model's --{name} of {has}; leave --{name} out.")
+    if options.untied and model.layout.tied:
+        raise OptionError("--resume keeps the model's tied weights; leave --untied out.")
+    return model
+
+
+def check_limits(cls: type[Network], layout: Layout, recipe: Recipe, positions: int) -> None:
+    advice = "lower --embedding, --hidden or --max-vocab"
+    blocks = cls.blocks(layout)
+    parameters = sum(block.parameters for block in blocks)
+    if parameters > MAX_PARAMETERS:
+        raise LimitError(
+            f"This network has {parameters:,} parameters and the limit is {MAX_PARAMETERS:,}; {advice}."
+        )
+    # Every weight has a best copy. A dense one also has a gradient, Adam's averages and working copies.
+    dense = sum(block.parameters for block in blocks if block.name not in TABLES)
+    floats = (
+        2 * parameters + 6 * dense + 2048 * (cls.floats_per_token(layout) + (recipe.negatives or layout.size))
+    )
+    require_memory(4 * floats + 48 * positions, "Training this network", f"{advice}, or use less text")
+
+
+def settings_to_keep(options: NetworkOptions, recipe: Recipe, *, resumed: bool) -> dict[str, object]:
+    settings = {
+        "preset": options.preset,
+        "epochs": options.epochs if options.minutes else recipe.epochs,
+        "minutes": options.minutes and float(options.minutes),
+        "dropout": float(recipe.dropout),
+        "learning_rate": float(recipe.learning_rate),
+        "seed": options.seed,
+        "resumed": resumed or None,
+    }
+    return {name: value for name, value in settings.items() if value is not None}

@@ -1,0 +1,74 @@
+"""Preparing the text: holding some out to choose the best epoch by, and hiding words behind UNKNOWN."""
+
+import numpy as np
+
+from lmrepl.ids import END, MARKERS, NO_START, UNKNOWN, Array, Sentences
+
+_HELD_SHARE = 0.04
+_FEWEST, _MOST = 100, 20_000  # positions; fewer would judge by luck, and more would add nothing
+
+# The network reads at least this share of words as UNKNOWN, so that it learns to read past one.
+_INPUT_SHARE = 0.01
+# Under a half, so that a word seen once is still likelier than UNKNOWN where it was seen.
+_MOST_DISCOUNT = 0.4
+
+
+def sample(text: Sentences, positions: int) -> Sentences:
+    """Sentences from all over the text, always the same ones, cut off after so many positions."""
+    order = np.random.default_rng(0).permutation(len(text))
+    enough = np.searchsorted(np.cumsum(text.lengths[order]), positions) + 1
+    chosen = text.take(order[:enough])
+    return Sentences(chosen.ids[:positions], np.minimum(chosen.bounds, positions))
+
+
+def hold_out(text: Sentences) -> tuple[Sentences, Sentences | None]:
+    """The text to train on, and the text to validate on if there is enough for both."""
+    held = min(int(_HELD_SHARE * len(text.ids)), _MOST)
+    if held < _FEWEST:
+        return text, None
+    # Not the run's seed: a resumed run must not validate on what the first run trained on.
+    text = text.take(np.random.default_rng(0).permutation(len(text)))
+    cut = len(text.ids) - held
+    sentence = int(np.searchsorted(text.bounds, cut, side="right")) - 1
+    if cut - text.bounds[sentence] <= held and sentence:
+        train, valid = text.take(np.arange(sentence)), text.take(np.arange(sentence, len(text)))
+    else:  # the cut is deep inside a very long sentence, whose rest becomes a fragment
+        train = Sentences(text.ids[:cut], np.append(text.bounds[: sentence + 1], cut))
+        bounds = np.append(0, text.bounds[sentence + 1 :] - cut + 1)
+        valid = Sentences(np.insert(text.ids[cut:], 0, NO_START), bounds)
+    # A word that occurs only in the held-out share is as new to the network as any unknown word.
+    known = np.isin(valid.ids, train.ids, kind="table") | np.isin(valid.ids, (NO_START, END))
+    return train, Sentences(np.where(known, valid.ids, UNKNOWN), valid.bounds)
+
+
+class UnknownWords:
+    """Hides a few words behind UNKNOWN, different ones in each epoch.
+
+    By Good-Turing, new text has about as many unknown words as this text has words seen once. As
+    in absolute discounting, every word gives up the same fraction of one occurrence towards that
+    total, so UNKNOWN mostly stands where rare words do.
+    """
+
+    def __init__(self, counts: Array, rng: np.random.Generator) -> None:
+        self._rng = rng
+        words = counts[len(MARKERS) :]
+        missing = max(np.count_nonzero(words == 1), 1) - counts[UNKNOWN]
+        discount = np.clip(missing / max(np.count_nonzero(words), 1), 0, _MOST_DISCOUNT)
+        self._chances = (discount / np.maximum(counts, 1)).astype(np.float32)
+        self._chances[: len(MARKERS)] = 0
+        # How often each id is a target, on average, once words are hidden.
+        self.counts: Array = counts * (1.0 - self._chances)
+        self.counts[UNKNOWN] += counts.sum() - self.counts.sum()
+        self._input_chance = _INPUT_SHARE - self.counts[UNKNOWN] / counts.sum()
+
+    def hide(self, text: Sentences) -> Sentences:
+        hidden = self._rng.random(len(text.ids), np.float32) < self._chances[text.ids]
+        return Sentences(np.where(hidden, UNKNOWN, text.ids), text.bounds)
+
+    def hide_inputs(self, inputs: Array) -> Array:
+        """Hide more words from the input alone, which leaves P(UNKNOWN) as it is."""
+        if self._input_chance <= 0:
+            return inputs
+        return np.where(
+            (self._rng.random(inputs.shape) < self._input_chance) & (inputs > END), UNKNOWN, inputs
+        )

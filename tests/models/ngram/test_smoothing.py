@@ -45,7 +45,7 @@ def zipf_sentences():
     ("smoothing", "options"), [("katz", {}), ("kneser-ney", {}), ("kneser-ney", {"prune": (0, 1, 2)})]
 )
 def test_estimated_discounts_match_the_naive_model(smoothing, options, caplog, monkeypatch):
-    monkeypatch.setattr(counts, "_PIECE", 500)  # as a large corpus is counted
+    monkeypatch.setattr(counts, "_BLOCK", 500)  # as a large corpus is counted
     caplog.set_level(logging.INFO, "lmrepl")
     sentences = zipf_sentences()
     assert_matches_naive(

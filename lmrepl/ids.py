@@ -14,9 +14,9 @@ Array: TypeAlias = "np.ndarray[Any, np.dtype[Any]]"
 UNKNOWN, START, END = 0, 1, 2
 MARKERS = ("<unk>", "<s>", "</s>")
 
-# Stands in place of START before a fragment, whose beginning is not known. END is free for the
-# job because nothing is ever predicted after it.
-NO_START = END
+# Stands in place of START before a fragment, whose beginning is not known. It is in no vocabulary, so
+# test for it before indexing by ids: NumPy would take it for the last word.
+NO_START = -1
 
 
 @dataclass(frozen=True)

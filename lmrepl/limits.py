@@ -7,13 +7,13 @@ from pathlib import Path
 
 from lmrepl.errors import LimitError
 
-MAX_CORPUS_BYTES = 1 << 30
-MAX_LINE_BYTES = 16 << 20
+MAX_CORPUS_BYTES = 2**30
+MAX_LINE_BYTES = 16 * 2**20
 MAX_CONTEXT = 20  # an n-gram's order, or a network's window
 MAX_PARAMETERS = 500_000_000
 
 # Below this a job is not worth the import of psutil.
-_SMALL_JOB_BYTES = 64 << 20
+_SMALL_JOB_BYTES = 64 * 2**20
 
 _OWN_CGROUPS, _CGROUP_ROOT = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 # For versions 2 and 1: the limit, the use, and the lines of memory.stat for cache that would be given up.

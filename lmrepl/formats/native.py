@@ -27,10 +27,11 @@ _DTYPES = {"U8": "u1", "U16": "<u2", "U32": "<u4", "I64": "<i8", "F32": "<f4"}
 _MAX_HEADER_BYTES = 100_000_000  # the format's own limit
 # What reading JSON of the wrong shape can raise.
 _MISSHAPEN = (LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
-_ALWAYS_READ_BYTES = 16 << 20  # up to here, reading and checking a file takes no time that a person notices
+_ALWAYS_READ_BYTES = 16 * 2**20  # up to here, nobody notices the time that reading and checking take
 
 
 def looks_native(head: bytes) -> bool:
+    """A safetensors file opens with its header's length in 8 bytes, low first, and then the JSON."""
     return head[8:10] == b'{"' and head[4:8] == bytes(4)
 
 

@@ -165,10 +165,6 @@ def ngrams_of(model: Model, order: int) -> Array:
     return model.ngrams(order)
 
 
-def has_counts(model: Model) -> bool:
-    return model.kind == "ngram"
-
-
 @runtime_checkable
 class HasEmbeddings(Protocol):
     @property

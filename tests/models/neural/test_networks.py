@@ -86,6 +86,7 @@ def test_a_fragment_opens_with_an_unknown_word(kind, random_network):
     y = network.predict(network.start(1, NO_START))
     np.testing.assert_array_equal(y, network.predict(network.start(1, UNKNOWN)))
     assert not np.allclose(y, network.predict(network.start(1)))
+    assert not np.allclose(y, network.predict(network.start(1, END)))
 
 
 def test_a_state_is_never_changed_and_its_rows_can_be_selected(kind, random_network):

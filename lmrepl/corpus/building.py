@@ -28,11 +28,11 @@ class Builder:
         self._blocks: list[Sentences] = []
         self.edges = bytearray(1)  # the Edge before each sentence, and before the one that is to come
         self._types = types = _numbering(MARKERS)
-        self._forms = forms = _numbering([(marker, marker) for marker in MARKERS])  # by (token, piece)
+        self._spellings = _numbering([(marker, marker) for marker in MARKERS])  # by (token, as typed)
         self._table = (
             SpacedTable(lambda chunks: map(types.__getitem__, map(MARKER_OF.get, chunks, chunks)))
             if read is None
-            else ChunkTable(read, forms.__getitem__, options)
+            else ChunkTable(read, self._spellings.__getitem__, options)
         )
 
     def add(self, lines: Sequence[str], edges: Array, cut: bool) -> int:
@@ -53,22 +53,21 @@ class Builder:
             np.concatenate([block.lengths for block in self._blocks]),
         )
         self._blocks.clear()
-        if spaced:
-            pairs, types = [], np.arange(len(self._types))
-        else:
-            # The table numbers forms in an order of its own, which must not decide ties.
-            order, places = earliest_first(text.ids, len(self._forms))
-            text = Sentences(places.take(text.ids), text.bounds)
-            pairs = list(map(list(self._forms).__getitem__, order.tolist()))
-            types = np.fromiter(map(self._types.__getitem__, map(itemgetter(0), pairs)), np.intp)  # (forms,)
+        pairs = list(self._spellings)
+        if options.unit == "char" and not spaced:
+            # Ties go to what came first, but the table numbers the space in advance, even if none comes.
+            order, places = earliest_first(text.ids, len(pairs))
+            text, pairs = Sentences(places.take(text.ids), text.bounds), [pairs[id] for id in order]
+        tokens = list(self._types) if spaced else map(itemgetter(0), pairs)
+        types = np.fromiter(map(self._types.__getitem__, tokens), np.intp)  # (spellings,)
         words = list(self._types)
         order, places = commonest_first(np.bincount(types, count_ids(text.ids, len(types))))
         chosen = order.tolist()
 
         spellings = Spellings()
         if not options.pretokenized:
-            forms = list(starmap(written_form, pairs))
-            spellings = learn_spellings(text, forms, types, words, options).take(chosen)
+            written = list(starmap(written_form, pairs))
+            spellings = learn_spellings(text, written, types, words, options).take(chosen)
         codec = TextCodec(options, Vocabulary(list(map(words.__getitem__, chosen))), spellings, genre)
         return codec, Sentences(places[types][text.ids], text.bounds)
 

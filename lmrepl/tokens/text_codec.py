@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lmrepl.errors import NewerModelError
 from lmrepl.ids import END, MARKERS, START, UNKNOWN, Array, Sentences
-from lmrepl.tokens.boundaries import ENDS_SENTENCE, OPEN
 from lmrepl.tokens.characters import SPACE
 from lmrepl.tokens.codec import HalfTyped, Token, Written
 from lmrepl.tokens.detokeniser import CharacterPage, Page, WordPage
 from lmrepl.tokens.markers import MARKER_OF, is_lower
 from lmrepl.tokens.matching import read_matching
 from lmrepl.tokens.options import GENRES, TOKENIZER_VERSION, TextOptions
+from lmrepl.tokens.sentence_ends import ENDS_SENTENCE, OPEN
 from lmrepl.tokens.spelling import Spellings
 from lmrepl.tokens.tokeniser import ChunkReader, read_characters, read_words
 from lmrepl.tokens.vocabulary import Vocabulary

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeAlias
 
 from lmrepl.errors import CorpusError
 from lmrepl.ids import MARKERS, UNKNOWN
-from lmrepl.tokens import boundaries
+from lmrepl.tokens import sentence_ends
 from lmrepl.tokens.characters import (
     DASH,
     ELLIPSIS,
@@ -50,8 +50,8 @@ _STRAIGHT = str.maketrans("“”„‘’ʼ", "\"\"\"'''")
 def read_words(chunk: str, fold_case: bool, rules: Rules = VERSION_1) -> Chunk:
     surfaces = _cut(chunk, rules) if chunk.isascii() else _segment_chinese(_cut(chunk, rules))
     tokens = _normalise(surfaces)
-    starts = () if chunk.isascii() else boundaries.inner_starts(tokens)
-    head, tail = boundaries.head_of(tokens), boundaries.tail_of(tokens, rules)
+    starts = () if chunk.isascii() else sentence_ends.inner_starts(tokens)
+    head, tail = sentence_ends.head_of(tokens), sentence_ends.tail_of(tokens, rules)
     return Chunk(list(map(rules.lower, tokens)) if fold_case else tokens, surfaces, starts, head, tail)
 
 
@@ -59,7 +59,7 @@ def read_characters(chunk: str, fold_case: bool, rules: Rules = VERSION_1) -> Ch
     """The chunk's characters, after a SPACE that is dropped where a sentence starts."""
     words = _cut(chunk, rules)
     normal = _normalise(words)
-    word_starts = set(boundaries.inner_starts(normal))
+    word_starts = set(sentence_ends.inner_starts(normal))
     tokens, surfaces, starts = [SPACE if any(normal) else ""], [""], []
     for place, (word, token) in enumerate(zip(words, normal, strict=True)):
         if place in word_starts:
@@ -74,7 +74,9 @@ def read_characters(chunk: str, fold_case: bool, rules: Rules = VERSION_1) -> Ch
             # An accent that has no composed form is a token too, with an empty span.
             tokens += characters or [""]
             surfaces += [surface, *("" for _ in characters[1:])]
-    return Chunk(tokens, surfaces, starts, boundaries.head_of(normal), boundaries.tail_of(normal, rules))
+    return Chunk(
+        tokens, surfaces, starts, sentence_ends.head_of(normal), sentence_ends.tail_of(normal, rules)
+    )
 
 
 @cache

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from lmrepl.ids import MARKERS, Array
-from lmrepl.tokens.boundaries import STOPS
 from lmrepl.tokens.characters import ELLIPSIS, PAIRS, SPACE
 from lmrepl.tokens.detokeniser import SPEECH
 from lmrepl.tokens.options import TextOptions
+from lmrepl.tokens.sentence_ends import STOPS
 
 # A straight quote opens and closes. The last two pairs are those of pretokenized text.
 _PAIRS = [*PAIRS.items(), ('"', '"'), ("``", "''"), ("-LRB-", "-RRB-")]

@@ -10,7 +10,7 @@ from lmrepl.corpus.loading import corpus_from_text
 from lmrepl.errors import CorpusError
 from lmrepl.ids import END, MARKERS, START, UNKNOWN
 from lmrepl.reading.options import ReadOptions
-from lmrepl.tokens.bulk.splitting import ChunkNumbers
+from lmrepl.tokens.bulk.chunk_numbers import ChunkNumbers
 from lmrepl.tokens.options import TextOptions
 from lmrepl.tokens.text_codec import TextCodec
 from lmrepl.tokens.vocabulary import Vocabulary

@@ -10,11 +10,11 @@ from typing import TypeAlias
 import numpy as np
 
 from lmrepl.ids import END, START, Array, Sentences, ranges
-from lmrepl.tokens.boundaries import ENDS_SENTENCE
-from lmrepl.tokens.bulk.splitting import ChunkNumbers, Numbering
+from lmrepl.tokens.bulk.chunk_numbers import ChunkNumbers, Numbering
 from lmrepl.tokens.characters import SPACE
 from lmrepl.tokens.markers import is_lower
 from lmrepl.tokens.options import TextOptions
+from lmrepl.tokens.sentence_ends import ENDS_SENTENCE
 from lmrepl.tokens.tokeniser import ChunkReader
 
 # Gives the id of a (token, surface form) pair.

@@ -12,12 +12,17 @@ import click
 from lmrepl.api.streaming import open_filter
 from lmrepl.commands import options
 from lmrepl.commands.group import command
-from lmrepl.commands.query import Query, asks_model
-from lmrepl.commands.scoring import unknown_option
+from lmrepl.commands.models import (
+    ModelChoice,
+    find_model,
+)
+from lmrepl.commands.text import Text, asks_about_text
 from lmrepl.errors import OptionError
 from lmrepl.reading.stream import LineStream, RecordStream
 from lmrepl.tasks.filter import Limits, LineFilter
-from lmrepl.views import notices, sheets
+from lmrepl.views import notices
+from lmrepl.views.output import Output
+from lmrepl.views.piped import fields
 from lmrepl.views.safe import printable
 
 Batch = TypeVar("Batch")
@@ -36,11 +41,17 @@ Batch = TypeVar("Batch")
 )
 @click.option("--invert", is_flag=True, help="Pass on the other lines.")
 @click.option("--report", is_flag=True, help="Pass nothing on; show how the lines' perplexities are spread.")
-@unknown_option("penalty")
-@options.file
-@asks_model
+@options.unknown("penalty")
+@asks_about_text()
 def filter_lines(
-    query: Query, keep: str | None, invert: bool, report: bool, unknown: str, **limits: float | None
+    choice: ModelChoice,
+    text: Text,
+    output: Output,
+    keep: str | None,
+    invert: bool,
+    report: bool,
+    unknown: str,
+    **limits: float | None,
 ) -> None:
     """Pass on the lines within the limits, byte for byte and in order.
 
@@ -49,17 +60,16 @@ def filter_lines(
     """
     if report and (keep is not None or invert):
         raise OptionError("--report passes no lines on; leave out --keep and --invert.")
-    if not report and (query.format or query.header) and not query.workspace.in_repl:
+    if not report and output.is_chosen and not choice.workspace.in_repl:
         raise OptionError("filter passes lines on as they are; --format and --header are for --report.")
     within = Limits(**limits)
-    stream = query.stream()
-    assert stream is not None
-    model = query.model(default=False)
-    line_filter = open_filter(model, within, unknown, **query.reading)
+    stream = text.stream()
+    model = choice.one(default=False)
+    line_filter = open_filter(model, within, unknown, **text.reading)
     if report:
-        _report(query, model.name, line_filter, stream)
+        _report(output, model.name, line_filter, stream.texts(text.field))
         return
-    preamble, batches = _with_sources(stream, query.field)
+    preamble, batches = _with_sources(stream, text.field)
     if keep is not None or not sys.stdout.isatty():
         batches = _showing_progress(batches, line_filter)
     selected = line_filter.select(batches, keep, invert)
@@ -71,14 +81,14 @@ def filter_lines(
     notices.notice(f"Kept {kept:,}, dropped {line_filter.seen - kept:,}.")
 
 
-def _report(query: Query, model: str, line_filter: LineFilter, stream: LineStream) -> None:
-    from lmrepl.views.filter_report import report_sheet, show_report
+def _report(output: Output, model: str, line_filter: LineFilter, batches: Iterable[list[str]]) -> None:
+    report = line_filter.report(_showing_progress(batches, line_filter))
+    if output.is_table:
+        from lmrepl.views.terminal.filter_report import show_report
 
-    report = line_filter.report(_showing_progress(stream.texts(query.field), line_filter))
-    if query.output.is_table:
-        show_report(query.screen, model, report)
+        show_report(output.screen, model, report)
         return
-    query.output.sheet(report_sheet(model, report))
+    output.sheet(fields.filter_report(model, report))
     if report.left_out:
         notices.notice(f"Left out {report.left_out:,} blank or outside the limits.")
 
@@ -95,41 +105,41 @@ def _showing_progress(batches: Iterable[Batch], line_filter: LineFilter) -> Iter
 @click.option(
     "--against", type=options.MODEL, help="Put first what is like -m's corpus and unlike this model's."
 )
-@unknown_option("penalty")
-@options.file
-@asks_model
-def rank(query: Query, top: int, against: str | None, unknown: str) -> None:
+@options.unknown("penalty")
+@asks_about_text()
+def rank(
+    choice: ModelChoice, text: Text, output: Output, top: int, against: str | None, unknown: str
+) -> None:
     """Print the lines, most fluent first.
 
     The order is by bits a word.
     """
-    stream = query.stream()
-    assert stream is not None
-    model = query.model(default=False)
-    other = None if against is None else query.named_model(against)
-    preamble, batches = _with_sources(stream, query.field)
+    stream = text.stream()
+    model = choice.one(default=False)
+    other = None if against is None else find_model(choice.workspace, against)
+    preamble, batches = _with_sources(stream, text.field)
     records: list[str] = []
 
     def lines() -> Iterator[str]:
         for texts, sources in batches:
-            records.extend(sources if query.field else ())
+            records.extend(sources if text.field else ())
             yield from texts
 
     with notices.working("Ranking..."):
-        ranked = model.rank(lines(), top, against=other, unknown=unknown, **query.reading)
-    if query.output.is_table:
-        from lmrepl.views.tables.measures import show_ranked
+        ranked = model.rank(lines(), top, against=other, unknown=unknown, **text.reading)
+    if output.is_table:
+        from lmrepl.views.terminal.measures import show_ranked
 
-        show_ranked(query.screen, ranked, difference=other is not None)
-    elif not query.output.is_plain:
+        show_ranked(output.screen, ranked, difference=other is not None)
+    elif not output.is_plain:
         objects = [{"model": model.name} | asdict(each) for each in ranked]
-        query.output.sheet(sheets.of_objects(objects, ("bits", "line", "text")))
-    elif query.field:
+        output.sheet(fields.of_objects(objects, ("bits", "line", "text")))
+    elif text.field:
         _pass_on(
             stream, preamble + "".join(records[each.line - 1].removesuffix("\n") + "\n" for each in ranked)
         )
     else:
-        query.output.text("".join(each.text + "\n" for each in ranked))
+        output.text("".join(each.text + "\n" for each in ranked))
 
 
 def _with_sources(stream: LineStream, field: str | None) -> tuple[str, Iterator[tuple[list[str], list[str]]]]:

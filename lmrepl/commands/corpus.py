@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from functools import wraps
 from typing import TYPE_CHECKING, Any
 
 from lmrepl.api.corpora import load_corpus
-from lmrepl.corpus import catalogue
+from lmrepl.commands import options
+from lmrepl.reading.options import ReadOptions
 from lmrepl.views import notices, style
 
 if TYPE_CHECKING:
     from lmrepl.api.model import LanguageModel
-    from lmrepl.commands.workspace import Workspace
+    from lmrepl.corpus.catalogue import Entry
     from lmrepl.corpus.corpus import Corpus
 
 DEFAULT_CORPUS = "starter"
+
+Confirm = Callable[[str], bool]  # asks the person a question
 
 
 @dataclass(frozen=True)
@@ -25,12 +31,19 @@ class CorpusRequest:
     options: dict[str, Any]
     holdout: float | None = None
 
-    def with_options(self, options: dict[str, Any]) -> CorpusRequest:
-        return replace(self, options=self.options | options)
+    @property
+    def read_options(self) -> ReadOptions:
+        return ReadOptions(**options.READING_FLAGS.among(self.options))
+
+    @property
+    def split(self) -> str:
+        return str(self.options.get("split", "auto"))
+
+    def with_options(self, more: dict[str, Any]) -> CorpusRequest:
+        return replace(self, options=self.options | more)
 
     def read_as(self, model: LanguageModel) -> CorpusRequest:
-        own = model.info().text_options
-        return self.with_options({name: own[name] for name in ("unit", "keep_case", "pretokenized")})
+        return self.with_options(options.CORPUS_FLAGS.among(model.info().text_options))
 
 
 @dataclass(frozen=True)
@@ -41,78 +54,85 @@ class LoadedCorpus:
     held_out: Corpus | None
 
 
-def given(**options: Any) -> dict[str, Any]:
-    """The corpus options that are not at their defaults."""
-    return {name: value for name, value in options.items() if value and (name, value) != ("split", "auto")}
+def with_request(function: Callable[..., None]) -> Callable[..., None]:
+    """Gives the command `request`, in place of `corpus_names` and the corpus and reading flags."""
+
+    @wraps(function)
+    def gathered(corpus_names: tuple[str, ...] = (), **values: Any) -> None:
+        given = options.CORPUS_FLAGS.take(values) | options.READING_FLAGS.take(values)
+        function(request=CorpusRequest(corpus_names, given), **values)
+
+    return gathered
 
 
-def load(workspace: Workspace, request: CorpusRequest, announce: bool = True) -> LoadedCorpus:
+def load(request: CorpusRequest, confirm: Confirm, announce: bool = True) -> LoadedCorpus:
+    from lmrepl.corpus import catalogue
+
+    # The summary says what was left out, so the library's notice of it would be a repetition.
+    hushed = notices.hiding_library_notice("Left out of ") if announce else nullcontext()
     try:
-        with notices.working("Reading..."):
+        with notices.working("Reading..."), hushed:
             whole = load_corpus(request.sources, **request.options)
     except catalogue.NotDownloaded as missing:
         entry = next(each for each in catalogue.entries() if each.name == missing.name)
-        if not workspace.confirm(
-            f"{entry.name} is not here yet. Terms: {entry.terms.rstrip('.')}. Download it?"
-        ):
+        if not confirm(f"{entry.name} is not here yet. Terms: {entry.terms.rstrip('.')}. Download it?"):
             raise
         fetch(entry.name)
-        return load(workspace, request, announce)
+        return load(request, confirm, announce)
     training, held_out = (whole, None) if request.holdout is None else whole.hold_out(request.holdout)
     if announce:
-        facts = [
-            f"{style.plural(len(whole.sentences), 'sentence')}, {style.plural(whole.words, 'word')}, "
-            f"vocabulary {len(training.codec.vocabulary) - 1:,}",
-            whole.encoding,
-            f"split {whole.split}",
-            *(note for note in whole.notes if not note.startswith("left out")),  # the library has said those
-        ]
-        if held_out:
-            facts.append(f"held out the last {style.plural(len(held_out.sentences), 'sentence')} for :eval")
-        notices.notice(f"Read {whole.name}: {' · '.join(facts)}")
-        if whole.is_word_list:
-            notices.notice(
-                "Hint: this is a list of single words; --unit char makes new ones from its letters."
-            )
+        _summarise(whole, training, held_out)
     return LoadedCorpus(request, whole, training, held_out)
 
 
-def reread(
-    workspace: Workspace, loaded: LoadedCorpus, request: CorpusRequest, announce: bool
-) -> LoadedCorpus:
+def _summarise(whole: Corpus, training: Corpus, held_out: Corpus | None) -> None:
+    facts = [
+        f"{style.plural(len(whole.sentences), 'sentence')}, {style.plural(whole.words, 'word')}, "
+        f"vocabulary {len(training.codec.vocabulary) - 1:,}",
+        whole.encoding,
+        f"split {whole.split}",
+        *whole.notes,
+    ]
+    if held_out:
+        facts.append(f"held out the last {style.plural(len(held_out.sentences), 'sentence')} for :eval")
+    notices.notice(f"Read {whole.name}: {' · '.join(facts)}")
+    if whole.is_word_list:
+        notices.notice("Hint: this is a list of single words; --unit char makes new ones from its letters.")
+
+
+def reread(loaded: LoadedCorpus, request: CorpusRequest, confirm: Confirm, announce: bool) -> LoadedCorpus:
     """The loaded corpus under other options, if they really differ."""
-    have = vars(loaded.whole.options) | given(**loaded.request.options)
+    have = vars(loaded.whole.options) | {name: on for name, on in loaded.request.options.items() if on}
     same = all(have.get(name) == value for name, value in request.options.items())
-    return loaded if same else load(workspace, request, announce)
+    return loaded if same else load(request, confirm, announce)
 
 
-def attach(workspace: Workspace, model: LanguageModel, request: CorpusRequest) -> LoadedCorpus:
+def attach(model: LanguageModel, request: CorpusRequest, confirm: Confirm) -> LoadedCorpus:
     """Reads the corpus as the model's training did, and puts it at hand."""
     request = request.read_as(model)
-    loaded = load(workspace, request, announce=False)
-    if not model.attach(loaded.training):
+    loaded = load(request, confirm, announce=False)
+    if model.attach(loaded.training):
+        return loaded
+    if "-" not in request.sources:  # stdin can be read only once
         split = model.info().text_options["split"]
-        retry = "split" not in request.options and split != loaded.whole.options.split
-        if retry and "-" not in request.sources:
-            return attach(workspace, model, request.with_options({"split": split}))
-        if (
-            len(request.sources) > 1
-            and "-" not in request.sources
-            and _attach_each(workspace, model, request)
-        ):
+        if "split" not in request.options and split != loaded.whole.options.split:
+            return attach(model, request.with_options({"split": split}), confirm)
+        if len(request.sources) > 1 and _attach_each(model, request, confirm):
             return loaded
-        notices.warning(f"{loaded.whole.name} is not the text that {model.name} was trained on.")
+    notices.warning(f"{loaded.whole.name} is not the text that {model.name} was trained on.")
     return loaded
 
 
-def _attach_each(workspace: Workspace, model: LanguageModel, request: CorpusRequest) -> bool:
+def _attach_each(model: LanguageModel, request: CorpusRequest, confirm: Confirm) -> bool:
     """Whether any source alone is training text: each part of a mixture may have its own."""
-    options = {name: value for name, value in request.options.items() if name != "split"}
-    each = (load(workspace, CorpusRequest((source,), options), announce=False) for source in request.sources)
+    unsplit = {name: value for name, value in request.options.items() if name != "split"}
+    each = (load(CorpusRequest((source,), unsplit), confirm, announce=False) for source in request.sources)
     return any([model.attach(loaded.training) for loaded in each])  # noqa: C419 (all must be tried)
 
 
-def fetch(name: str) -> catalogue.Entry:
+def fetch(name: str) -> Entry:
+    from lmrepl.corpus import catalogue
+
     def show(file: str, done: int, total: int) -> None:
         notices.status(f"{notices.progress_bar(done / total if total else 0, 16)} {done / 1e6:.1f} MB {file}")
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 
 import click
@@ -13,126 +13,131 @@ from lmrepl.api.model import LanguageModel
 from lmrepl.api.training import train
 from lmrepl.commands import corpus, options
 from lmrepl.commands.group import command
-from lmrepl.commands.query import Query, asks_model, model_options, with_query
+from lmrepl.commands.models import (
+    ModelChoice,
+    chooses_models,
+    with_choice,
+)
+from lmrepl.commands.text import Text, asks_about_text
 from lmrepl.corpus.corpus import Corpus
 from lmrepl.results.facts import NgramCount
-from lmrepl.views import notices, sheets
+from lmrepl.views import notices
+from lmrepl.views.output import Output
+from lmrepl.views.piped import fields
 
 
 @command("count", free_text=True)
 @options.text
-@options.file
-@asks_model
-def count(query: Query) -> None:
+@asks_about_text()
+def count(choice: ModelChoice, text: Text, output: Output) -> None:
     """Count the text's unigrams, bigrams and so on in the corpus.
 
     With -m alone the counts are the model's own, which stop at its order.
     """
-    texts = query.texts()
+    lines = text.lines()
     counter: Callable[[str], list[NgramCount]]
-    if not query.model_names and (source := _chosen_corpus(query)):
+    if not choice.names and (source := _chosen_corpus(choice)):
         counter, origin = partial(count_ngrams, source), {"corpus": source.name}
     else:
-        model = query.model()
-        counter, origin = partial(model.count, **query.reading), {"model": model.name}
-    for text in texts:
-        if query.reads_stream and not text.strip():
+        model = choice.one()
+        counter, origin = partial(model.count, **text.reading), {"model": model.name}
+    for line in lines:
+        if text.is_stream and not line.strip():
             continue
-        counts = counter(text)
-        if query.output.is_table:
-            from lmrepl.views.tables.measures import show_counts
+        counts = counter(line)
+        if output.is_table:
+            from lmrepl.views.terminal.measures import show_counts
 
-            show_counts(query.screen, counts)
+            show_counts(output.screen, counts)
         else:
             objects = [origin | {"order": len(each.ngram)} | asdict(each) for each in counts]
-            query.output.sheet(sheets.of_objects(objects, ("order", "ngram", "count")))
+            output.sheet(fields.of_objects(objects, ("order", "ngram", "count")))
 
 
-def _chosen_corpus(query: Query) -> Corpus | None:
-    if query.corpus_names:
-        return corpus.load(query.workspace, query.corpus_request(), announce=False).training
-    return query.workspace.corpus.training if query.workspace.corpus else None
+def _chosen_corpus(choice: ModelChoice) -> Corpus | None:
+    if choice.request.sources:
+        return corpus.load(choice.request, choice.workspace.confirm, announce=False).training
+    return choice.workspace.corpus.training if choice.workspace.corpus else None
 
 
 @command("tokenize", free_text=True)
 @options.text
-@options.file
-@asks_model
-def tokenize(query: Query) -> None:
+@asks_about_text()
+def tokenize(choice: ModelChoice, text: Text, output: Output) -> None:
     """Print text as the model reads it, a sentence a line.
 
     With no model, the text options say how to read, and lines are cut into sentences.
     """
-    stream = query.stream()
-    model = _tokenizing_model(query)
+    batches = text.batches()
+    model = _tokenizing_model(choice)
     line = 0
-    for batch in stream.texts(query.field) if stream else [[query.text]]:
+    for batch in batches:
         found = [
             (line + row, each)
-            for row, text in enumerate(batch, 1)
-            for each in model.tokenize(text, **query.reading)
+            for row, typed in enumerate(batch, 1)
+            for each in model.tokenize(typed, **text.reading)
         ]
         line += len(batch)
-        if query.output.is_table:
-            query.output.lines(" ".join(tokens) for _, tokens in found)
-        elif query.output.is_plain:  # another toolkit must get the very tokens that the model has
-            query.output.text("".join(" ".join(tokens) + "\n" for _, tokens in found))
+        if output.is_table:
+            output.lines(" ".join(tokens) for _, tokens in found)
+        elif output.is_plain:  # another toolkit must get the very tokens that the model has
+            output.text("".join(" ".join(tokens) + "\n" for _, tokens in found))
         else:
             objects = [{"model": model.name, "line": number, "tokens": tokens} for number, tokens in found]
-            query.output.sheet(sheets.of_objects(objects, ("line", "tokens")))
+            output.sheet(fields.of_objects(objects, ("line", "tokens")))
 
 
-def _tokenizing_model(query: Query) -> LanguageModel:
-    if query.model_names or query.corpus_names or query.workspace.in_repl:
-        return query.model()
-    split = "lines" if query.pretokenized else "prose"
-    chosen = corpus.given(unit=query.unit, keep_case=query.keep_case, pretokenized=query.pretokenized)
+def _tokenizing_model(choice: ModelChoice) -> LanguageModel:
+    if choice.names or choice.request.sources or choice.workspace.in_repl:
+        return choice.one()
+    chosen = options.CORPUS_FLAGS.among(choice.request.options)
+    split = "lines" if chosen.get("pretokenized") else "prose"
     return train("ngram", corpus_from_text("a", split=split, **chosen), order=1, smoothing="mle")
 
 
 @command("similar", free_text=True)
 @click.argument("words", nargs=-1, required=True, metavar="WORD")
 @options.top(10, "How many words; 0 is all.")
-@options.together(options.model, options.output, with_query)
-def similar(query: Query, top: int) -> None:
+@options.together(options.model, with_choice, options.output)
+def similar(choice: ModelChoice, output: Output, words: tuple[str, ...], top: int) -> None:
     """Show the nearest words among a network's embeddings."""
-    model = query.model(default=False)
-    neighbours = model.similar(query.text, top)
-    if query.output.is_table:
-        from lmrepl.views.tables.measures import show_neighbours
+    model, word = replace(choice, one_answer=True).one(default=False), " ".join(words)
+    neighbours = model.similar(word, top)
+    if output.is_table:
+        from lmrepl.views.terminal.measures import show_neighbours
 
-        show_neighbours(query.screen, neighbours)
+        show_neighbours(output.screen, neighbours)
     else:
-        query.output.sheet(sheets.neighbours(model.name, query.text, neighbours))
+        output.sheet(fields.neighbours(model.name, word, neighbours))
 
 
 @command("info")
 @click.argument("names", nargs=-1, type=options.MODEL, metavar="[MODEL]...")
-@options.together(model_options, options.output, with_query)
-def info(query: Query, names: tuple[str, ...]) -> None:
+@options.together(chooses_models, options.output)
+def info(choice: ModelChoice, output: Output, names: tuple[str, ...]) -> None:
     """Describe a model, and check its file. With -c alone, describe a corpus."""
-    query.model_names += names
-    if not query.model_names and (source := _chosen_corpus(query)):
-        _show_corpus(query, source)
-        if query.corpus_names or query.workspace.current is None:
+    choice = replace(choice, names=choice.names + names)
+    if not choice.names and (source := _chosen_corpus(choice)):
+        _show_corpus(output, source)
+        if choice.request.sources or choice.workspace.current is None:
             return
-        if query.output.is_table:
-            query.screen.blank()
-    for model in query.models(verify=True):
-        if query.output.is_table:
-            from lmrepl.views.tables.facts import show_model
+        if output.is_table:
+            output.screen.blank()
+    for model in choice.all(verify=True):
+        if output.is_table:
+            from lmrepl.views.terminal.facts import show_model
 
-            show_model(query.screen, model.name, model.info())
+            show_model(output.screen, model.name, model.info())
         else:
-            query.output.sheet(sheets.model_info(model.name, model.info()))
+            output.sheet(fields.model_info(model.name, model.info()))
 
 
-def _show_corpus(query: Query, source: Corpus) -> None:
+def _show_corpus(output: Output, source: Corpus) -> None:
     with notices.working("Counting..."):
         facts = corpus_info(source)
-    if query.output.is_table:
-        from lmrepl.views.tables.facts import show_corpus
+    if output.is_table:
+        from lmrepl.views.terminal.facts import show_corpus
 
-        show_corpus(query.screen, facts)
+        show_corpus(output.screen, facts)
     else:
-        query.output.sheet(sheets.corpus_info(facts))
+        output.sheet(fields.corpus_info(facts))

@@ -10,56 +10,66 @@ from lmrepl.api.corpora import read_as
 from lmrepl.api.model import LanguageModel
 from lmrepl.commands import corpus, options
 from lmrepl.commands.group import command
-from lmrepl.commands.query import Query, asks_model, warn_if_not_comparable
-from lmrepl.commands.scoring import unknown_option
+from lmrepl.commands.models import (
+    ModelChoice,
+    chooses_models,
+    warn_if_not_comparable,
+)
+from lmrepl.commands.workspace import Workspace
 from lmrepl.corpus.corpus import Corpus
 from lmrepl.errors import OptionError
-from lmrepl.reading.options import ReadOptions
 from lmrepl.reading.pairs import read_pairs
-from lmrepl.views import notices, sheets
+from lmrepl.views import notices
+from lmrepl.views.output import Output
+from lmrepl.views.piped import fields
 
 
 @command("eval")
 @click.argument("sources", nargs=-1, type=options.CORPUS, metavar="CORPUS...")
 @click.option("--accuracy", is_flag=True, help="Add top-1, top-5 and the keystrokes that 3 suggestions save.")
-@unknown_option("model")
-@asks_model
-def evaluate(query: Query, sources: tuple[str, ...], accuracy: bool, unknown: str) -> None:
+@options.unknown("model")
+@options.together(chooses_models, options.typing, options.output)
+def evaluate(
+    choice: ModelChoice,
+    output: Output,
+    input: str | None,
+    sources: tuple[str, ...],
+    accuracy: bool,
+    unknown: str,
+) -> None:
     """Measure pooled perplexity on a corpus.
 
     In the REPL the default is the text that :load --holdout kept back.
     """
-    if not sources and query.workspace.corpus is None:
+    if not sources and choice.workspace.corpus is None:
         raise OptionError(
             "Name the corpus to evaluate on, as in: eval -m MODEL test.txt (-c is training text)."
         )
-    models = query.models()
+    models = choice.all()
     warn_if_not_comparable(models)
     read: dict[object, Corpus] = {}  # stdin can be read only once
     results = []
     for model in models:
-        codec, raw = model._bundle.codec, query.input == "raw"
-        way = (codec.options, raw and codec.vocabulary)
+        # Raw text is fitted to a vocabulary, so only models that share one can share that reading.
+        way = (model.codec.options, model.codec.vocabulary if input == "raw" else None)
         with notices.working(f"Evaluating {model.name}..."):
             if not sources:
-                read[way] = _loaded_text(query, model)
+                read[way] = _loaded_text(choice.workspace, model)
             elif way not in read:
-                read[way] = read_as(
-                    codec, sources, ReadOptions(query.split, query.encoding, query.field), raw
-                )
+                read[way] = read_as(model.codec, sources, choice.request.read_options, input == "raw")
             results.append((model.name, model.evaluate(read[way], accuracy=accuracy, unknown=unknown)))
-    if query.output.is_table:
-        from lmrepl.views.tables.measures import show_evaluations
+    if output.is_table:
+        from lmrepl.views.terminal.measures import show_evaluations
 
-        show_evaluations(query.screen, read[way].name, results)
+        show_evaluations(output.screen, read[way].name, results)
     else:
-        query.output.sheet(sheets.evaluations(results))
+        output.sheet(fields.evaluations(results))
 
 
-def _loaded_text(query: Query, model: LanguageModel) -> Corpus:
-    loaded = query.workspace.corpus
+def _loaded_text(workspace: Workspace, model: LanguageModel) -> Corpus:
+    loaded = workspace.corpus
     assert loaded is not None
-    loaded = corpus.reread(query.workspace, loaded, loaded.request.read_as(model), announce=False)
+    loaded = corpus.reread(loaded, loaded.request.read_as(model), workspace.confirm, announce=False)
     if loaded.held_out is None:
         notices.notice(
             f"Measuring on all of {loaded.whole.name}; :load --holdout 0.1 keeps a test share back."
@@ -74,21 +84,21 @@ def _loaded_text(query: Query, model: LanguageModel) -> Corpus:
 
 @command("pairs")
 @click.argument("files", nargs=-1, required=True, type=options.FILE, metavar="FILE...")
-@unknown_option("penalty")
-@asks_model
-def pairs(query: Query, files: tuple[str, ...], unknown: str) -> None:
+@options.unknown("penalty")
+@options.together(chooses_models, options.typing, options.output)
+def pairs(
+    choice: ModelChoice, output: Output, input: str | None, files: tuple[str, ...], unknown: str
+) -> None:
     """Measure how often a model prefers the good sentence of a minimal pair.
 
     FILE is BLiMP's JSON Lines, or has a good and a bad sentence on each line with a tab between.
     """
-    listed = [
-        pair for file in files for pair in read_pairs(file, ReadOptions(encoding=query.encoding).encoding)
-    ]
-    reading = query.reading | {"input": query.input or "raw"}
-    results = [(model.name, model.pairs(listed, unknown=unknown, **reading)) for model in query.models()]
-    if query.output.is_table:
-        from lmrepl.views.tables.measures import show_pairs
+    listed = [pair for file in files for pair in read_pairs(file, choice.request.read_options.encoding)]
+    reading = {"input": input or "raw", "split": choice.request.split}
+    results = [(model.name, model.pairs(listed, unknown=unknown, **reading)) for model in choice.all()]
+    if output.is_table:
+        from lmrepl.views.terminal.measures import show_pairs
 
-        show_pairs(query.screen, results)
+        show_pairs(output.screen, results)
     else:
-        query.output.sheet(sheets.of_objects([{"model": name} | asdict(result) for name, result in results]))
+        output.sheet(fields.of_objects([{"model": name} | asdict(result) for name, result in results]))

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import wraps
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from lmrepl.views.output import FORMATS
+from lmrepl.views.output import FORMATS, Output
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
@@ -20,9 +21,6 @@ class Named(click.ParamType[str]):
 
     def __init__(self, name: str, names: Callable[[], list[str]] = list) -> None:
         self.name, self.names = name, names
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
-        return str(value)
 
     def shell_complete(
         self, ctx: click.Context, param: click.Parameter, incomplete: str
@@ -58,8 +56,59 @@ def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
     return decorate
 
 
+class Flags:
+    """Options that a command declares together, and passes on by name without knowing them."""
+
+    def __init__(self, *declarations: Callable[[Any], Any]) -> None:
+        self._declarations = declarations
+        self._params = click.command()(self(lambda: None)).params
+
+    def __call__(self, function: F) -> F:
+        return together(*self._declarations)(function)
+
+    def __str__(self) -> str:
+        *others, last = (param.opts[0] for param in self._params)
+        return f"{', '.join(others)} and {last}"
+
+    def among(self, values: dict[str, Any]) -> dict[str, Any]:
+        return {param.name: values[param.name] for param in self._params if param.name in values}
+
+    def take(self, values: dict[str, Any]) -> dict[str, Any]:
+        """Removes these from a command's values, and returns those that are not at their defaults."""
+        given = {}
+        for param in self._params:
+            value = values.pop(str(param.name), None)
+            if value is not False and value not in (None, "", param.default):
+                given[str(param.name)] = value
+        return given
+
+
 def top(default: int, help: str) -> Callable[[F], F]:
     return click.option("--top", type=int, default=default, show_default=True, metavar="K", help=help)
+
+
+def unknown(default: str) -> Callable[[F], F]:
+    return click.option(
+        "--unknown",
+        type=click.Choice(["model", "penalty"]),
+        default=default,
+        show_default=True,
+        help="An unknown word gets the model's P(<unk>), or with penalty at most 1 / (10 x vocabulary).",
+    )
+
+
+def output(function: Callable[..., None]) -> Callable[..., None]:
+    """Declares --format and --header, and gives the command `output` in their place."""
+
+    @click.option(
+        "--format", type=click.Choice(FORMATS), help="[default: table on a terminal, tsv in a pipe]"
+    )
+    @click.option("--header", is_flag=True, help="Begin TSV with the names of the columns.")
+    @wraps(function)
+    def gathered(format: str | None, header: bool, **others: Any) -> None:
+        function(output=Output(format, header), **others)
+
+    return gathered
 
 
 model = click.option(
@@ -78,7 +127,8 @@ corpus = click.option(
     multiple=True,
     help="Alone: train the default n-gram on it. Beside -m: the model's training text.",
 )
-tokens = together(
+# What a corpus becomes, which its model then keeps. Each is a keyword of `load_corpus`.
+CORPUS_FLAGS = Flags(
     click.option(
         "--unit", type=click.Choice(["word", "char"]), help="What a corpus's tokens are.  [default: word]"
     ),
@@ -87,7 +137,8 @@ tokens = together(
         "--pretokenized", is_flag=True, help="A corpus has a sentence a line, tokens between spaces."
     ),
 )
-reading = together(
+# How a file is read. Each is a keyword of `load_corpus` and a field of `ReadOptions`.
+READING_FLAGS = Flags(
     click.option(
         "--split",
         type=click.Choice(["auto", "lines", "prose", "paragraphs"]),
@@ -101,12 +152,6 @@ typing = click.option(
     "--input",
     type=click.Choice(["tokens", "raw"]),
     help="raw fits ordinary typing to a pretokenized model.",
-)
-output = together(
-    click.option(
-        "--format", type=click.Choice(FORMATS), help="[default: table on a terminal, tsv in a pipe]"
-    ),
-    click.option("--header", is_flag=True, help="Begin TSV with the names of the columns."),
 )
 file = click.option(
     "--file", type=FILE, help="Read lines from this file, which may be compressed; - is stdin."

@@ -12,9 +12,14 @@ from lmrepl.api.model import LanguageModel
 from lmrepl.api.streaming import watched
 from lmrepl.commands import options
 from lmrepl.commands.group import command
-from lmrepl.commands.query import Query, asks_model
+from lmrepl.commands.models import (
+    ModelChoice,
+)
+from lmrepl.commands.text import Text, asks_about_text
 from lmrepl.results.sample import Sample
-from lmrepl.views import notices, sheets
+from lmrepl.views import notices
+from lmrepl.views.output import Output
+from lmrepl.views.piped import fields
 
 _MOST_SHOWN_GROWING = 20
 
@@ -46,28 +51,26 @@ _drawing = options.together(
     "--allow-copies", is_flag=True, help="Let it repeat long runs and whole sentences of the corpus."
 )
 @_drawing
-@options.file
-@asks_model
-def write(query: Query, **settings: Any) -> None:
+@asks_about_text(reads_stdin="never", quick=False, raw=True)
+def write(choice: ModelChoice, text: Text, output: Output, **settings: Any) -> None:
     """Write new text for reading: a paragraph of prose, a stanza of verse, or an item of a list.
 
     It goes on from TEXT; --file gives one a line. It reads best with the corpus at hand, by -c or
     `train --keep-text`.
     """
-    prefixes = query.texts() if query.file else [query.text]
-    model = query.model()
-    settings |= {"input": query.input or "raw", "split": query.split}
+    prefixes = text.lines()
+    model = choice.one()
     for prefix in prefixes:
-        texts = model.writings(prefix, **settings)
-        if not query.output.is_table:
-            _print(query, model, texts)
+        texts = model.writings(prefix, **settings, **text.reading)
+        if not output.is_table:
+            _print(output, model, texts)
             continue
-        from lmrepl.views.tables.sample import show_writing
+        from lmrepl.views.terminal.sample import show_writing
 
         notices.status("Writing...")
         for each in texts:
             notices.clear_status()
-            show_writing(query.screen, each)
+            show_writing(output.screen, each)
 
 
 @command("sample", free_text=True)
@@ -81,48 +84,47 @@ def write(query: Query, **settings: Any) -> None:
     default=None,
     help="Draw as `write` does, or from the model's own table.  [default: exact; readable at the prompt]",
 )
-@options.file
-@asks_model
-def sample(query: Query, readable: bool | None, **settings: Any) -> None:
+@asks_about_text(reads_stdin="never", quick=False)
+def sample(choice: ModelChoice, text: Text, output: Output, readable: bool | None, **settings: Any) -> None:
     """Continue a prefix at random.
 
     With no prefix it starts a sentence; --file gives a prefix a line.
     """
-    prefixes = query.texts() if query.file else [query.text]
-    model = query.model()
-    by_default = readable is None and query.workspace.interactive
+    prefixes = text.lines()
+    model = choice.one()
+    by_default = readable is None and choice.workspace.interactive
     settings["readable"] = bool(readable) or by_default
-    for prefix in watched(model, prefixes, **query.reading):
-        if query.output.is_table:
-            _show_samples(query, model, prefix, settings)
+    for prefix in watched(model, prefixes, **text.reading):
+        if output.is_table:
+            _show_samples(output, model, prefix, settings | text.reading)
         else:
-            marked = not query.output.is_plain
-            _print(query, model, model.samples(prefix, **settings, **query.reading, mark_copies=marked))
+            marked = not output.is_plain
+            _print(output, model, model.samples(prefix, **settings, **text.reading, mark_copies=marked))
     if by_default:
         notices.notice("Drawn to be readable; --exact draws from the model's own table.")
 
 
-def _print(query: Query, model: LanguageModel, samples: Iterable[Sample]) -> None:
+def _print(output: Output, model: LanguageModel, samples: Iterable[Sample]) -> None:
     """In a pipe a text is its own lines, and a blank one follows a text that has several."""
     gap: list[str] = []
     for each in samples:
-        if not query.output.is_plain:
-            query.output.sheet(sheets.sample(model.name, each))
+        if not output.is_plain:
+            output.sheet(fields.sample(model.name, each))
             continue
         lines = each.lines
-        query.output.lines([*gap, *lines])
+        output.lines([*gap, *lines])
         gap = [""] if len(lines) > 1 else []
 
 
-def _show_samples(query: Query, model: LanguageModel, prefix: str, settings: dict[str, Any]) -> None:
-    from lmrepl.views.tables.sample import Growing, show_legend, show_sample
+def _show_samples(output: Output, model: LanguageModel, prefix: str, settings: dict[str, Any]) -> None:
+    from lmrepl.views.terminal.sample import Growing, show_legend, show_sample
 
-    growing = Growing(query.screen)
+    growing = Growing(output.screen)
     on_word = growing.show if sys.stdout.isatty() and settings["n"] <= _MOST_SHOWN_GROWING else None
     try:
-        for each in model.samples(prefix, **settings, **query.reading, on_word=on_word):
+        for each in model.samples(prefix, **settings, on_word=on_word):
             growing.clear()
-            show_sample(query.screen, each)
+            show_sample(output.screen, each)
     finally:
         growing.clear()
-    show_legend(query.screen)
+    show_legend(output.screen)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,26 +13,21 @@ from lmrepl.api.model import LanguageModel
 from lmrepl.api.streaming import open_scorer
 from lmrepl.commands import options
 from lmrepl.commands.group import command
-from lmrepl.commands.query import Query, asks_model, warn_if_not_comparable
+from lmrepl.commands.models import (
+    ModelChoice,
+    warn_if_not_comparable,
+)
+from lmrepl.commands.text import Text, asks_about_text
 from lmrepl.reading.stream import LineStream, RecordStream
 from lmrepl.results.scores import ScoreBatch, as_threshold
 from lmrepl.tasks.score import ScoreOptions
 from lmrepl.views import style
-from lmrepl.views.score_rows import ScoreRows
-from lmrepl.views.tally import Tally
+from lmrepl.views.output import Output
+from lmrepl.views.piped.scores import ScoreRows
+from lmrepl.views.progress import ScoringProgress
 
 # The lines of a batch, and each one's JSON object or row of cells if it came from a record.
 _Input = Iterator[tuple[list[str], list[Any] | None]]
-
-
-def unknown_option(default: str) -> Callable[[options.F], options.F]:
-    return click.option(
-        "--unknown",
-        type=click.Choice(["model", "penalty"]),
-        default=default,
-        show_default=True,
-        help="An unknown word gets the model's P(<unk>), or with penalty at most 1 / (10 x vocabulary).",
-    )
 
 
 @command("score", free_text=True)
@@ -46,74 +41,86 @@ def unknown_option(default: str) -> Callable[[options.F], options.F]:
 @click.option("--entropy", is_flag=True, help="Add the entropy before each word, and the word's rank.")
 @click.option("--no-start", is_flag=True, help="The text does not begin a sentence.")
 @click.option("--no-end", is_flag=True, help="The text does not end a sentence.")
-@unknown_option("model")
-@options.file
-@asks_model
+@options.unknown("model")
+@asks_about_text()
 def score(
-    query: Query, by_word: bool, align: str | None, entropy: bool, no_start: bool, no_end: bool, unknown: str
+    choice: ModelChoice,
+    text: Text,
+    output: Output,
+    by_word: bool,
+    align: str | None,
+    entropy: bool,
+    no_start: bool,
+    no_end: bool,
+    unknown: str,
 ) -> None:
     """Score text by the chain rule.
 
     With no text it scores each line of stdin or --file, and row N is line N. --align and --entropy
     imply --words. With --unknown penalty, the perplexity is the one that filter compares.
     """
-    stream, output = query.stream(), query.output
-    models = query.models()
+    stream = text.stream() if text.is_stream else None
+    models = choice.all()
     warn_if_not_comparable(models)
     by_word = by_word or entropy or align is not None or (output.is_table and stream is None)
-    columns, batches = _read(query, stream)
+    columns, batches = _read(text, stream)
     carried = columns if output.format != "tsv" else ()
     rows = ScoreRows(output, [model.name for model in models], by_word, entropy, carried)
     settings = ScoreOptions(
         not no_start, not no_end, by_word, align=align or "tokens", entropy=entropy, unknown=unknown
     )
     scorers = [
-        open_scorer(model, replace(settings, spans=not rows.is_bulk), **query.reading) for model in models
+        open_scorer(model, replace(settings, spans=not rows.is_bulk), **text.reading) for model in models
     ]
 
-    tally, first = Tally(rows.models, show_progress=not sys.stdout.isatty()), 1
+    progress, first = ScoringProgress(rows.models, show_progress=not sys.stdout.isatty()), 1
     for lines, records in batches:
         scored = [scorer.score(lines) for scorer in scorers]
         if output.is_table:
-            _show(query, models, scored, settings, heading=first == 1)
+            _show(output, models, scored, settings, heading=first == 1, spaced=text.is_stream)
         else:
             rows.write(first, scored, records)
         first += len(lines)
-        tally.add(scored)
+        progress.add(scored)
     if first == 1 and output.format in ("tsv", "csv"):
         output.header(rows.columns)
     if stream:
-        tally.finish()
+        progress.finish()
     for scorer in scorers:
         scorer.finish()
 
 
-def _read(query: Query, stream: LineStream | None) -> tuple[Sequence[str], _Input]:
+def _read(text: Text, stream: LineStream | None) -> tuple[Sequence[str], _Input]:
     """The input's own columns, if it is a table, and its batches."""
     if stream is None:
-        return (), iter([([query.text], None)])
-    if query.field is None:
+        return (), iter([([text.typed], None)])
+    if text.field is None:
         return (), ((batch.lines, None) for batch in stream)
-    records = RecordStream(stream, query.field)
+    records = RecordStream(stream, text.field)
     batches = (([each.text for each in batch], [each.values for each in batch]) for batch in records)
     return records.records.columns or (), batches
 
 
 def _show(
-    query: Query, models: list[LanguageModel], scored: list[ScoreBatch], settings: ScoreOptions, heading: bool
+    output: Output,
+    models: list[LanguageModel],
+    scored: list[ScoreBatch],
+    settings: ScoreOptions,
+    heading: bool,
+    spaced: bool,
 ) -> None:
-    from lmrepl.views.tables.score import show_chain, show_lines, show_side_by_side
+    from lmrepl.views.terminal.score import show_chain, show_lines, show_side_by_side
 
     figure = as_threshold if settings.unknown == "penalty" else style.figure
     names = [model.name for model in models] if len(models) > 1 else [""]
     by_line = [list(zip(names, scores, strict=True)) for scores in zip(*scored, strict=True)]
     if not settings.words:
-        show_lines(query.screen, [each for line in by_line for each in line], heading, figure)
+        show_lines(output.screen, [each for line in by_line for each in line], heading, figure)
         return
     for line in by_line:
         if len(models) > 1:
-            show_side_by_side(query.screen, line, figure)
+            show_side_by_side(output.screen, line, figure)
         else:
-            show_chain(query.screen, line[0][1], models[0].reach, settings.start, figure)
-        if query.reads_stream:
-            query.screen.blank()
+            show_chain(output.screen, line[0][1], models[0].reach, settings.start, figure)
+        if spaced:
+            output.screen.blank()

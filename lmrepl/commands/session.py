@@ -9,10 +9,10 @@ import click
 from lmrepl.api.model import LanguageModel, load_model
 from lmrepl.api.training import train
 from lmrepl.commands import corpus, options, signals
+from lmrepl.commands.corpus import CorpusRequest, with_request
 from lmrepl.commands.group import command
-from lmrepl.commands.query import Query, with_query
 from lmrepl.commands.storing import report_saved
-from lmrepl.commands.workspace import OpenModel, Workspace
+from lmrepl.commands.workspace import OpenModel, Workspace, pass_workspace
 from lmrepl.errors import LmreplError, OptionError
 from lmrepl.formats import places
 from lmrepl.views import notices
@@ -23,13 +23,16 @@ _A_MOMENT_WORDS = 3_000_000
 @command("load")
 @click.argument("corpus_names", nargs=-1, required=True, type=options.CORPUS, metavar="CORPUS...")
 @click.option("--holdout", type=float, metavar="SHARE", help="Keep the last share back, for :eval.")
-@options.together(options.tokens, options.reading, with_query)
-def load(query: Query, holdout: float | None) -> None:
+@options.together(options.CORPUS_FLAGS, options.READING_FLAGS, with_request, pass_workspace)
+def load(workspace: Workspace, request: CorpusRequest, holdout: float | None) -> None:
     """Load a corpus, and train the default n-gram if that takes only a moment."""
-    if "-" in query.corpus_names:
+    refuse_stdin(request)
+    adopt(workspace, corpus.load(replace(request, holdout=holdout), workspace.confirm), announce=True)
+
+
+def refuse_stdin(request: CorpusRequest) -> None:
+    if "-" in request.sources:
         raise OptionError("The REPL's own lines come from stdin; name a file instead of -.")
-    request = replace(query.corpus_request(), holdout=holdout)
-    adopt(query.workspace, corpus.load(query.workspace, request), announce=True)
 
 
 def adopt(workspace: Workspace, loaded: corpus.LoadedCorpus, announce: bool) -> None:
@@ -63,10 +66,9 @@ def adopt(workspace: Workspace, loaded: corpus.LoadedCorpus, announce: bool) -> 
     default=None,
     help="Put the corpus in the file, for `write`.  [default: at the prompt, if it is at hand]",
 )
-@with_query
-def save(query: Query, name: str | None, force: bool, keep_text: bool | None) -> None:
+@pass_workspace
+def save(workspace: Workspace, name: str | None, force: bool, keep_text: bool | None) -> None:
     """Save the current model under a name or a path; its own name by default."""
-    workspace = query.workspace
     model = workspace.require_current()
     path = places.model_destination(model.name.replace(".", "-") if name is None else name)
     places.check_writable(path, "safetensors")
@@ -84,30 +86,30 @@ def save(query: Query, name: str | None, force: bool, keep_text: bool | None) ->
 @command("open")
 @click.argument("source", type=options.MODEL, metavar="MODEL")
 @click.option("--name", metavar="NAME", help="What to call it.")
-@with_query
-def open_model(query: Query, source: str, name: str | None) -> None:
+@pass_workspace
+def open_model(workspace: Workspace, source: str, name: str | None) -> None:
     """Open a saved model or an ARPA file, and make it the current one."""
-    query.workspace.check_name(name)
+    workspace.check_name(name)
     with notices.working("Opening..."):
         model = load_model(source)
-    query.workspace.add(OpenModel(model), name)
-    if query.workspace.corpus:
-        model.attach(query.workspace.corpus.training)
+    workspace.add(OpenModel(model), name)
+    if workspace.corpus:
+        model.attach(workspace.corpus.training)
     _announce("Opened", model)
 
 
 @command("use")
 @click.argument("name", type=options.OPEN_MODEL, metavar="NAME")
-@with_query
-def use(query: Query, name: str) -> None:
+@pass_workspace
+def use(workspace: Workspace, name: str) -> None:
     """Make an open model the current one."""
-    models = query.workspace.models
+    models = workspace.models
     if name not in models:
         advice = (
             f"use :open {name}" if name in places.saved_models() else f"the open ones are {', '.join(models)}"
         )
         raise LmreplError(f"No open model is named {name}; {advice}.")
-    query.workspace.current = models[name].model
+    workspace.current = models[name].model
     _announce("Using", models[name].model)
 
 

@@ -10,18 +10,24 @@ import click
 
 from lmrepl.commands import corpus, options
 from lmrepl.commands.group import command
-from lmrepl.commands.query import Query, model_options, with_query
+from lmrepl.commands.models import (
+    ModelChoice,
+    chooses_models,
+)
+from lmrepl.commands.workspace import Workspace, pass_workspace
 from lmrepl.corpus import catalogue
 from lmrepl.errors import LmreplError, OptionError
 from lmrepl.formats import places
-from lmrepl.views import notices, sheets
+from lmrepl.views import notices
+from lmrepl.views.output import Output
+from lmrepl.views.piped import fields
 
 
-def input_paths(query: Query, *sources: str | None) -> list[Path]:
+def input_paths(choice: ModelChoice, *sources: str | None) -> list[Path]:
     """The files behind -m, -c and `sources`, which -o must not replace."""
-    paths = [Path(source) for source in (*query.corpus_names, *sources) if source]
-    for name in query.model_names:
-        if name not in query.workspace.models:
+    paths = [Path(source) for source in (*choice.request.sources, *sources) if source]
+    for name in choice.names:
+        if name not in choice.workspace.models:
             with suppress(LmreplError):
                 paths.append(places.find_model(name))
     return paths
@@ -37,23 +43,23 @@ def report_saved(path: Path, with_text: bool = False) -> None:
 
 @command("export")
 @click.option("-o", "--output", "target", type=options.FILE, required=True, help="The file to write.")
-@options.together(model_options, with_query)
-def export(query: Query, target: str) -> None:
+@chooses_models
+def export(choice: ModelChoice, target: str) -> None:
     """Write a model as .arpa, .arpa.gz, .vec or .safetensors, by the file's ending."""
     path, kind = places.export_destination(target)
-    places.check_writable(path, kind, input_paths(query))
-    model = query.model()
+    places.check_writable(path, kind, input_paths(choice))
+    model = choice.one()
     with notices.working("Writing..."):
         report_saved(model.export(path), kind == "safetensors" and model.info().keeps_text)
 
 
 @command("models")
-@options.together(options.output, with_query)
-def models(query: Query) -> None:
+@options.together(options.output, pass_workspace)
+def models(workspace: Workspace, output: Output) -> None:
     """List the saved models and, in the REPL, the open ones."""
     listed = []
-    for name, opened in query.workspace.models.items():
-        status = "current" if opened.model is query.workspace.current else "open"
+    for name, opened in workspace.models.items():
+        status = "current" if opened.model is workspace.current else "open"
         about = opened.model.info()
         trained = f", on {about.corpus}" if about.corpus else ""
         unsaved = "" if opened.unsaved_seconds is None else " (not saved)"
@@ -63,30 +69,30 @@ def models(query: Query) -> None:
     ]
     if not listed:
         notices.notice("No model is saved yet; `train KIND CORPUS -o NAME` saves one.")
-    elif query.output.is_table:
-        from lmrepl.views.tables.facts import show_listing
+    elif output.is_table:
+        from lmrepl.views.terminal.facts import show_listing
 
-        show_listing(query.screen, [list(each.values()) for each in listed])
+        show_listing(output.screen, [list(each.values()) for each in listed])
     else:
-        query.output.sheet(sheets.of_objects(listed))
+        output.sheet(fields.of_objects(listed))
 
 
 @command("corpora")
 @click.argument("action", required=False, type=click.Choice(["get"]), metavar="[get")
 @click.argument("name", required=False, type=options.CORPUS, metavar="NAME]")
-@options.together(options.output, with_query)
-def corpora(query: Query, action: str | None, name: str | None) -> None:
+@options.output
+def corpora(output: Output, action: str | None, name: str | None) -> None:
     """List the bundled and downloadable corpora, or fetch one."""
     if action and not name:
         raise OptionError("Name the corpus to fetch, as in: corpora get alice")
     if name:
         entry = corpus.fetch(name)
         notices.notice(f"{entry.name} is {entry.status}. Terms: {entry.terms}")
-    elif query.output.is_table:
-        from lmrepl.views.tables.facts import show_listing
+    elif output.is_table:
+        from lmrepl.views.terminal.facts import show_listing
 
         rows = [(each.name, each.status, each.description) for each in catalogue.entries()]
-        show_listing(query.screen, rows)
+        show_listing(output.screen, rows)
     else:
         objects = [asdict(each) for each in catalogue.entries()]
-        query.output.sheet(sheets.of_objects(objects, ("name", "status", "description", "terms")))
+        output.sheet(fields.of_objects(objects, ("name", "status", "description", "terms")))

@@ -11,18 +11,22 @@ from lmrepl.api import training
 from lmrepl.api.corpora import read_as
 from lmrepl.api.model import LanguageModel
 from lmrepl.commands import corpus, options, signals
+from lmrepl.commands.corpus import CorpusRequest, with_request
 from lmrepl.commands.group import command
-from lmrepl.commands.query import Query, with_query
+from lmrepl.commands.models import (
+    ModelChoice,
+    find_model,
+    with_choice,
+)
 from lmrepl.commands.rescue import rescue, rescue_costly_models
 from lmrepl.commands.storing import input_paths, report_saved
-from lmrepl.commands.workspace import OpenModel
+from lmrepl.commands.workspace import OpenModel, Workspace, pass_workspace
 from lmrepl.corpus.corpus import Corpus
 from lmrepl.errors import ModelFileError, OptionError, TrainingInterrupted
 from lmrepl.formats import places
 from lmrepl.models.ngram.options import SMOOTHINGS
-from lmrepl.reading.options import ReadOptions
 from lmrepl.views import notices
-from lmrepl.views.training import TrainingView
+from lmrepl.views.progress import TrainingProgress
 
 _DEFAULT_TEXTS = {
     "loaded": "the loaded corpus",
@@ -96,9 +100,10 @@ _network_options = options.together(
 @click.option("--seed", type=int, metavar="N", help="[default: 0]")
 @_ngram_options
 @_network_options
-@options.together(options.tokens, options.reading, with_query)
+@options.together(options.CORPUS_FLAGS, options.READING_FLAGS, with_request, pass_workspace)
 def train(
-    query: Query,
+    workspace: Workspace,
+    request: CorpusRequest,
     kind: str,
     target: str | None,
     name: str | None,
@@ -116,16 +121,16 @@ def train(
     on. Ctrl-C stops a network's training and keeps the best model so far.
     """
     training.check_options(kind, valid=valid, resume=resume, **settings)
-    if not query.corpus_names and query.workspace.corpus is None:
+    if not request.sources and workspace.corpus is None:
         raise OptionError("Name a corpus to train on: a file, a folder, or one that `corpora` lists.")
-    query.model_names = (resume,) if resume else ()
-    path = _check_result(query, target, name, valid, vocabulary)
-    earlier = query.named_model(resume) if resume else None
-    words = None if vocabulary is None else _model_or_corpus(query, vocabulary)
-    text = _training_text(query, earlier, words if isinstance(words, LanguageModel) else earlier)
-    held_out = None if valid is None else read_as(text.codec, valid, _read_options(query))
+    inputs = ModelChoice(workspace, (resume,) if resume else (), request)
+    path = _check_result(inputs, target, name, valid, vocabulary)
+    earlier = find_model(workspace, resume) if resume else None
+    words = None if vocabulary is None else _model_or_corpus(workspace, vocabulary)
+    text = _training_text(workspace, request, earlier, words if isinstance(words, LanguageModel) else earlier)
+    held_out = None if valid is None else read_as(text.codec, valid, request.read_options)
 
-    view, watch = TrainingView(), notices.Stopwatch()
+    view, watch = TrainingProgress(), notices.Stopwatch()
     with signals.interruptible_once():
         try:
             with notices.working("Training..."):
@@ -144,46 +149,40 @@ def train(
                 signals.hold()
         except TrainingInterrupted as interrupt:
             best, partial = cast(LanguageModel, interrupt.model), path and places.partial_path(path)
-            opened = _keep(query, best, watch.seconds, partial, name)
+            opened = _keep(workspace, best, watch.seconds, partial, name)
             if signals.is_ending() and not partial:
                 rescue(opened)
             _report("Kept the best so far of", best, watch.seconds, partial)
             raise
         seconds = watch.seconds
-        _keep(query, model, seconds, path, name)
+        _keep(workspace, model, seconds, path, name)
         view.finish()
         _report("Trained", model, seconds, path)
 
 
-def _read_options(query: Query) -> ReadOptions:
-    return ReadOptions(query.split, query.encoding, query.field)
+def _model_or_corpus(workspace: Workspace, name: str) -> LanguageModel | str:
+    is_model = name in workspace.models or places.is_model(name)
+    return find_model(workspace, name) if is_model else name
 
 
-def _model_or_corpus(query: Query, name: str) -> LanguageModel | str:
-    is_model = name in query.workspace.models or places.is_model(name)
-    return query.named_model(name) if is_model else name
-
-
-def _training_text(query: Query, resumed: LanguageModel | None, read_as: LanguageModel | None) -> Corpus:
-    workspace, request = query.workspace, query.corpus_request()
+def _training_text(
+    workspace: Workspace, request: CorpusRequest, resumed: LanguageModel | None, read_as: LanguageModel | None
+) -> Corpus:
     if read_as:
         request = request.read_as(read_as)
-    if query.corpus_names or workspace.corpus is None:
-        named = corpus.load(workspace, request)
+    if request.sources or workspace.corpus is None:
+        named = corpus.load(request, workspace.confirm)
         if workspace.corpus is None or workspace.corpus_origin != "loaded":
             workspace.corpus, workspace.corpus_origin = named, "trained"
         return named.training
     default, model = workspace.corpus, resumed or workspace.current
-    if workspace.corpus_origin == "demo" and model and not _knows_only(model, default.whole.name):
+    if workspace.corpus_origin == "demo" and model and set(model.corpus_names) != {default.whole.name}:
         raise OptionError(
             f"No corpus is loaded, and {model.name} comes from another text; name one, or :load it."
         )
     notices.notice(f"Training on {default.whole.name}, {_DEFAULT_TEXTS[workspace.corpus_origin]}.")
-    return corpus.reread(workspace, default, default.request.with_options(request.options), True).training
-
-
-def _knows_only(model: LanguageModel, corpus_name: str) -> bool:
-    return {each.corpus for each in model._bundle.provenance} == {corpus_name}
+    request = default.request.with_options(request.options)
+    return corpus.reread(default, request, workspace.confirm, announce=True).training
 
 
 @command("mix")
@@ -192,55 +191,62 @@ def _knows_only(model: LanguageModel, corpus_name: str) -> bool:
 @_result
 @click.option("--weights", metavar="0.3,0.7", help="One for each model.  [default: equal]")
 @click.option("--tune", type=options.CORPUS, help="Fit the weights on this held-out text.")
-@options.together(options.reading, with_query)
+@options.together(options.READING_FLAGS, with_choice)
 def mix(
-    query: Query, target: str | None, name: str | None, keep_text: bool, weights: str | None, tune: str | None
+    choice: ModelChoice,
+    target: str | None,
+    name: str | None,
+    keep_text: bool,
+    weights: str | None,
+    tune: str | None,
 ) -> None:
     """Mix models, named by two or more -m. Their vocabularies are joined."""
     try:
         given = None if weights is None else [float(weight) for weight in weights.split(",")]
     except ValueError:
         raise OptionError("--weights takes numbers between commas, as in 0.3,0.7.") from None
-    path = _check_result(query, target, name, tune)
-    models = query.models() if query.model_names else []
+    path = _check_result(choice, target, name, tune)
+    models = choice.all() if choice.names else []
     watch = notices.Stopwatch()
     with notices.working("Mixing..."):
         text = (
-            read_as(training.joint_codec(models)[0], tune, _read_options(query)) if tune and models else None
+            read_as(training.joint_codec(models)[0], tune, choice.request.read_options)
+            if tune and models
+            else None
         )
         mixture = training.mix(models, weights=given, tune=text, keep_text=keep_text or None)
     seconds = watch.seconds
     with signals.uninterrupted():
-        _keep(query, mixture, seconds, path, name)
+        _keep(choice.workspace, mixture, seconds, path, name)
         _report("Mixed", mixture, seconds, path)
 
 
 def _check_result(
-    query: Query, target: str | None, name: str | None, *other_inputs: str | None
+    inputs: ModelChoice, target: str | None, name: str | None, *other_inputs: str | None
 ) -> Path | None:
     """Checks, before any work, where the model will go."""
-    if not query.workspace.in_repl and (target is None or name is not None):
+    if not inputs.workspace.in_repl and (target is None or name is not None):
         raise OptionError("Say where the model goes with -o PATH or -o NAME; --name is for the REPL.")
-    query.workspace.check_name(name)
+    inputs.workspace.check_name(name)
     if target is None:
         return None
     path = places.model_destination(target)
-    places.check_writable(path, "safetensors", input_paths(query, *other_inputs))
+    places.check_writable(path, "safetensors", input_paths(inputs, *other_inputs))
     return path
 
 
 def _keep(
-    query: Query, model: LanguageModel, seconds: float, path: Path | None, name: str | None
+    workspace: Workspace, model: LanguageModel, seconds: float, path: Path | None, name: str | None
 ) -> OpenModel:
     """Opens the model and saves it. This comes before any report, which might block or fail."""
     opened = OpenModel(model, unsaved_seconds=seconds)
-    query.workspace.add(opened, name)
+    workspace.add(opened, name)
     if path:
         try:
             model.save(path)
         except ModelFileError:
-            if not query.workspace.interactive:  # nobody can :save it elsewhere
-                rescue_costly_models(query.workspace)
+            if not workspace.interactive:  # nobody can :save it elsewhere
+                rescue_costly_models(workspace)
             raise
         opened.unsaved_seconds = None
     return opened
@@ -251,7 +257,7 @@ def _report(verb: str, model: LanguageModel, seconds: float, path: Path | None) 
     kept = [epoch.valid_perplexity for epoch in info.history if epoch.kept and epoch.valid_perplexity]
     notices.notice(
         f"{verb} {model.name} ({info.title}; {info.parameters:,} parameters) in {notices.duration(seconds)}"
-        + "".join(f"; validation perplexity {value:,.2f}" for value in kept[-1:])
+        + (f"; validation perplexity {kept[-1]:,.2f}" if kept else "")
     )
     if path:
         report_saved(path, info.keeps_text)

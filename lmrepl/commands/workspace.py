@@ -5,16 +5,14 @@ from __future__ import annotations
 import sys
 from dataclasses import dataclass, field
 from itertools import count
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import click
 
+from lmrepl.api.model import LanguageModel
+from lmrepl.commands.corpus import LoadedCorpus
 from lmrepl.errors import LmreplError, OptionError
 from lmrepl.views.safe import printable
-
-if TYPE_CHECKING:
-    from lmrepl.api.model import LanguageModel
-    from lmrepl.commands.corpus import LoadedCorpus
 
 # Leaving with an unsaved model that took this long asks first.
 LONG_TRAINING_SECONDS = 5
@@ -75,3 +73,6 @@ class Workspace:
         return [
             name for name, each in self.models.items() if (each.unsaved_seconds or 0) >= LONG_TRAINING_SECONDS
         ]
+
+
+pass_workspace = click.make_pass_decorator(Workspace, ensure=True)

@@ -19,7 +19,7 @@ from lmrepl.repl.parsing import arguments, flags_of
 _MOST_CHOICES = 200
 _CANDIDATES = 5
 _LONGEST_PREDICTED_LINE = 5000
-_PREDICTED_COMMANDS = ("next", "compare", "complete", "write", "sample", "score", "explain", "count")
+_NOT_PREDICTED = ("tokenize", "similar")  # their free text is no sentence to go on with
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def offer(workspace: Workspace, line: str) -> Offer:
         return Offer()
     if "--" in args and command.free_text and (args[-1] != "x" or not typed.startswith("-")):
         text_start = len(line) - len(typed) - len(args[-1]) + 1
-        return _predicted(workspace, line, text_start) if name in _PREDICTED_COMMANDS else Offer()
+        return Offer() if name in _NOT_PREDICTED else _predicted(workspace, line, text_start)
     if typed.startswith("-"):
         return _among(line, typed, list(flags_of(command)))
     parameter = _parameter(command, args[:-1])
@@ -79,9 +79,11 @@ def _among(line: str, typed: str, names: list[str]) -> Offer:
     head, letters = line[: len(line) - len(typed)], typed.removeprefix('"')
     choices = []
     for name in dict.fromkeys(name for name in names if name.startswith(letters)):
-        folder = name.endswith(os.sep)
-        written = f'"{name}' + '"' * (not folder) if " " in name or typed != letters else name
-        choices.append(Choice(Path(name).name + os.sep * folder, head + written + " " * (not folder)))
+        quote = '"' if " " in name or typed != letters else ""
+        if name.endswith(os.sep):  # a folder: the path goes on, so its quote stays open
+            choices.append(Choice(Path(name).name + os.sep, f"{head}{quote}{name}"))
+        else:
+            choices.append(Choice(Path(name).name, f"{head}{quote}{name}{quote} "))
     return Offer(tuple(choices))
 
 
@@ -119,6 +121,8 @@ def _paths(typed: str) -> list[str]:
     try:
         with os.scandir(Path(folder).expanduser()) as entries:
             fitting = (e for e in entries if e.name.startswith(name) and (name or not e.name.startswith(".")))
-            return sorted(folder + e.name + os.sep * e.is_dir() for e in islice(fitting, _MOST_CHOICES))
+            return sorted(
+                folder + e.name + (os.sep if e.is_dir() else "") for e in islice(fitting, _MOST_CHOICES)
+            )
     except (OSError, RuntimeError, ValueError):
         return []

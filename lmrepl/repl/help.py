@@ -55,13 +55,19 @@ _KEYS = (
 )
 
 
+def _groups() -> dict[str, tuple[tuple[str, str], ...]]:
+    """`GROUPS`, and after them any command that has no example there."""
+    listed = {example.split()[0] for group in GROUPS.values() for example, _ in group}
+    others = [name for name in SHARED | REPL_ONLY if f":{name}" not in listed]
+    lines = tuple((f":{name}", find_command(name).get_short_help_str(32)) for name in others)
+    return GROUPS | {"Others": lines} if lines else GROUPS
+
+
 def show_help(name: str) -> None:
-    screen = Screen()
-    examples = {
-        example.split()[0][1:]: (example, does) for group in GROUPS.values() for example, does in group
-    }
+    screen, groups = Screen(), _groups()
+    examples = {line[0].split()[0].removeprefix(":"): line for group in groups.values() for line in group}
     if not name:
-        _show_all(screen)
+        _show_all(screen, groups)
     elif name not in examples:
         raise unknown_command(name, list(examples), ":", ":help lists them.")
     else:
@@ -72,14 +78,16 @@ def show_help(name: str) -> None:
         screen.line(faint("Example: "), text(examples[name][0], "bold"), faint(f"  {examples[name][1]}"))
 
 
-def _show_all(screen: Screen) -> None:
-    width = max(len(example) for group in GROUPS.values() for example, _ in group) + 2
-    beside = screen.width >= width + max(len(does) for group in GROUPS.values() for _, does in group) + 1
-    for heading, group in GROUPS.items():
+def _show_all(screen: Screen, groups: dict[str, tuple[tuple[str, str], ...]]) -> None:
+    width = max(len(example) for group in groups.values() for example, _ in group) + 2
+    beside = screen.width >= width + max(len(does) for group in groups.values() for _, does in group) + 1
+    for heading, group in groups.items():
         screen.line(text(heading, f"bold {style.ACCENT}"))
         for example, does in group:
-            name, _, rest = example.ljust(width * beside).partition(" ")
-            screen.line(text(name, "bold"), f" {rest}", faint(does * beside), indent=1)
-            if not beside:
+            name = example.split()[0]
+            if beside:
+                screen.line(text(name, "bold"), example.ljust(width)[len(name) :], faint(does), indent=1)
+            else:
+                screen.line(text(name, "bold"), example[len(name) :], indent=1)
                 screen.line(faint(does), indent=3)
     screen.line(faint(_KEYS))

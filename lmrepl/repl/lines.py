@@ -59,6 +59,7 @@ def execute(workspace: Workspace, line: str, run: Callable[[Workspace, str], int
 
 
 def _invoke(workspace: Workspace, name: str, args: list[str]) -> None:
-    command, defaults = find_command(name), defaults_for(name, workspace.settings)
+    command = find_command(name)
+    defaults = defaults_for(command, workspace.settings)
     with command.make_context(f":{name}", args, obj=workspace, default_map=defaults) as context:
         command.invoke(context)

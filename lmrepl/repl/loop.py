@@ -11,35 +11,37 @@ import click
 from lmrepl._version import __version__
 from lmrepl.commands import corpus, signals
 from lmrepl.commands.group import command
-from lmrepl.commands.query import Query, model_options, stdin_is_terminal, with_query
+from lmrepl.commands.models import (
+    ModelChoice,
+    chooses_models,
+)
 from lmrepl.commands.rescue import rescue_costly_models
-from lmrepl.commands.session import adopt
+from lmrepl.commands.session import adopt, refuse_stdin
+from lmrepl.commands.text import stdin_is_terminal
 from lmrepl.commands.workspace import OpenModel, Workspace
-from lmrepl.errors import OptionError
 from lmrepl.reading.stream import LineStream
 from lmrepl.repl.lines import Quit, run_line
 
 
 @command("repl")
-@model_options
-@with_query
-def repl(query: Query) -> None:
+@chooses_models
+def repl(choice: ModelChoice) -> None:
     """Open the REPL, or run a piped script of its lines.
 
     A script asks nothing, and stops at its first error with status 1.
     """
-    workspace = query.workspace
+    workspace = choice.workspace
     workspace.in_repl, workspace.interactive = True, stdin_is_terminal() and sys.stdout.isatty()
-    _open_first_models(query)
-    by_choice = not workspace.interactive
+    _open_first_models(choice)
+    left_willingly = not workspace.interactive
     try:
         if workspace.interactive:
             _converse(workspace)
-            by_choice = stdin_is_terminal()  # a closed terminal reads as Ctrl-D, and may send no SIGHUP
+            left_willingly = stdin_is_terminal()  # a closed terminal reads as Ctrl-D, and may send no SIGHUP
         else:
             _run_script(workspace)
     finally:
-        if signals.is_ending() or not by_choice:
+        if signals.is_ending() or not left_willingly:
             rescue_costly_models(workspace)
 
 
@@ -52,20 +54,19 @@ def _run_script(workspace: Workspace) -> None:
         pass
 
 
-def _open_first_models(query: Query) -> None:
-    workspace, request = query.workspace, query.corpus_request()
-    if "-" in request.sources:
-        raise OptionError("The REPL's own lines come from stdin; name a file instead of -.")
-    if not query.model_names:
+def _open_first_models(choice: ModelChoice) -> None:
+    workspace, request = choice.workspace, choice.request
+    refuse_stdin(request)
+    if not choice.names:
         named = bool(request.sources)
         request = request if named else replace(request, sources=(corpus.DEFAULT_CORPUS,))
-        adopt(workspace, corpus.load(workspace, request, announce=named), announce=False)
+        adopt(workspace, corpus.load(request, workspace.confirm, announce=named), announce=False)
         workspace.corpus_origin = "loaded" if named else "demo"
         return
-    for model in replace(query, corpus_names=()).models():
+    for model in replace(choice, request=replace(request, sources=())).all():
         workspace.add(OpenModel(model))
         if request.sources:
-            workspace.corpus = corpus.attach(workspace, model, request)
+            workspace.corpus = corpus.attach(model, request, workspace.confirm)
 
 
 def _script() -> Iterator[str]:
@@ -73,7 +74,6 @@ def _script() -> Iterator[str]:
 
 
 def _converse(workspace: Workspace) -> None:
-    from lmrepl.repl.history import open_history
     from lmrepl.repl.panel import describe
     from lmrepl.repl.prompt import Prompt
     from lmrepl.views.screen import Screen, faint, text
@@ -91,7 +91,7 @@ def _converse(workspace: Workspace) -> None:
             "or :load alice to fetch one. :help lists commands, and :tour explains the models."
         )
     )
-    prompt = Prompt(workspace, open_history())
+    prompt = Prompt(workspace)
     while not signals.is_ending():
         try:
             if (line := prompt.read()).strip():

@@ -28,7 +28,7 @@ def draw_choices(
         prob = choice.prob or 0.0
         drawn += [
             ("", "  > " if index == taken else "    "),
-            ("reverse" * (index == taken), fit(choice.label, label_width)),
+            ("reverse" if index == taken else "", fit(choice.label, label_width)),
             (_FAINT, f" {style.percent(prob):>7} "),
             (
                 f"fg:{style.prob_colour(prob)}",
@@ -46,9 +46,9 @@ def _draw_names(choices: Sequence[Choice], taken: int | None, width: int) -> Sty
     drawn: StyleAndTextTuples = []
     for index, choice in enumerate(choices[first : first + across * ROWS], first):
         drawn += [
-            ("", " " * (index % across == 0) + (">" if index == taken else " ")),
+            ("", (" " if index % across == 0 else "") + (">" if index == taken else " ")),
             ("reverse" if index == taken else _FAINT, fit(choice.label, cell)),
-            ("", "\n" * (index % across == across - 1)),
+            ("", "\n" if index % across == across - 1 else ""),
         ]
     return drawn
 

@@ -53,7 +53,8 @@ def arguments(command: Command, line: str) -> tuple[list[str], str | None]:
         option = flags.get(word[0].partition("=")[0]) or _joined_number(word[0], flags)
         if option is None:
             break
-        for _ in range(1 + (not option.is_flag and word[0] in flags)):
+        value_follows = not option.is_flag and word[0] in flags
+        for _ in range(2 if value_follows else 1):
             if argument := next_argument(line, position):
                 found.append(argument[0])
                 position = argument[1]
@@ -62,7 +63,7 @@ def arguments(command: Command, line: str) -> tuple[list[str], str | None]:
     text = line[position:].lstrip()
     if text.split(None, 1)[:1] == ["--"]:
         return [*found, "--", text[3:]], None
-    return [*found, *["--", text] * bool(text)], _hint(command, text, flags)
+    return [*found, "--", text] if text else found, _hint(command, text, flags)
 
 
 def _joined_number(word: str, flags: dict[str, click.Option]) -> click.Option | None:

@@ -15,7 +15,7 @@ from prompt_toolkit.completion import Completion
 from prompt_toolkit.document import Document
 from prompt_toolkit.filters import Condition, has_focus, is_done
 from prompt_toolkit.formatted_text import StyleAndTextTuples
-from prompt_toolkit.history import History
+from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.keys import Keys
 from prompt_toolkit.layout import (
@@ -32,9 +32,10 @@ from prompt_toolkit.styles import Style
 from prompt_toolkit.widgets import SearchToolbar
 
 from lmrepl.commands.workspace import Workspace
+from lmrepl.home import data_folder
 from lmrepl.repl import panel
 from lmrepl.repl.completion import Offer, offer
-from lmrepl.views import style
+from lmrepl.views import notices, style
 from lmrepl.views.safe import is_utf8, printable, to_ascii
 
 _PAUSE_SECONDS = 0.03
@@ -49,13 +50,13 @@ _STYLE = Style.from_dict(
 
 
 class Prompt:
-    def __init__(self, workspace: Workspace, history: History) -> None:
-        self._workspace = workspace
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
         self._ascii_only = not is_utf8(sys.stdout)
         self.offer = lru_cache(maxsize=8)(self._offer)
         self._names = panel.describe(workspace)
         self._buffer = Buffer(
-            history=history,
+            history=_open_history(),
             multiline=False,
             accept_handler=self._accept,
             on_text_changed=self._refresh_grey_text,
@@ -67,17 +68,17 @@ class Prompt:
     def read(self) -> str:
         """The next line. Ctrl-C raises KeyboardInterrupt, and Ctrl-D on an empty line EOFError."""
         self.offer.cache_clear()
-        self._names = panel.describe(self._workspace)
+        self._names = panel.describe(self.workspace)
         self._buffer.reset()
         return self.application.run()
 
     @property
     def is_live(self) -> bool:
-        return bool(self._workspace.settings.get("live", True))
+        return bool(self.workspace.settings.get("live", True))
 
     def _offer(self, line: str) -> Offer:
         with suppress(Exception):  # Enter reports what is wrong; a key press must not end the REPL
-            return offer(self._workspace, line)
+            return offer(self.workspace, line)
         return Offer()
 
     def _accept(self, buffer: Buffer) -> bool:
@@ -91,14 +92,14 @@ class Prompt:
     async def _propose(self, line: str) -> None:
         """Waits for a pause in the typing, and works in a thread, so that no key press waits for it."""
         await asyncio.sleep(_PAUSE_SECONDS)
-        model = self._workspace.current
+        model = self.workspace.current
         if line != self._buffer.text or model is None:
             return
         start = self.offer(line).text_start
         if start is None or not line[start:].strip():
             return
         with suppress(Exception):
-            reading = self._workspace.settings.get("input", "raw")
+            reading = self.workspace.settings.get("input", "raw")
             added = (await asyncio.to_thread(model.propose, line[start:], input=reading))[len(line) - start :]
             if added and line == self._buffer.text:
                 self._buffer.suggestion = Suggestion(printable(added))
@@ -129,7 +130,7 @@ class Prompt:
         return self.application.output.get_size().columns
 
     def _mark(self) -> StyleAndTextTuples:
-        name = self._workspace.current.name if self._workspace.current else "lmrepl"
+        name = self.workspace.current.name if self.workspace.current else "lmrepl"
         return self._encodable([("class:prompt", panel.fit(name, self._width // 2).rstrip() + "> ")])
 
     def _choices(self) -> StyleAndTextTuples:
@@ -143,8 +144,12 @@ class Prompt:
     def _status(self) -> StyleAndTextTuples:
         return self._encodable([("class:status", panel.status_line(*self._names, self._width))])
 
-    def _encodable(self, pieces: StyleAndTextTuples) -> StyleAndTextTuples:
-        return [(piece[0], to_ascii(piece[1])) for piece in pieces] if self._ascii_only else pieces
+    def _encodable(self, fragments: StyleAndTextTuples) -> StyleAndTextTuples:
+        return (
+            [(fragment[0], to_ascii(fragment[1])) for fragment in fragments]
+            if self._ascii_only
+            else fragments
+        )
 
     def _keys(self) -> KeyBindings:
         keys, buffer = KeyBindings(), self._buffer
@@ -192,10 +197,10 @@ class _UnknownWords(Lexer):
         self._prompt = prompt
 
     def invalidation_hash(self) -> int:
-        return id(self._prompt._workspace.current)
+        return id(self._prompt.workspace.current)
 
     def lex_document(self, document: Document) -> Callable[[int], StyleAndTextTuples]:
-        def pieces(number: int) -> StyleAndTextTuples:
+        def fragments(number: int) -> StyleAndTextTuples:
             line, done = document.lines[number], 0
             marked: StyleAndTextTuples = []
             for start, end in self._prompt.offer(line).unknown if self._prompt.is_live else ():
@@ -203,4 +208,22 @@ class _UnknownWords(Lexer):
                 done = end
             return [*marked, ("", line[done:])]
 
-        return pieces
+        return fragments
+
+
+class _BestEffortHistory(FileHistory):
+    def store_string(self, string: str) -> None:
+        with suppress(OSError, UnicodeError):  # the disk may fill while the REPL runs
+            super().store_string(string)
+
+
+def _open_history() -> History:
+    """Kept in the data folder, where that can be written."""
+    path = data_folder() / "history"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.open("a+b").close()
+    except OSError as error:
+        notices.notice(f"History will not be kept: {path} cannot be written ({error.strerror}).")
+        return InMemoryHistory()
+    return _BestEffortHistory(path)

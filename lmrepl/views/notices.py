@@ -7,14 +7,13 @@ import os
 import shutil
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from lmrepl.views import style
 from lmrepl.views.safe import is_utf8, printable
 
 _CLEAR_LINE = "\r\x1b[K"
-_CURVE = "▁▂▃▄▅▆▇█"
 
 
 def _write(text: str) -> None:
@@ -80,15 +79,6 @@ def progress_bar(fraction: float, width: int) -> str:
     return "[" + style.bar(fraction, width, not is_utf8(sys.stderr)).ljust(width) + "]"
 
 
-def curve(values: Sequence[float], width: int) -> str:
-    """A line of blocks as tall as the values."""
-    width = min(width, len(values))
-    groups = (values[i * len(values) // width : (i + 1) * len(values) // width] for i in range(width))
-    means = [sum(group) / len(group) for group in groups]
-    low, span = min(means), max(means) - min(means) or 1
-    return "".join(_CURVE[round((mean - low) / span * (len(_CURVE) - 1))] for mean in means)
-
-
 def duration(seconds: float) -> str:
     if seconds < 0.1:
         return f"{seconds * 1000:.0f} ms"
@@ -114,14 +104,29 @@ class _Handler(logging.Handler):
             notice(record.getMessage())
 
 
+_HANDLER = _Handler()
+
+
 @contextmanager
 def showing_library_notices() -> Iterator[None]:
-    logger, handler = logging.getLogger("lmrepl"), _Handler()
+    logger = logging.getLogger("lmrepl")
     level = logger.level
-    logger.addHandler(handler)
+    logger.addHandler(_HANDLER)
     logger.setLevel(logging.INFO)
     try:
         yield
     finally:
-        logger.removeHandler(handler)
+        logger.removeHandler(_HANDLER)
         logger.setLevel(level)
+
+
+@contextmanager
+def hiding_library_notice(opening: str) -> Iterator[None]:
+    def is_shown(record: logging.LogRecord) -> bool:
+        return not record.getMessage().startswith(opening)
+
+    _HANDLER.addFilter(is_shown)
+    try:
+        yield
+    finally:
+        _HANDLER.removeFilter(is_shown)

@@ -1,4 +1,4 @@
-"""Writes results to standard output in a format that programs read."""
+"""Where results go: to the screen as tables, or to standard output in a format that programs read."""
 
 from __future__ import annotations
 
@@ -7,9 +7,13 @@ import math
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from lmrepl.views.safe import defused, printable
+
+if TYPE_CHECKING:
+    from lmrepl.views.screen import Screen
 
 FORMATS = ("table", "tsv", "csv", "jsonl")
 
@@ -25,9 +29,15 @@ class Sheet:
 
 class Output:
     def __init__(self, format: str | None, header: bool = False) -> None:
-        self.chosen = format is not None
+        self.is_chosen = format is not None or header
         self.format = format or ("table" if sys.stdout.isatty() else "tsv")
         self._header_due = header or self.format == "csv"
+
+    @cached_property
+    def screen(self) -> Screen:
+        from lmrepl.views.screen import Screen
+
+        return Screen()
 
     @property
     def is_table(self) -> bool:
@@ -36,7 +46,7 @@ class Output:
     @property
     def is_plain(self) -> bool:
         """For the commands whose results, in a pipe, are simply lines."""
-        return self.format == "tsv" and not self.chosen and not self._header_due
+        return self.format == "tsv" and not self.is_chosen
 
     def sheet(self, sheet: Sheet) -> None:
         if self.format == "jsonl":
@@ -47,7 +57,7 @@ class Output:
 
     def header(self, columns: Sequence[str]) -> None:
         if self._header_due:
-            self._header_due, self.chosen = False, True
+            self._header_due = False
             self.text(self._row(columns))
 
     def lines(self, lines: Iterable[str]) -> None:

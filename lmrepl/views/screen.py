@@ -90,9 +90,9 @@ class Screen:
         for row in cells:
             stacks = [self._draw(row[i], columns[i], width) for i, width in widths.items()]
             for depth in range(max(map(len, stacks))):
-                pieces = zip(stacks, widths.values(), strict=True)
+                sized = zip(stacks, widths.values(), strict=True)
                 lines.append(
-                    Text(" " * _GAP).join(s[depth] if depth < len(s) else Text(" " * w) for s, w in pieces)
+                    Text(" " * _GAP).join(s[depth] if depth < len(s) else Text(" " * w) for s, w in sized)
                 )
         return lines
 

@@ -54,4 +54,8 @@ def figure(value: float) -> str:
 
 
 def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def marked(word: str, unknown: bool) -> str:
+    return f"{word}?" if unknown else word

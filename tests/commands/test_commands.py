@@ -83,7 +83,7 @@ def test_an_interrupted_run_replaces_no_file(run, monkeypatch):
             raise KeyboardInterrupt
 
     run("train", "ngram", "book.txt", "-o", "m.safetensors")
-    monkeypatch.setattr(training.TrainingView, "update", interrupt)
+    monkeypatch.setattr(training.TrainingProgress, "update", interrupt)
     for _ in range(2):
         assert run("train", "lstm", "book.txt", "--epochs", 3, "-o", "m.safetensors", ok=False).status == 130
     kinds = {path.name: lmrepl.load_model(path).kind for path in Path().glob("m.*")}

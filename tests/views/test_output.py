@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 
 from lmrepl.views import style
-from lmrepl.views.columns import Numbers, tsv_rows
 from lmrepl.views.output import Carried, Output, Sheet, json_line
+from lmrepl.views.piped.fast_tsv import Numbers, tsv_rows
 from lmrepl.views.safe import printable
 from lmrepl.views.screen import Bar, Column, Screen
 

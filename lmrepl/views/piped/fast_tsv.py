@@ -53,11 +53,13 @@ def _characters(column: Numbers) -> list[Array]:
     for place in range(max(len(str(largest)), decimals + 1)):
         shorter = rest // 10
         digits = (rest - shorter * 10).astype(np.uint8) + ord("0")
-        lines.append(digits * (rest > 0) if place > decimals else digits)
+        if place > decimals:
+            digits *= rest > 0  # a leading zero becomes padding; a product is faster than a mask
+        lines.append(digits)
         if place == decimals - 1:
             lines.append(np.full(len(values), ord("."), np.uint8))
         rest = shorter
-    lines.append((whole < 0) * np.uint8(ord("-")))
+    lines.append(np.where(whole < 0, np.uint8(ord("-")), np.uint8(0)))
     if len(odd):  # nan, inf and huge numbers
         spelt = np.array([b"%.6g" % value for value in values[odd].tolist()])
         lines += [np.zeros(len(values), np.uint8) for _ in range(spelt.itemsize - len(lines))]

@@ -1,25 +1,14 @@
-"""The spread of perplexities that `filter --report` shows, as tables and as rows."""
+"""The spread of perplexities that `filter --report` shows."""
 
 from __future__ import annotations
 
 import math
-from dataclasses import asdict
 
 from lmrepl.results.scores import FilterReport, as_threshold
 from lmrepl.views import style
-from lmrepl.views.output import Sheet
 from lmrepl.views.screen import Bar, Cell, Column, Screen, faint, text
 
 _NARROWEST_WITH_EXAMPLES_BESIDE = 56
-
-
-def report_sheet(model: str, report: FilterReport) -> Sheet:
-    rows: list[list[object]] = [
-        ["bin", each.perplexity, each.share, each.lines, None, None] for each in report.histogram
-    ]
-    rows += (["quantile", q.perplexity, q.share, None, q.line, q.text] for q in report.quantiles)
-    columns = ("kind", "perplexity", "share", "lines", "line", "text")
-    return Sheet([{"model": model} | asdict(report)], columns, rows)
 
 
 def show_report(screen: Screen, model: str, report: FilterReport) -> None:

@@ -65,7 +65,7 @@ def show_counts(screen: Screen, counts: Sequence[NgramCount]) -> None:
     for index, each in enumerate(counts):
         opens_order = not index or len(each.ngram) > len(counts[index - 1].ngram)
         look = "" if each.count else style.FAINT
-        order = faint(f"{len(each.ngram)}-grams" * opens_order)
+        order = faint(f"{len(each.ngram)}-grams" if opens_order else "")
         rows.append([order, text(f"{each.count:,}", look), text(" ".join(each.ngram), look)])
     screen.table([Column(kind="label"), Column(), Column(kind="wrap")], rows)
 

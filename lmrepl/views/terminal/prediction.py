@@ -26,10 +26,10 @@ def lit_prefix(
     before = prefix[:start] if seen or not start else prefix[:start] + " "
     parts = [faint("" if only_seen else before), faint("[")]
     if context[:1] == ("<s>",):
-        parts.append(faint("<s>" + " " * bool(seen)))
+        parts.append(faint("<s> " if seen else "<s>"))
     for word in seen:
         typed = text(prefix[word.start : word.end], f"bold underline {style.BAD}" if word.unknown else "bold")
-        parts += [text(prefix[start : word.start]), typed, text("?" * word.unknown, style.BAD)]
+        parts += [text(prefix[start : word.start]), typed, text("?" if word.unknown else "", style.BAD)]
         start = word.end
     return join([*parts, faint("]"), faint("" if only_seen else prefix[end:].rstrip())])
 
@@ -99,10 +99,10 @@ def show_comparison(screen: Screen, by_model: Sequence[tuple[str, Prediction]]) 
             for (name, result), context in zip(shelf, contexts, strict=True)
         ]
         lines = []
-        for pieces in zip_longest(*panels, fillvalue=Text()):
-            for piece in pieces:
-                piece.truncate(width, overflow="ellipsis", pad=True)
-            lines.append(Text(" " * _PANEL_GAP).join(pieces))
+        for cells in zip_longest(*panels, fillvalue=Text()):
+            for cell in cells:
+                cell.truncate(width, overflow="ellipsis", pad=True)
+            lines.append(Text(" " * _PANEL_GAP).join(cells))
         screen.blank()
         screen.lines(lines)
 

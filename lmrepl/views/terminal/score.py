@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
+from rich.text import Text
+
 from lmrepl.results.scores import Score, WordScore
 from lmrepl.views import style
 from lmrepl.views.screen import Bar, Cell, Column, Screen, faint, join, text
-from lmrepl.views.tables.heat import show_heat
 
 _HOTTEST_BITS = 16
 _FACTORS_SHOWN = 3
@@ -24,14 +25,14 @@ def show_chain(screen: Screen, score: Score, reach: int | None, start: bool, fig
     show_heat(screen, [(word.word, word.bits) for word in score.words], _HOTTEST_BITS)
     screen.blank()
     rows: list[list[Cell]] = []
-    given = ["<s>"] * start
+    given = ["<s>"] if start else []
     for word in score.words:
         shown = min(_GIVEN_SHOWN if reach is None else reach, _GIVEN_SHOWN)
         hidden = len(given) > shown == _GIVEN_SHOWN
         rows.append(
             [
                 _marked(word),
-                faint("… " * hidden + " ".join(given[max(len(given) - shown, 0) :])),
+                faint(("… " if hidden else "") + " ".join(given[max(len(given) - shown, 0) :])),
                 style.probability(word.log10),
                 f"{word.bits:.1f}",
                 Bar(word.bits / 20, style.prob_colour(10**word.log10)),
@@ -40,7 +41,7 @@ def show_chain(screen: Screen, score: Score, reach: int | None, start: bool, fig
             ]
         )
         given = ["<s>"] if _is_end(word) else [*given[-_GIVEN_SHOWN:], word.word]
-    with_entropy = score.words[0].entropy is not None
+    extras = ("", "") if score.words[0].entropy is None else ("entropy", "rank")
     columns = [
         Column("word", "cut"),
         Column("given", "tail", 1),
@@ -48,7 +49,7 @@ def show_chain(screen: Screen, score: Score, reach: int | None, start: bool, fig
         Column("bits"),
         Column("", "bar", 2),
     ]
-    screen.table([*columns, Column("entropy" * with_entropy), Column("rank" * with_entropy)], rows)
+    screen.table([*columns, *map(Column, extras)], rows)
     screen.blank()
     _show_product(screen, score, figure)
 
@@ -58,7 +59,8 @@ def _show_product(screen: Screen, score: Score, figure: Figure) -> None:
     end = words[-1] if _is_end(words[-1]) else None
     factors = words[:-1] if end else words
     product = " × ".join(style.probability(word.log10) for word in factors[:_FACTORS_SHOWN])
-    product += " × …" * (len(factors) > _FACTORS_SHOWN)
+    if len(factors) > _FACTORS_SHOWN:
+        product += " × …"
     total = style.probability(sum(word.log10 for word in factors))
     rows: list[list[Cell]] = [[faint("the words"), join([f"{product} = ", text(total, "bold")])]]
     if end:
@@ -80,7 +82,9 @@ def show_side_by_side(screen: Screen, by_model: Sequence[tuple[str, Score]], fig
     for name, score in by_model:
         screen.line(text(name, f"bold {style.ACCENT}"), faint("  bits of surprisal"))
         show_heat(
-            screen, [(word.word + "?" * word.unknown, word.bits) for word in score.words], _HOTTEST_BITS
+            screen,
+            [(style.marked(word.word, word.unknown), word.bits) for word in score.words],
+            _HOTTEST_BITS,
         )
     screen.blank()
     screen.table(
@@ -106,6 +110,22 @@ def show_lines(screen: Screen, scored: Sequence[tuple[str, Score]], heading: boo
     if heading:
         rows.insert(0, [faint(name) for name in ("", "log10", "perplexity", "tokens", "unknown", "text")])
     screen.table([Column(kind="cut"), *numbers, Column(kind="cut")], rows)
+
+
+def show_heat(screen: Screen, values: Sequence[tuple[str, float]], hottest: float) -> None:
+    """A heat map of words, with each one's number beneath it so that colour is never all there is."""
+    words, numbers = Text(), Text()
+    for word, value in values:
+        above = text(word, f"#000000 on {style.heat_colour(value / hottest)}")
+        below = faint(f"{round(value, 1) + 0.0:.1f}")  # adding 0.0 turns -0.0 into 0.0
+        above.truncate(screen.width, overflow="ellipsis")
+        width = max(above.cell_len, below.cell_len)
+        if words.cell_len + width > screen.width:
+            screen.lines([words, numbers])
+            words, numbers = Text(), Text()
+        words.append(above).append(" " * (width + 1 - above.cell_len))
+        numbers.append(below).append(" " * (width + 1 - below.cell_len))
+    screen.lines([words, numbers])
 
 
 def _marked(word: WordScore) -> Cell:

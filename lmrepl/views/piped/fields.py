@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from lmrepl.results.facts import CorpusInfo, ModelInfo, Neighbour
     from lmrepl.results.prediction import Prediction
     from lmrepl.results.sample import Sample
-    from lmrepl.results.scores import Evaluation
+    from lmrepl.results.scores import Evaluation, FilterReport
 
 
 def of_objects(objects: Sequence[dict[str, Any]], columns: Sequence[str] = ()) -> Sheet:
@@ -38,13 +38,15 @@ def predictions(by_model: Sequence[tuple[str, Prediction]], with_prefix: bool) -
         }
         for name, result in by_model
     )
-    several = len(by_model) > 1
     rows = (
-        [name] * several + [result.prefix] * with_prefix + [item.word, item.prob]
+        {"model": name, "prefix": result.prefix, "word": item.word, "prob": item.prob}
         for name, result in by_model
         for item in result
     )
-    return Sheet(objects, ["model"] * several + ["prefix"] * with_prefix + ["word", "prob"], rows)
+    columns = ["prefix", "word", "prob"] if with_prefix else ["word", "prob"]
+    if len(by_model) > 1:
+        columns.insert(0, "model")
+    return Sheet(objects, columns, ([row[column] for column in columns] for row in rows))
 
 
 def completions(model: str, text: str, results: Sequence[Completion]) -> Sheet:
@@ -78,6 +80,15 @@ def evaluations(by_model: Sequence[tuple[str, Evaluation]]) -> Sheet:
             for name, result in by_model
         ]
     )
+
+
+def filter_report(model: str, report: FilterReport) -> Sheet:
+    rows: list[list[object]] = [
+        ["bin", each.perplexity, each.share, each.lines, None, None] for each in report.histogram
+    ]
+    rows += (["quantile", q.perplexity, q.share, None, q.line, q.text] for q in report.quantiles)
+    columns = ("kind", "perplexity", "share", "lines", "line", "text")
+    return Sheet([{"model": model} | asdict(report)], columns, rows)
 
 
 def neighbours(model: str, word: str, results: Sequence[Neighbour]) -> Sheet:

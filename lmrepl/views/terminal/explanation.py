@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from lmrepl.results.explanation import Explanation, Step
 from lmrepl.views import style
 from lmrepl.views.screen import Bar, Cell, Column, Screen, faint, tail, text
-from lmrepl.views.tables.heat import show_heat
-from lmrepl.views.tables.prediction import lit_prefix
+from lmrepl.views.terminal.prediction import lit_prefix
+from lmrepl.views.terminal.score import show_heat
 
 
 def show_explanation(screen: Screen, result: Explanation) -> None:
-    word = text(result.word + "?" * result.unknown, f"bold {style.ACCENT}")
+    word = text(style.marked(result.word, result.unknown), f"bold {style.ACCENT}")
     screen.line(tail(lit_prefix(result.prefix, result.words, result.context) + " " + word, 3 * screen.width))
     if result.steps:
         _show_steps(screen, result.steps)
@@ -68,5 +68,5 @@ def _show_steps(screen: Screen, steps: Sequence[Step]) -> None:
             facts.append(f"discount {step.discount:.4g}")
         if step.backoff:
             facts.append(f"back-off {step.backoff:.4g}")
-        screen.line(text(context, "bold"), faint(": " * bool(facts) + ", ".join(facts)))
+        screen.line(text(context, "bold"), faint(f": {', '.join(facts)}" if facts else ""))
         screen.line(f"{step.formula} = {step.prob:.4g}", indent=2)

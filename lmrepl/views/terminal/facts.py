@@ -63,7 +63,7 @@ def _show_history(screen: Screen, history: Sequence[Epoch]) -> None:
             f"{epoch.loss:.3f}",
             Bar(epoch.loss / highest, style.ACCENT),
             "" if epoch.valid_perplexity is None else style.figure(epoch.valid_perplexity),
-            "kept" * epoch.kept,
+            "kept" if epoch.kept else "",
         ]
         for epoch in history
     ]

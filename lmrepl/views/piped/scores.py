@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from lmrepl.results.scores import BITS_PER_LOG10, PERPLEXITY_DECIMALS, Score, ScoreBatch
-from lmrepl.views.columns import Numbers, tsv_rows
 from lmrepl.views.output import Carried, Output, Sheet
+from lmrepl.views.piped.fast_tsv import Numbers, tsv_rows
 
 _LINE_COLUMNS = ("log10", "perplexity", "tokens", "unknown", "text")
-_WORD_COLUMNS = ("line", "position", "word", "log10", "bits", "unknown")
+_WORD_COLUMNS = ("word", "log10", "bits", "unknown")
 
 
 @dataclass(frozen=True)
@@ -30,10 +30,14 @@ class ScoreRows:
         return self.output.format == "tsv" and len(self.models) == 1
 
     @property
+    def _word_columns(self) -> tuple[str, ...]:
+        return (*_WORD_COLUMNS, "entropy", "rank") if self.entropy else _WORD_COLUMNS
+
+    @property
     def columns(self) -> list[str]:
-        own = ["model"] * (len(self.models) > 1)
+        own = ["model"] if len(self.models) > 1 else []
         if self.words:
-            own += [*_WORD_COLUMNS, *("entropy", "rank") * self.entropy]
+            own += ["line", "position", *self._word_columns]
         else:
             own += _LINE_COLUMNS[:-1] if self.carried else _LINE_COLUMNS  # the text is among the carried
         return [*self.carried, *(f"lmrepl_{name}" if name in self.carried else name for name in own)]
@@ -67,15 +71,7 @@ class ScoreRows:
         for model, score in zip(self.models, scores, strict=True):
             fields = {"model": model, "line": line} | {name: getattr(score, name) for name in _LINE_COLUMNS}
             if self.words:
-                names = (
-                    "word",
-                    "start",
-                    "end",
-                    "log10",
-                    "bits",
-                    "unknown",
-                    *("entropy", "rank") * self.entropy,
-                )
+                names = ("word", "start", "end", *self._word_columns[1:])
                 fields["words"] = [{name: getattr(word, name) for name in names} for word in score.words]
             yield fields if record is None else self._named(record) | {"lmrepl": fields}
 
@@ -85,10 +81,9 @@ class ScoreRows:
     def _rows(self, line: int, scores: Sequence[Score], record: Any) -> Iterator[list[object]]:
         carried: list[object] = [*map(Carried, record[: len(self.carried)])] if self.carried else []
         for model, score in zip(self.models, scores, strict=True):
-            lead = carried + [model] * (len(self.models) > 1)
+            lead = [*carried, model] if len(self.models) > 1 else carried
             if not self.words:
                 totals = score.log10, score.perplexity, score.tokens, score.unknown
-                yield [*lead, *totals, *[score.text] * (not self.carried)]
+                yield [*lead, *totals] if self.carried else [*lead, *totals, score.text]
             for position, word in enumerate(score.words, 1):
-                extras = (word.entropy, word.rank) * self.entropy
-                yield [*lead, line, position, word.word, word.log10, word.bits, word.unknown, *extras]
+                yield [*lead, line, position, *(getattr(word, name) for name in self._word_columns)]

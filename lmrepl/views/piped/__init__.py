@@ -1,0 +1,1 @@
+"""Each result as a program reads it: JSON Lines, TSV or CSV."""

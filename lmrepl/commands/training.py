@@ -24,6 +24,7 @@ from lmrepl.commands.workspace import OpenModel, Workspace, pass_workspace
 from lmrepl.corpus.corpus import Corpus
 from lmrepl.errors import ModelFileError, OptionError, TrainingInterrupted
 from lmrepl.formats import places
+from lmrepl.models.kinds import TRAINABLE
 from lmrepl.models.ngram.options import SMOOTHINGS
 from lmrepl.views import notices
 from lmrepl.views.progress import TrainingProgress
@@ -84,7 +85,7 @@ _network_options = options.together(
 
 
 @command("train")
-@click.argument("kind", type=click.Choice(training.KINDS), metavar="KIND")
+@click.argument("kind", type=click.Choice(list(TRAINABLE)), metavar="KIND")
 @click.argument("corpus_names", nargs=-1, type=options.CORPUS, metavar="CORPUS...")
 @_result
 @click.option(

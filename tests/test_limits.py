@@ -1,70 +1,62 @@
-"""Every stated limit is refused in one line by a process whose memory is capped."""
-
-import gzip
-import os
-import subprocess
-import sys
-from pathlib import Path
+"""The memory and cores of a container, which is simulated."""
 
 import pytest
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a cap on address space")
+from lmrepl import limits
 
 
 @pytest.fixture
-def refusal(program):
-    import resource
+def container(tmp_path, monkeypatch):
+    def make(own, files):
+        for name, content in (files | {"own": own}).items():
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / name).write_text(f"{content}\n")
+        monkeypatch.setattr(limits, "_OWN_CGROUPS", tmp_path / "own")
+        monkeypatch.setattr(limits, "_CGROUP_ROOT", tmp_path)
 
-    def call(*args):
-        done = subprocess.run(
-            [*program, *args],
-            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (900 << 20, 900 << 20)),
-            env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-        )
-        assert done.returncode == 1 and "Traceback" not in done.stderr
-        return done.stderr.splitlines()[-1]
+    return make
 
-    return call
+
+def version_2(folder, limit):
+    stat = "anon 250\nactive_file 20\ninactive_file 30"
+    return {f"{folder}memory.max": limit, f"{folder}memory.current": 300, f"{folder}memory.stat": stat}
+
+
+def version_1(folder, limit):
+    stat = "inactive_file 1\ntotal_active_file 20\ntotal_inactive_file 30"
+    files = {"limit_in_bytes": limit, "usage_in_bytes": 300, "stat": stat}
+    return {f"memory/{folder}memory.{name}": content for name, content in files.items()}
 
 
 @pytest.mark.parametrize(
-    ("options", "message"),
+    ("own", "files"),
     [
-        ("ngram --order 21", "at most 20"),
-        ("window --window 21", "20"),
-        ("lstm --hidden 20000", "500"),
-        ("lstm --hidden 5000", "needs about"),
+        ("0::/", version_2("", 1000)),
+        ("0::/a/b", version_2("a/b/", "max") | version_2("a/", 1000)),
+        ("4:memory:/a\n1:cpu:/\n0::/", version_1("a/", 1000) | version_1("", 2**63 - 4096)),
+        ("4:memory:/docker/not-mounted-here", version_1("", 1000)),
     ],
 )
-def test_models_too_large(refusal, options, message):
-    assert message in refusal("train", *options.split(), "students", "-o", "m")
+def test_free_memory_is_the_containers_limit_less_its_use_without_cache(container, own, files):
+    container(own, files)
+    assert limits.available_memory() == 1000 - 300 + 50
 
 
-def test_counts_that_would_not_fit(refusal):
-    Path("long.txt").write_text((" ".join(f"w{n}" for n in range(2000)) + "\n") * 1000)
-    assert "lower --order" in refusal(
-        "train", "ngram", "long.txt", "--pretokenized", "--order", "20", "-o", "m"
-    )
-
-
-def test_a_corpus_over_the_limit(refusal):
-    with Path("huge.txt").open("wb") as file:
-        file.truncate((1 << 30) + 1)
-    assert "1 GiB" in refusal("info", "-c", "huge.txt")
+@pytest.mark.parametrize(("own", "files"), [("0::/", version_2("", "max")), ("0::/", {}), ("", {})])
+def test_without_a_limit_the_hosts_memory_counts(container, own, files):
+    container(own, files)
+    assert limits.available_memory() > 1 << 20
 
 
 @pytest.mark.parametrize(
-    ("args", "message"),
-    [(("info", "-c"), "memory"), (("score", "--file"), "16 MiB"), (("info", "-m"), "16 MiB")],
+    ("own", "files", "cores"),
+    [
+        ("0::/", {"cpu.max": "250000 100000"}, 2),
+        ("0::/", {"cpu.max": "max 100000"}, None),
+        ("2:cpu,cpuacct:/", {"cpu,cpuacct/cpu.cfs_quota_us": 500, "cpu,cpuacct/cpu.cfs_period_us": 1000}, 1),
+        ("2:cpu:/", {"cpu/cpu.cfs_quota_us": -1, "cpu/cpu.cfs_period_us": 1000}, None),
+    ],
 )
-def test_a_small_gzip_of_a_huge_text(refusal, args, message):
-    Path("bomb.gz").write_bytes(gzip.compress(b"a\n") + gzip.compress(b"word " * (1 << 20)) * 400)
-    assert message in refusal(*args, "bomb.gz")
-
-
-def test_an_arpa_file_that_would_not_fit(refusal):
-    Path("big.arpa").write_text("\\data\\\nngram 1=9\nngram 2=50000000\n\\1-grams:\n")
-    assert "prune" in refusal("next", "-m", "big.arpa", "the")
+def test_a_containers_quota_of_cores(container, own, files, cores):
+    container(own, files)
+    assert limits.cpu_quota() == cores

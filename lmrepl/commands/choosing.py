@@ -1,7 +1,5 @@
 """filter and rank."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict

@@ -1,7 +1,5 @@
 """The commands, each defined once for the shell and the REPL, and what happens when one fails."""
 
-from __future__ import annotations
-
 import errno
 import os
 import sys

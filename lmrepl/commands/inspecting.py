@@ -1,7 +1,5 @@
 """count, tokenize, similar and info."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from functools import partial

@@ -1,7 +1,5 @@
 """eval and pairs."""
 
-from __future__ import annotations
-
 from dataclasses import asdict
 
 import click

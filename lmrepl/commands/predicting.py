@@ -1,7 +1,5 @@
 """next, compare, complete and explain."""
 
-from __future__ import annotations
-
 import click
 
 from lmrepl.api.model import LanguageModel

@@ -1,7 +1,5 @@
 """write and sample."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterable
 from typing import Any

@@ -1,7 +1,5 @@
 """The REPL's own commands for its corpus and models: load, save, open and use."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import click

@@ -1,7 +1,5 @@
 """export, models and corpora."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path

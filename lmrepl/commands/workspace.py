@@ -1,7 +1,5 @@
 """The loaded corpus and the open models. In the shell it lives for one command."""
 
-from __future__ import annotations
-
 import sys
 from dataclasses import dataclass, field
 from itertools import count

@@ -1,7 +1,5 @@
 """What could come next in a half-typed line: the model's words, or commands, options, names and paths."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """:help. A test runs these examples, in this order."""
 
-from __future__ import annotations
-
 import click
 
 from lmrepl.commands.group import REPL_ONLY, SHARED, find_command, unknown_command

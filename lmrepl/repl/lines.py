@@ -1,7 +1,5 @@
 """Runs one line of the REPL."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from lmrepl.commands.group import REPL_ONLY, SHARED, find_command, reporting_errors, unknown_command

@@ -1,7 +1,5 @@
 """The REPL: at a terminal, or from a script on standard input."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterator
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """What is drawn under the prompt: the candidates with their bars, and the status bar."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from prompt_toolkit.formatted_text import StyleAndTextTuples

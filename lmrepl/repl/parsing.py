@@ -1,7 +1,5 @@
 """Cuts a REPL command's line into arguments."""
 
-from __future__ import annotations
-
 import os
 import re
 

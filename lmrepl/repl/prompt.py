@@ -1,7 +1,5 @@
 """The line editor: history, grey text, Tab, and the live panel beneath it."""
 
-from __future__ import annotations
-
 import asyncio
 import sys
 from collections.abc import Callable

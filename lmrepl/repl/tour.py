@@ -1,7 +1,5 @@
 """:tour. Every step runs real commands, in a workspace of its own."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import click

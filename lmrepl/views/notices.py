@@ -1,7 +1,5 @@
 """Standard error: notices, errors and one line of progress. Losing one never stops the work."""
 
-from __future__ import annotations
-
 import logging
 import os
 import shutil

@@ -1,7 +1,5 @@
 """The terminal: text that is never markup, and tables that fit its width without cutting a number."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Scores as JSON Lines, TSV and CSV."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any

@@ -1,7 +1,5 @@
 """Why a word got its probability."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from lmrepl.results.explanation import Explanation, Step

@@ -1,7 +1,5 @@
 """What a model or a corpus is."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 

@@ -1,7 +1,5 @@
 """The spread of perplexities that `filter --report` shows."""
 
-from __future__ import annotations
-
 import math
 
 from lmrepl.results.scores import FilterReport, as_threshold

@@ -1,7 +1,5 @@
 """Tables that measure models or lines: perplexity, minimal pairs, ranks, counts and neighbours."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from lmrepl.results.facts import Neighbour, NgramCount

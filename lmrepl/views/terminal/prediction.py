@@ -1,7 +1,5 @@
 """The next-word table, for one model or several side by side, and completions."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import zip_longest
 from math import ceil

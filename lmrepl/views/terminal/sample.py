@@ -1,7 +1,5 @@
 """Samples, coloured by probability, and shown as they grow."""
 
-from __future__ import annotations
-
 import time
 
 from rich.live import Live

@@ -1,7 +1,5 @@
 """The chain rule for a line, and short rows for many lines."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 
 from rich.text import Text

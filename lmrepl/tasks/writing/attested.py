@@ -18,11 +18,14 @@ class Attested:
         self.trie = trie
         # Where only the n-grams are known, each counts once.
         self.counts = counts or [np.ones(len(keys), np.uint8) for keys in trie.keys]
-        # The followers of context c, of k + 1 tokens, are the nodes edges[k][c] to edges[k][c + 1].
-        self._edges = [
-            np.append(0, np.cumsum(np.bincount(trie.parents(order + 1), minlength=len(contexts))))
-            for order, contexts in enumerate(trie.keys[:-1], 1)
-        ]
+        # One table of followers for all contexts: the empty one, then each order's nodes. Those of
+        # context c are `_followers[_edges[c] : _edges[c + 1]]`, and `_firsts[k]` is the first of k tokens.
+        any_token = np.delete(np.arange(trie.size), [START, END])
+        longer = range(2, trie.order + 1)
+        self._followers = np.concatenate([any_token, *(trie.words(k, slice(None)) for k in longer)], dtype=np.int32)
+        sizes = [np.bincount(trie.parents(k), minlength=len(trie.keys[k - 2])) for k in longer]
+        self._edges = np.cumsum(np.concatenate([[0, len(any_token)], *sizes]))
+        self._firsts = np.cumsum([0, 1, *map(len, sizes[:-1])])
 
     @classmethod
     def in_corpus(cls, corpus: Sentences, size: int, order: int) -> Attested:
@@ -53,18 +56,12 @@ class Attested:
 
     def choices(self, matches: Array) -> Array:
         """(n, order - 1): how many different tokens follow each row's contexts, shortest first."""
-        sizes = np.zeros((len(matches), self.trie.order - 1), np.int64)
-        for column, edges in enumerate(self._edges):
-            rows = np.flatnonzero(matches[:, column] >= 0)
-            sizes[rows, column] = edges[matches[rows, column] + 1] - edges[matches[rows, column]]
-        return sizes
+        contexts = matches[:, :-1] + self._firsts[1:]
+        return np.where(matches[:, :-1] >= 0, self._edges[contexts + 1] - self._edges[contexts], 0)
 
-    def followers(self, matches: Array, length: int) -> tuple[Array, Array]:
-        """Every token that follows each row's last `length` tokens: (m,) rows and (m,) tokens."""
-        if not length:
-            tokens = np.delete(np.arange(self.trie.size), [START, END])
-            return np.repeat(np.arange(len(matches)), len(tokens)), np.tile(tokens, len(matches))
-        contexts, edges = matches[:, length - 1], self._edges[length - 1]
-        sizes = edges[contexts + 1] - edges[contexts]
-        nodes = ranges(edges[contexts], sizes)
-        return np.repeat(np.arange(len(matches)), sizes), self.trie.words(length + 1, nodes)
+    def followers(self, matches: Array, lengths: Array) -> tuple[Array, Array]:
+        """Every token that follows each row's last `lengths`: (n,) tokens. (m,) rows and (m,) tokens."""
+        rows = np.arange(len(matches))
+        contexts = np.where(lengths > 0, matches[rows, lengths - 1] + self._firsts[lengths], 0)
+        sizes = self._edges[contexts + 1] - self._edges[contexts]
+        return np.repeat(rows, sizes), self._followers[ranges(self._edges[contexts], sizes)]

@@ -66,7 +66,7 @@ class Drafts:
     def add(self, tokens: Array, traits: Traits) -> None:
         """Writes one more token in each row."""
         rows, pairs = np.arange(len(tokens)), traits.pair[tokens]
-        self.history, self.last = np.column_stack([self.history, tokens]), tokens
+        self.history, self.last = np.column_stack([self.history, tokens.astype(np.int32)]), tokens
         self.open_marks[rows, pairs] ^= pairs != NO_PAIR
         self.stop = np.where(
             traits.stops[tokens], tokens, np.where(traits.closes[tokens], self.stop, NOTHING)

@@ -17,12 +17,13 @@ from lmrepl.tokens.characters import is_unspaced
 from lmrepl.tokens.detokeniser import Written
 
 # A sentence that is hard to find is asked for again and again, and after so many tries with less.
-_STRICT_TRIES = 3  # these also keep to the corpus's usual lengths
-_SELECTIVE_TRIES = 4  # from then on, every other try is not
-_TRIES_WITH_ALL_TARGETS = 6  # then one moves on to the next sentence, if there is one
-_TRIES_WITHOUT_COPYING = 16
-_TRIES = 22
-_TRIES_WITHOUT_A_STOP = (14, 15, 20, 21)  # the last ones without copying, and the last of all
+_REQUESTS_IN_A_RETRY = 3
+_STRICT_TRIES = 2  # these also keep to the corpus's usual lengths
+_SELECTIVE_TRIES = 3  # from then on, every other try is not
+_TRIES_WITH_ALL_TARGETS = 4  # then one moves on to the next sentence, if there is one
+_TRIES_WITHOUT_COPYING = 10
+_TRIES = 14
+_TRIES_WITHOUT_A_STOP = (9, 13)  # the last one without copying, and the last of all
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,11 @@ class Manuscript:
     def is_stuck(self) -> bool:
         return self._tries == _TRIES
 
-    def request(self) -> Request:
+    def requests(self) -> list[Request]:
+        """The next try at the next sentence. After a first failure, several go together, to save rounds."""
+        return [self._request() for _ in range(_REQUESTS_IN_A_RETRY if self._tries else 1)]
+
+    def _request(self) -> Request:
         """The next sentence, with its share of what the limits still ask for."""
         options, material, tries = self._brief.options, self._brief.material, self._tries
         opening = [] if self.sentences else self._brief.unfinished
@@ -80,7 +85,7 @@ class Manuscript:
             usual = round(self._rng.uniform(material.short, material.long)) - len(opening)
             min_tokens = max(int(min(usual, max_characters * material.word_length / 8)), 1)
         else:
-            max_tokens += 2 * (tries - _STRICT_TRIES) * material.word_length
+            max_tokens += 3 * (tries - _STRICT_TRIES) * material.word_length
         may_copy = options.allow_copies or tries >= _TRIES_WITHOUT_COPYING
         greedy, is_strict = self._brief.greedy and not tries, tries < _STRICT_TRIES
         selects = tries < _SELECTIVE_TRIES or tries % 2 == 1
@@ -105,13 +110,13 @@ class Manuscript:
         wanted = genre == "prose" or (genre == "verse" and after != ["\n"])
         return wanted and bool(self._traits.stops.any())
 
-    def consider(self, request: Request, drafts: list[list[int]]) -> None:
+    def consider(self, task: Task, drafts: list[list[int]]) -> None:
         """Takes the first draft that will do, or else counts a try."""
-        sentence = next((draft for draft in drafts if self._will_do(request, draft)), None)
+        sentence = next((draft for draft in drafts if self._will_do(task, draft)), None)
         if sentence is None:
             self._tries += 1
             return
-        self.has_copied |= request.task.may_copy and self._copies(request, sentence)
+        self.has_copied |= task.may_copy and self._copies(task, sentence)
         self.sentences.append(sentence)
         self._earlier = (self._earlier + sentence)[-MEMORY:]
         self._words += int(self._traits.words[sentence].sum())
@@ -119,11 +124,11 @@ class Manuscript:
         self._open_marks = marks_left_open(self._open_marks, sentence, self._traits)
         if self._separators[len(self.sentences) :][:1] != ["\n"]:  # speech runs on only within a stanza
             self._open_marks[:] = False
-        self._targets = tuple(target for target in self._targets if target not in request.task.targets)
+        self._targets = tuple(target for target in self._targets if target not in task.targets)
         self._tries = 0
 
-    def _will_do(self, request: Request, draft: list[int]) -> bool:
-        if not request.task.may_copy and (draft in self.sentences or self._copies(request, draft)):
+    def _will_do(self, task: Task, draft: list[int]) -> bool:
+        if not task.may_copy and (draft in self.sentences or self._copies(task, draft)):
             return False
         options = self._brief.options
         if self._to_come > 1 or not (options.min_words or options.max_chars):
@@ -133,7 +138,7 @@ class Manuscript:
         long_enough = count_words(written) >= (options.min_words or 0)
         return long_enough and len(written.text) <= (options.max_chars or math.inf)
 
-    def _copies(self, request: Request, draft: list[int]) -> bool:
+    def _copies(self, task: Task, draft: list[int]) -> bool:
         """Whether it is a whole sentence of the corpus, or has a copied run once its quotes are closed."""
         if (copies := self._brief.material.copies) is None:
             return False
@@ -141,7 +146,7 @@ class Manuscript:
         left_open = marks_left_open(self._open_marks, draft, traits)
         closers = np.flatnonzero(left_open[traits.pair] & traits.closes).tolist() if left_open.any() else []
         before = self.sentences[-1][1 - copies.length :] if self.sentences else []
-        whole = copies.is_sentence([*request.task.opening, *draft])
+        whole = copies.is_sentence([*task.opening, *draft])
         return whole or copies.has_run(before + draft + closers[::-1], traits.compound)
 
     def written(self, sentences: list[list[int]]) -> Written:

@@ -21,11 +21,11 @@ from lmrepl.tasks.writing.drafts import MEMORY, NOTHING, Drafts, Request
 from lmrepl.tasks.writing.material import Material
 from lmrepl.tokens.traits import NO_PAIR
 
-DRAFTS = 10  # of each sentence
+DRAFTS = 8  # of each sentence
 _REPLACED = 2  # of those, after each token
-_ENOUGH_FINISHED = 5
+_ENOUGH_FINISHED = 4
 # All drafts of a sentence begin with the same few tokens, or the best opening would win every time.
-_SHARED_OPENING = 3
+_SHARED_OPENING = 2
 # The chance of staying in a passage, where leaving it would be a join with the least overlap.
 _STAY = 0.6
 _LOOP_WORDS = 3  # this many tokens in a row, and the next, never come twice
@@ -99,9 +99,15 @@ class Search:
                 self._advance(drafts, tokens[rows])
         return [[ids for _, ids in sorted(each, reverse=True)] for each in finished]
 
+    @property
+    def _width(self) -> int:
+        """How many drafts each request has now."""
+        is_opening = self._task.is_strict and self._step < _SHARED_OPENING * self._material.word_length
+        return 1 if is_opening else DRAFTS
+
     def _start(self) -> Drafts:
         requests, opening = self._requests, list(self._task.opening)
-        history = np.full((len(requests), MEMORY), NOTHING)
+        history = np.full((len(requests), MEMORY), NOTHING, np.int32)
         for row, request in zip(history, requests, strict=True):
             row[max(MEMORY - len(request.earlier), 0) :] = request.earlier[-MEMORY:]
         same = np.zeros(len(requests), int)
@@ -120,14 +126,12 @@ class Search:
             owed=same,
             merit=same.astype(float),
         )
-        return drafts.take(np.repeat(drafts.request, DRAFTS))
+        return drafts.take(np.repeat(drafts.request, self._width))
 
     def _draw(self, drafts: Drafts) -> tuple[Array, Array]:
         """(n,) each draft's next token, or NOTHING if it has no way on, and the model's probability of it."""
         # A request has its own random numbers, so that its seed alone gives its text again.
-        uniforms = [self._requests[index].rng.random((DRAFTS, 2)) for index in drafts.request[::DRAFTS]]
-        if self._step < _SHARED_OPENING * self._material.word_length and self._task.is_strict:
-            uniforms = [each[np.zeros(DRAFTS, int)] for each in uniforms]
+        uniforms = [self._requests[index].rng.random((self._width, 2)) for index in drafts.request[:: self._width]]
         for_context, for_token = np.concatenate(uniforms).T
         if self._attested:
             rows, tokens, pull = self._attested_candidates(drafts, for_context)
@@ -155,12 +159,11 @@ class Search:
             shortest = 0  # any word at all may follow a prefix that the corpus has no way on from
         elif self._step < self._material.overlap:
             shortest = 1
-        for length in range(lengths.max(), shortest - 1, -1):
-            if len(asking := np.flatnonzero(lengths == length)):
-                rows, tokens = self._attested.followers(drafts.matches[asking], length)
-                found.append(self._allowed(drafts, asking[rows], tokens))
-                lengths[asking] -= 1
-                lengths[found[-1].rows] = NOTHING
+        while len(asking := np.flatnonzero(lengths >= shortest)):
+            rows, tokens = self._attested.followers(drafts.matches[asking], lengths[asking])
+            found.append(self._allowed(drafts, asking[rows], tokens))
+            lengths[asking] -= 1
+            lengths[found[-1].rows] = NOTHING
         return _merged(found)
 
     def _context_lengths(self, drafts: Drafts, uniforms: Array) -> Array:
@@ -238,17 +241,14 @@ class Search:
     def _loops(self, drafts: Drafts, rows: Array, tokens: Array) -> Array:
         """(m,) whether each token has followed its draft's last few tokens before."""
         history, length = drafts.history, _LOOP_WORDS * self._material.word_length
-        places = history.shape[1] - length
-        repeats = history[:, :places] != NOTHING  # (n, places)
-        for offset in range(length):
-            repeats &= history[:, offset : offset + places] == history[:, places + offset, None]
-        looping, place = np.nonzero(repeats)
-        size = self._predictor.model.size
-        suspects = np.flatnonzero(repeats.any(axis=1)[rows])
+        # Each earlier place of the latest token, and then only those where the ones before it match too.
+        looping, places = np.nonzero(history[:, length - 1 : -1] == drafts.last[:, None])
+        earlier = history[looping[:, None], places[:, None] + np.arange(length + 1)]  # (places, length + 1)
+        same = (earlier[:, :-1] == history[looping, -length:]).all(axis=1)
         loops = np.zeros(len(rows), bool)
-        if len(suspects):
-            seen = looping * size + history[looping, place + length]
-            loops[suspects] = np.isin(rows[suspects] * size + tokens[suspects], seen)
+        for row, token in zip(looping[same], earlier[same, -1], strict=True):
+            own = slice(*rows.searchsorted([row, row + 1]))
+            loops[own] |= tokens[own] == token
         return loops
 
     def _pairs_up(self, drafts: Drafts, rows: Array, marks: Array) -> Array:
@@ -281,7 +281,7 @@ class Search:
         return corrected
 
     def _survivors(self, drafts: Drafts, tokens: Array, going: Array) -> Array:
-        """The rows to go on with: DRAFTS for each request that has any going, its best ones twice."""
+        """Ends the step, and gives the rows to go on with: for each request, the best of those going."""
         # A draft that is on course to be too long gives way to those that are not.
         words_to_come = np.maximum(self._limit("min_words", drafts) - drafts.words, 1)
         excess = drafts.characters + 5 * words_to_come - self._limit("max_characters", drafts)
@@ -290,12 +290,13 @@ class Search:
             rows = np.flatnonzero(going & (drafts.found <= number))
             chances = target.chances(drafts, rows, tokens[rows])
             promise[rows] += _URGENCY * np.log2(np.where(drafts.found[rows] == number, chances, 0) + 1e-9)
-        promise = np.where(going, promise, -np.inf).reshape(-1, DRAFTS)
-        ranked = np.argsort(-promise, axis=1, kind="stable")  # (requests, DRAFTS)
+        promise = np.where(going, promise, -np.inf).reshape(-1, self._width)
+        ranked = np.argsort(-promise, axis=1, kind="stable")  # (requests, width)
         replaced = _REPLACED if self._task.selects else 0
-        kept = np.minimum(going.reshape(-1, DRAFTS).sum(axis=1), DRAFTS - replaced)
+        kept = np.minimum(going.reshape(ranked.shape).sum(axis=1), DRAFTS - replaced)
         live = np.flatnonzero(kept)[:, None]
-        chosen: Array = live * DRAFTS + ranked[live, np.arange(DRAFTS) % kept[live]]
+        self._step += 1
+        chosen: Array = live * ranked.shape[1] + ranked[live, np.arange(self._width) % kept[live]]
         return chosen.ravel()
 
     def _advance(self, drafts: Drafts, tokens: Array) -> None:
@@ -307,4 +308,3 @@ class Search:
             drafts.owed[reached] = len(target.ids) - len(target.head)
         drafts.add(tokens, self._traits)
         drafts.state = self._predictor.model.advance(drafts.state, tokens.astype(np.int32))
-        self._step += 1

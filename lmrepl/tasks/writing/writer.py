@@ -123,16 +123,16 @@ class Writer:
         manuscripts = [Manuscript(self._brief, seed) for seed in seeds]
         # Each round tries for one more sentence of every text that needs it.
         while unfinished := [each for each in manuscripts if not each.is_finished]:
-            by_task: dict[Task, list[tuple[Manuscript, Request]]] = defaultdict(list)
+            if any(each.is_stuck for each in unfinished):
+                raise self._cannot_write()
+            by_task: dict[Task, dict[Manuscript, list[Request]]] = defaultdict(dict)
             for manuscript in unfinished:
-                if manuscript.is_stuck:
-                    raise self._cannot_write()
-                request = manuscript.request()
-                by_task[request.task].append((manuscript, request))
-            for asked in by_task.values():
-                found = Search(self._predictor, self._material, self._draw, [r for _, r in asked]).run()
-                for (manuscript, request), drafts in zip(asked, found, strict=True):
-                    manuscript.consider(request, drafts)
+                requests = manuscript.requests()
+                by_task[requests[0].task][manuscript] = requests
+            for task, asked in by_task.items():
+                found = iter(Search(self._predictor, self._material, self._draw, [*chain(*asked.values())]).run())
+                for manuscript, requests in asked.items():
+                    manuscript.consider(task, [draft for _ in requests for draft in next(found)])
         if any(each.has_copied for each in manuscripts) and not self._options.allow_copies:
             self._say_once("The corpus is too small for anything new here, so some text is copied from it.")
         return self._samples(manuscripts)

@@ -21,9 +21,9 @@ from lmrepl.tasks.writing.drafts import MEMORY, NOTHING, Drafts, Request
 from lmrepl.tasks.writing.material import Material
 from lmrepl.tokens.traits import NO_PAIR
 
-DRAFTS = 8  # of each sentence
-_REPLACED = 2  # of those, after each token
-_ENOUGH_FINISHED = 4
+DRAFTS = 6  # of each sentence
+_REPLACED = 1  # of those, after each token
+_ENOUGH_FINISHED = 3
 # All drafts of a sentence begin with the same few tokens, or the best opening would win every time.
 _SHARED_OPENING = 2
 # The chance of staying in a passage, where leaving it would be a join with the least overlap.
@@ -35,8 +35,8 @@ _LEAST_PROBABILITY = 1e-9  # an unsmoothed model can give zero to a word that th
 
 # A draft's merit is the log2 probability of its tokens, with these corrections. They were chosen on
 # Sherlock Holmes, by reading and by the measure in benchmarks/writing.py.
-_RARITY_BONUS = 0.7  # times a word's unigram bits, or the blandest draft would win
-_MOST_MERIT = 2.5  # for one token, or a few striking passages would come up again and again
+_RARITY_BONUS = 1.0  # times a word's unigram bits, or the blandest draft would win
+_MOST_MERIT = 5.0  # for one token, or a few striking passages would come up again and again
 _JOIN_COST = 0.7  # times log2 of the overlap's count, since "of the" says little of what may follow
 _SHORT_JOIN_COST = 12.0  # for each token by which an overlap falls short
 _PUNCTUATION_COST = 5.0  # or clauses would be strung together for ever

@@ -39,7 +39,7 @@ class TextsAtHand:
 
         if self.sentences is None:
             return None
-        return CopyFinder(self.sentences, self._bundle.codec.traits.lexical)
+        return CopyFinder(self.sentences, self._bundle.codec.traits)
 
     @cached_property
     def material(self) -> Material:

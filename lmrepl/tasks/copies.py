@@ -8,21 +8,21 @@ from itertools import chain
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from lmrepl.ids import END, START, Array, Sentences
+from lmrepl.ids import Array, Sentences
+from lmrepl.tokens.traits import Traits
 
 COPY_LENGTH = 8  # a run of this many tokens counts as copied
 _BASE = np.uint64(0x9E3779B97F4A7C15)  # a hash is ids as digits in this odd base, modulo 2^64
 
 
 class CopyFinder:
-    """Holds a hash of every run of `length` tokens or words, and of every sentence's words."""
+    """Holds a hash of every run of `length` tokens or words, and of each sentence's words without its marks."""
 
-    def __init__(self, corpus: Sentences, lexical: Array, length: int = COPY_LENGTH) -> None:
-        """`lexical` is (V,) true for words: a sentence is the same one whatever its punctuation."""
-        self.length, self._lexical = length, lexical
+    def __init__(self, corpus: Sentences, traits: Traits, length: int = COPY_LENGTH) -> None:
+        self.length, self._lexical, self._compound = length, traits.lexical, traits.compound
         self._powers = _BASE ** np.arange(length - 1, -1, -1, dtype=np.uint64)
-        self._runs = np.sort(self._run_hashes(corpus.ids[(corpus.ids != START) & (corpus.ids != END)]))
-        self._word_runs = np.sort(self._run_hashes(corpus.ids[lexical[corpus.ids]]))
+        self._runs = np.sort(self._run_hashes(corpus.ids[~traits.special[corpus.ids]]))
+        self._word_runs = np.sort(self._run_hashes(corpus.ids[traits.lexical[corpus.ids]]))
         self._sentences = np.sort(self._sentence_hashes(corpus))
 
     def find(self, sentences: Sequence[Sequence[int]], prefix: Sequence[int] = ()) -> list[tuple[int, int]]:
@@ -47,10 +47,10 @@ class CopyFinder:
             merged.append((first, last))
         return merged
 
-    def has_run(self, ids: Sequence[int], compound: Array) -> bool:
+    def has_run(self, ids: Sequence[int]) -> bool:
         """Whether a reader would find a copied run: of tokens, or of words whatever their punctuation.
 
-        A word that is `compound`: (V,) may be read as two, so a run that has one counts a word sooner.
+        A compound word may be read as two, so a run that has one counts a word sooner.
         """
         tokens = np.array(ids, np.int32)
         if _among(self._runs, self._run_hashes(tokens)).any():
@@ -58,9 +58,9 @@ class CopyFinder:
         words = tokens[self._lexical[tokens]]
         if len(words) < self.length - 1:
             return False
-        if compound[words].any():
+        if self._compound[words].any():
             shorter = sliding_window_view(words, self.length - 1)
-            if self._begin_runs(self._word_runs, shorter[compound[shorter].any(axis=1)])[1].any():
+            if self._begin_runs(self._word_runs, shorter[self._compound[shorter].any(axis=1)])[1].any():
                 return True
         return bool(_among(self._word_runs, self._run_hashes(words)).any())
 

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from lmrepl.ids import Array, Sentences
+
+if TYPE_CHECKING:
+    from lmrepl.tokens.traits import Traits
 
 
 class Token(NamedTuple):
@@ -51,9 +54,13 @@ class Codec(Protocol):
     unknown_id: int | None  # None if every text has tokens
     special_ids: Sequence[int]  # all that stand for no text
     by_character: bool
+    genre: str  # of its corpus; see GENRES
 
     @property
     def vocabulary(self) -> TokenNames: ...
+
+    @property
+    def traits(self) -> Traits: ...
 
     def spell(self, id: int) -> str:
         """The token as running text usually has it."""

@@ -20,6 +20,7 @@ NO_PAIR = len(_PAIRS)
 
 @dataclass(frozen=True)
 class Traits:
+    special: Array  # (V,) bool: it stands for no text
     lexical: Array  # (V,) bool: it has a letter or a digit
     compound: Array  # (V,) bool: a reader might count it as two words, as with "half-past"
     stops: Array  # (V,) bool: a full stop, a question mark or the like
@@ -61,6 +62,7 @@ def traits_of(tokens: Sequence[str], options: TextOptions) -> Traits:
     stops = among([*STOPS, "?", "!", ELLIPSIS])
     full_stops = among([*STOPS] if options.unit == "word" else [])
     return Traits(
+        np.arange(len(tokens)) < len(MARKERS),
         lexical,
         compound,
         stops,

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from lmrepl.ids import END, START, Array, Sentences, ranges
-from lmrepl.models.base import Model, ngrams_of
+from lmrepl.ids import Array, Sentences, ranges
+from lmrepl.models.base import Model
 from lmrepl.models.ngram.counts import count_ngrams
 from lmrepl.models.ngram.search import UNSEEN
 from lmrepl.models.ngram.trie import Trie
@@ -20,9 +20,11 @@ class Attested:
         self.counts = counts or [np.ones(len(keys), np.uint8) for keys in trie.keys]
         # One table of followers for all contexts: the empty one, then each order's nodes. Those of
         # context c are `_followers[_edges[c] : _edges[c + 1]]`, and `_firsts[k]` is the first of k tokens.
-        any_token = np.delete(np.arange(trie.size), [START, END])
+        any_token = np.arange(trie.size)
         longer = range(2, trie.order + 1)
-        self._followers = np.concatenate([any_token, *(trie.words(k, slice(None)) for k in longer)], dtype=np.int32)
+        self._followers = np.concatenate(
+            [any_token, *(trie.words(k, slice(None)) for k in longer)], dtype=np.int32
+        )
         sizes = [np.bincount(trie.parents(k), minlength=len(trie.keys[k - 2])) for k in longer]
         self._edges = np.cumsum(np.concatenate([[0, len(any_token)], *sizes]))
         self._firsts = np.cumsum([0, 1, *map(len, sizes[:-1])])
@@ -36,7 +38,7 @@ class Attested:
     def in_model(cls, model: Model, order: int) -> Attested | None:
         """The n-grams that a model or its parts hold, up to `order`; None if there are only unigrams."""
         trie = Trie(model.size, [np.arange(model.size, dtype=np.int64)])
-        while trie.order < order and len(ngrams := ngrams_of(model, trie.order + 1)):
+        while trie.order < order and len(ngrams := model.ngrams(trie.order + 1)):
             trie.push(np.unique(trie.find_rows(ngrams[:, :-1]) << trie.shift | ngrams[:, -1]))
         return cls(trie) if trie.order > 1 else None
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 
 from lmrepl.ids import Array
-from lmrepl.models.base import State, select
+from lmrepl.models.base import Model, State
 from lmrepl.tasks.writing.steering import Target
 from lmrepl.tokens.traits import NO_PAIR, Traits
 
@@ -19,7 +19,7 @@ NOTHING = -1  # in place of a token, before the text began
 class Task:
     """What the sentences that are drafted together have in common."""
 
-    opening: tuple[int, ...]  # START, and what has been typed of the sentence
+    opening: tuple[int, ...]  # the start token, and what has been typed of the sentence
     targets: tuple[Target, ...]  # to contain, in this order
     may_copy: bool
     greedy: bool
@@ -48,7 +48,7 @@ class Drafts:
 
     request: Array  # (n,) its index
     history: Array  # (n, MEMORY + steps) the earlier tokens, then the draft's own
-    last: Array  # (n,) the sentence's latest token, which at first may be START
+    last: Array  # (n,) the sentence's latest token, which at first may be the start token
     matches: Array  # (n, order) see `Attested`
     state: State  # the model's
     open_marks: Array  # (n, pairs + 1)
@@ -60,8 +60,9 @@ class Drafts:
     owed: Array  # (n,) tokens that are still to come of the last of those
     merit: Array  # (n,) in bits; see `Search`
 
-    def take(self, rows: Array) -> Drafts:
-        return Drafts(*(select(getattr(self, field.name), rows) for field in fields(self)))
+    def take(self, rows: Array, model: Model) -> Drafts:
+        arrays = {name: values[rows] for name, values in vars(self).items() if name != "state"}
+        return Drafts(state=model.select(self.state, rows), **arrays)
 
     def add(self, tokens: Array, traits: Traits) -> None:
         """Writes one more token in each row."""

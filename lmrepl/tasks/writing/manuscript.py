@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lmrepl.ids import START
 from lmrepl.tasks.predictor import Predictor
 from lmrepl.tasks.writing.drafts import MEMORY, Request, Task, marks_left_open
 from lmrepl.tasks.writing.material import Material
@@ -89,7 +88,8 @@ class Manuscript:
         may_copy = options.allow_copies or tries >= _TRIES_WITHOUT_COPYING
         greedy, is_strict = self._brief.greedy and not tries, tries < _STRICT_TRIES
         selects = tries < _SELECTIVE_TRIES or tries % 2 == 1
-        task = Task((START, *opening), self._next_targets(), may_copy, greedy, selects, is_strict)
+        start = self._brief.predictor.codec.start_id
+        task = Task((start, *opening), self._next_targets(), may_copy, greedy, selects, is_strict)
         must_stop = self._ends_in_a_stop() and tries not in _TRIES_WITHOUT_A_STOP
         limits = min_tokens, max_tokens, min_words, max_characters
         return Request(task, self._rng, self._earlier, self._open_marks, *limits, must_stop)
@@ -147,7 +147,7 @@ class Manuscript:
         closers = np.flatnonzero(left_open[traits.pair] & traits.closes).tolist() if left_open.any() else []
         before = self.sentences[-1][1 - copies.length :] if self.sentences else []
         whole = copies.is_sentence([*task.opening, *draft])
-        return whole or copies.has_run(before + draft + closers[::-1], traits.compound)
+        return whole or copies.has_run(before + draft + closers[::-1])
 
     def written(self, sentences: list[list[int]]) -> Written:
         brief = self._brief

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
-from lmrepl.ids import MARKERS, Array, Sentences
-from lmrepl.models.base import Model, ngrams_of
+from lmrepl.ids import Array, Sentences
+from lmrepl.models.base import Model
 from lmrepl.tasks.copies import COPY_LENGTH, CopyFinder
 from lmrepl.tasks.writing.attested import Attested
 from lmrepl.tasks.writing.moods import Moods
-from lmrepl.tokens.text_codec import TextCodec
+from lmrepl.tokens.codec import Codec
 
 # A sentence's tokens, where there is no text to measure: fairly short, fairly long, and the longest.
 _USUAL_LENGTHS = {"prose": (7, 15, 34), "verse": (6, 8, 11), "list": (1, 4, 60)}
@@ -19,7 +19,7 @@ _CHARACTERS_IN_A_WORD = 5
 
 
 class Material:
-    def __init__(self, codec: TextCodec, model: Model, text: Sentences | None, genre: str) -> None:
+    def __init__(self, codec: Codec, model: Model, text: Sentences | None, genre: str) -> None:
         self.genre, self.traits = genre, codec.traits
         # Where characters spell out words between spaces, a limit in words takes that many more tokens.
         self.word_length = _CHARACTERS_IN_A_WORD if _spells_words(codec, text, genre) else 1
@@ -32,7 +32,7 @@ class Material:
         if text is None or _lacks_words_of(model, text):
             self.attested = Attested.in_model(model, order)
         if text is not None:
-            self.copies = CopyFinder(text, self.traits.lexical, COPY_LENGTH * self.word_length)
+            self.copies = CopyFinder(text, self.traits, COPY_LENGTH * self.word_length)
             self.attested = self.attested or Attested.in_corpus(text, model.size, order)
             lengths = np.quantile(text.lengths - 2, _LENGTH_QUANTILES[genre], method="nearest")
         if self.attested:
@@ -51,11 +51,11 @@ def _lacks_words_of(model: Model, text: Sentences) -> bool:
     lacking = np.bincount(text.ids, minlength=model.size) == 0
     if lacking.mean() < 0.1:
         return False
-    return bool(lacking[np.unique(ngrams_of(model, 2))].sum() > 0.1 * model.size)
+    return bool(lacking[np.unique(model.ngrams(2))].sum() > 0.1 * model.size)
 
 
-def _spells_words(codec: TextCodec, text: Sentences | None, genre: str) -> bool:
-    if codec.options.unit != "char":
+def _spells_words(codec: Codec, text: Sentences | None, genre: str) -> bool:
+    if not codec.by_character:
         return False
     spaces = codec.traits.words
     if text is None:
@@ -75,7 +75,7 @@ def _ends_lines(verse: Sentences | None, size: int) -> Array:
 def _rarity(text: Sentences | None, size: int) -> Array:
     """(V,) each token's bits under a unigram model."""
     # Ids run from common to rare, so without the text Zipf's law stands in for the counts.
-    zipf = 1 / np.maximum(np.arange(size), len(MARKERS))
+    zipf = 1 / np.arange(1, size + 1)
     counts = zipf if text is None else np.bincount(text.ids, minlength=size) + 0.5
     bits: Array = np.log2(counts.sum() / counts)
     return bits

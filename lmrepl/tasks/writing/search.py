@@ -13,8 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lmrepl.ids import END, START, UNKNOWN, Array
-from lmrepl.models.base import probs_of, select
+from lmrepl.ids import Array
 from lmrepl.tasks.draw import DrawOptions, draw_among
 from lmrepl.tasks.predictor import Predictor
 from lmrepl.tasks.writing.drafts import MEMORY, NOTHING, Drafts, Request
@@ -78,23 +77,24 @@ class Search:
             name: np.array([getattr(request, name) for request in requests])
             for name in ("min_tokens", "max_tokens", "min_words", "max_characters", "must_stop")
         }
+        self._model, self._end = predictor.model, predictor.codec.end_id
         self._step = 0  # tokens drafted so far
 
     def run(self) -> list[list[list[int]]]:
-        """For each request, its finished drafts without their END, best first. There may be none."""
+        """For each request, its finished drafts without the end token, best first. There may be none."""
         finished: list[list[tuple[float, list[int]]]] = [[] for _ in self._requests]
         drafts = self._start()
         while len(drafts.request):
             tokens, probs = self._draw(drafts)
             drafts.merit += self._merit_of(drafts, tokens, probs)
-            for row in np.flatnonzero(tokens == END).tolist():
+            for row in np.flatnonzero(tokens == self._end).tolist():
                 merit = float(drafts.merit[row]) / (self._step + 1)
                 finished[drafts.request[row]].append((merit, drafts.history[row, MEMORY:].tolist()))
             wanted = np.array([len(each) < _ENOUGH_FINISHED for each in finished])
             rows = self._survivors(
-                drafts, tokens, (tokens != END) & (tokens != NOTHING) & wanted[drafts.request]
+                drafts, tokens, (tokens != self._end) & (tokens != NOTHING) & wanted[drafts.request]
             )
-            drafts = drafts.take(rows)
+            drafts = drafts.take(rows, self._model)
             if len(rows):
                 self._advance(drafts, tokens[rows])
         return [[ids for _, ids in sorted(each, reverse=True)] for each in finished]
@@ -116,7 +116,7 @@ class Search:
             history=history,
             last=same + opening[-1],
             matches=self._attested.read(opening)[same] if self._attested else same,
-            state=select(self._predictor.state_after(opening), same),
+            state=self._model.select(self._predictor.state_after(opening), same),
             open_marks=np.array([request.open_marks for request in requests]),
             stop=same + NOTHING,
             first_word=same + next((token for token in opening if self._traits.lexical[token]), NOTHING),
@@ -126,12 +126,14 @@ class Search:
             owed=same,
             merit=same.astype(float),
         )
-        return drafts.take(np.repeat(drafts.request, self._width))
+        return drafts.take(np.repeat(drafts.request, self._width), self._model)
 
     def _draw(self, drafts: Drafts) -> tuple[Array, Array]:
         """(n,) each draft's next token, or NOTHING if it has no way on, and the model's probability of it."""
         # A request has its own random numbers, so that its seed alone gives its text again.
-        uniforms = [self._requests[index].rng.random((self._width, 2)) for index in drafts.request[:: self._width]]
+        uniforms = [
+            self._requests[index].rng.random((self._width, 2)) for index in drafts.request[:: self._width]
+        ]
         for_context, for_token = np.concatenate(uniforms).T
         if self._attested:
             rows, tokens, pull = self._attested_candidates(drafts, for_context)
@@ -139,9 +141,7 @@ class Search:
             rows, tokens, pull = self._likely_candidates(drafts)
         drawn, drawn_probs = np.full(len(drafts.request), NOTHING), np.ones(len(drafts.request))
         if len(rows):
-            probs = probs_of(self._predictor.model, drafts.state, rows, tokens) + np.float64(
-                _LEAST_PROBABILITY
-            )
+            probs = self._model.probs_of(drafts.state, rows, tokens) + np.float64(_LEAST_PROBABILITY)
             is_first = np.diff(rows, prepend=-1) > 0
             chosen = draw_among(
                 np.cumsum(is_first) - 1, probs * pull, for_token[rows[is_first]], self._options
@@ -183,8 +183,7 @@ class Search:
 
     def _likely_candidates(self, drafts: Drafts) -> Candidates:
         """The head of the model's own table, for where there are no n-grams."""
-        probs = self._predictor.model.predict(drafts.state)  # (n, V)
-        probs[:, UNKNOWN] = 0
+        probs = self._predictor.choices(drafts.state)  # (n, V)
         likely = probs >= probs.max(axis=1, keepdims=True) * (self._options.min_p or 0)
         for number, target in enumerate(self._task.targets):
             likely[drafts.found == number, target.head[0]] = True
@@ -199,8 +198,11 @@ class Search:
 
     def _allowed(self, drafts: Drafts, rows: Array, tokens: Array) -> Candidates:
         """The candidates that break no rule, each with its pull towards the next target."""
-        allowed = np.where(tokens == END, self._may_end(drafts)[rows], self._may_go_on(drafts)[rows])
-        allowed &= (tokens != UNKNOWN) & (tokens != START) & ~self._loops(drafts, rows, tokens)
+        is_text = ~self._traits.special[tokens]
+        allowed = np.where(
+            tokens == self._end, self._may_end(drafts)[rows], self._may_go_on(drafts)[rows] & is_text
+        )
+        allowed &= ~self._loops(drafts, rows, tokens)
         if self._material.genre == "prose":  # "Why?" said he, but never "Yes." said he
             is_over = (drafts.stop != NOTHING) & self._traits.full_stops[drafts.stop]
             allowed &= ~(is_over[rows] & self._traits.lexical[tokens])
@@ -256,7 +258,7 @@ class Search:
         traits = self._traits
         opens, closes = traits.opens[marks], traits.closes[marks]
         if self._predictor.by_character:  # a straight quote opens after a space, and closes elsewhere
-            after_space = (traits.words[drafts.last[rows]] > 0) | (drafts.last[rows] == START)
+            after_space = (traits.words[drafts.last[rows]] > 0) | traits.special[drafts.last[rows]]
             opens, closes = opens & (after_space | ~closes), closes & ~(after_space & opens)
         return np.where(drafts.open_marks[rows, traits.pair[marks]], closes, opens)
 
@@ -264,7 +266,7 @@ class Search:
         """(n,) the merit of each draft's new token. It also moves the matches on."""
         material, traits = self._material, self._traits
         is_word = traits.lexical[tokens] | (traits.words[tokens] > 0)
-        is_pause = ~is_word & ~traits.stops[tokens] & (tokens != END)
+        is_pause = ~is_word & ~traits.stops[tokens] & (tokens != self._end)
         merit = np.minimum(np.log2(probs) + _RARITY_BONUS * material.rarity[tokens] * is_word, _MOST_MERIT)
         merit -= _PUNCTUATION_COST * is_pause
         merit += _MOOD_WEIGHT * material.moods.bits(drafts.first_word, tokens)
@@ -307,4 +309,4 @@ class Search:
             drafts.found[reached] += 1
             drafts.owed[reached] = len(target.ids) - len(target.head)
         drafts.add(tokens, self._traits)
-        drafts.state = self._predictor.model.advance(drafts.state, tokens.astype(np.int32))
+        drafts.state = self._model.advance(drafts.state, tokens.astype(np.int32))

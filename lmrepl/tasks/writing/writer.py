@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from lmrepl.errors import LmreplError, OptionError
-from lmrepl.ids import END, START, UNKNOWN, Sentences
+from lmrepl.ids import Sentences
 from lmrepl.results.sample import Sample, SampleWord
 from lmrepl.tasks.draw import DrawOptions, seeds_for
 from lmrepl.tasks.predict import without_blank
@@ -67,7 +67,7 @@ class Writer:
             if not text.strip() or not tokens:
                 raise OptionError("--contains needs a word.")
             for token in tokens:
-                if token.id == UNKNOWN:
+                if token.id == self._predictor.codec.unknown_id:
                     raise self._predictor.not_in_vocabulary(token.text)
             ids = [token.id for token in (tokens[1:] if spaced else tokens)]
             if not any(typed[start : start + len(ids)] == ids for start in range(len(typed))):
@@ -130,7 +130,9 @@ class Writer:
                 requests = manuscript.requests()
                 by_task[requests[0].task][manuscript] = requests
             for task, asked in by_task.items():
-                found = iter(Search(self._predictor, self._material, self._draw, [*chain(*asked.values())]).run())
+                found = iter(
+                    Search(self._predictor, self._material, self._draw, [*chain(*asked.values())]).run()
+                )
                 for manuscript, requests in asked.items():
                     manuscript.consider(task, [draft for _ in requests for draft in next(found)])
         if any(each.has_copied for each in manuscripts) and not self._options.allow_copies:
@@ -146,9 +148,9 @@ class Writer:
 
     def _samples(self, manuscripts: list[Manuscript]) -> list[Sample]:
         """The texts, scored by the model itself."""
-        opening = self._brief.unfinished
+        opening, codec = self._brief.unfinished, self._predictor.codec
         rows = Sentences.from_rows(
-            [START, *(() if number else opening), *sentence, END]
+            [codec.start_id, *(() if number else opening), *sentence, codec.end_id]
             for each in manuscripts
             for number, sentence in enumerate(each.sentences)
         )
@@ -160,16 +162,17 @@ class Writer:
         ]
 
     def _sample(self, manuscript: Manuscript, log10s: list[float]) -> Sample:
-        """`log10s` has one for each new token, the ENDs included."""
+        """`log10s` has one for each new token, the end tokens included."""
+        end = self._predictor.codec.end_id
         sentences, ids, room = [], [], self._options.max_tokens or math.inf
         for sentence in manuscript.sentences:
             if room > 0:
                 sentences.append(sentence[: int(min(room, len(sentence)))])
-                ids += sentences[-1] if len(sentence) >= room else [*sentence, END]
+                ids += sentences[-1] if len(sentence) >= room else [*sentence, end]
                 room -= len(sentence)
         log10s = [-math.inf if math.isnan(value) else value for value in log10s[: len(ids)]]
         text, spans = manuscript.written(sentences)
-        of_words = (value for token, value in zip(ids, log10s, strict=True) if token != END)
+        of_words = (value for token, value in zip(ids, log10s, strict=True) if token != end)
         copied = None
         if copies := self._material.copies:
             may_have = manuscript.has_copied or self._options.allow_copies

@@ -131,7 +131,8 @@ def test_other_commands_answer_as_recorded(run, home):
     compare("others", "".join(transcript(run, home, line) for line in OTHERS.splitlines()))
 
 
-def test_a_script_runs_as_recorded(run, home):
-    compare(
-        "script", re.sub(r"(?s)(kept +saved).*?(?=  top )", r"\1\n", transcript(run, home, "repl", SCRIPT))
-    )
+def test_a_script_runs_as_recorded(run, home, monkeypatch):
+    monkeypatch.setenv(
+        "COLUMNS", "400"
+    )  # or the length of the home folder's path would decide where lines wrap
+    compare("script", transcript(run, home, "repl", SCRIPT))

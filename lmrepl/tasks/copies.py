@@ -16,7 +16,7 @@ _BASE = np.uint64(0x9E3779B97F4A7C15)  # a hash is ids as digits in this odd bas
 
 
 class CopyFinder:
-    """Holds a hash of every run of `length` tokens or words, and of each sentence's words without its marks."""
+    """Holds a hash of every run of `length` tokens or words, and of each sentence's words alone."""
 
     def __init__(self, corpus: Sentences, traits: Traits, length: int = COPY_LENGTH) -> None:
         self.length, self._lexical, self._compound = length, traits.lexical, traits.compound

@@ -1,7 +1,5 @@
 """The entry point."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Sequence
@@ -55,9 +53,7 @@ class _Commands(click.Group):
         """Where a command's name stands with only options before it: its own, or the default command's."""
         for at, arg in enumerate(args):
             command = self.get_command(ctx, arg)
-            if command and (
-                _only_options(args[:at], command) or _only_options(args[:at], find_command("score"))
-            ):
+            if command and any(_only_options(args[:at], each) for each in (command, find_command("score"))):
                 return at
         return None
 

@@ -25,13 +25,11 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from lmrepl.corpus.corpus import Corpus
-    from lmrepl.ids import Array, Sentences
+    from lmrepl.ids import Array
     from lmrepl.reading.files import Source
-    from lmrepl.results.completion import Completion, Suggestions
     from lmrepl.results.explanation import Explanation
     from lmrepl.results.facts import ModelInfo, Neighbour, NgramCount
-    from lmrepl.results.prediction import Prediction
-    from lmrepl.results.sample import Sample
+    from lmrepl.results.prediction import Completion, Prediction, Sample, Suggestions
     from lmrepl.results.scores import Evaluation, FilterReport, PairAccuracy, Ranked, Score
     from lmrepl.tokens.text_codec import TextCodec
 
@@ -46,72 +44,63 @@ class LanguageModel:
     """
 
     def __init__(self, bundle: Bundle, name: str | None = None) -> None:
-        self._bundle = bundle
+        self.bundle = bundle  # what its file holds
         self.name = name or bundle.model.describe().name
         self._predictors: dict[tuple[str, str], Predictor] = {}
-        self._texts = TextsAtHand(bundle, bundle.texts)
+        self.texts = TextsAtHand(bundle, bundle.texts)
 
     @classmethod
     def with_texts(cls, bundle: Bundle, texts: Mapping[str, Array], keep_text: bool) -> LanguageModel:
         """A new model with its training texts at hand, by hash. With `keep_text` its file holds them too."""
         model = cls(bundle)
-        model._texts = TextsAtHand(bundle, texts)
-        model._bundle = model._with_text(keep_text)
+        model.texts = TextsAtHand(bundle, texts)
+        model.bundle = model._with_text(keep_text)
         return model
 
     def __reduce__(self) -> tuple[type[LanguageModel], tuple[Bundle, str]]:
-        return LanguageModel, (self._bundle, self.name)
+        return LanguageModel, (self.bundle, self.name)
 
     def __repr__(self) -> str:
         return f"<LanguageModel {self.name}: {self.title}>"
 
     @property
-    def bundle(self) -> Bundle:
-        """What its file holds: the codec, the model proper, the provenance and any texts kept."""
-        return self._bundle
-
-    @property
     def codec(self) -> TextCodec:
-        return self._bundle.codec
-
-    @property
-    def texts(self) -> TextsAtHand:
-        return self._texts
+        return self.bundle.codec
 
     @property
     def corpus_names(self) -> list[str]:
         """The corpora that it was trained on."""
-        return [each.corpus for each in self._bundle.provenance]
+        return [each.corpus for each in self.bundle.provenance]
 
     @property
     def kind(self) -> str:
-        return self._bundle.model.kind
+        return self.bundle.model.kind
 
     @property
     def title(self) -> str:
-        return self._bundle.model.describe().title
+        return self.bundle.model.describe().title
 
     @property
     def reach(self) -> int | None:
         """How many earlier tokens a prediction sees; None for the whole sentence."""
-        return self._bundle.model.reach
+        return self.bundle.model.reach
 
     @property
     def corpus_at_hand(self) -> bool:
-        return bool(self._texts.ids)
+        return bool(self.texts.ids)
 
     def trained_on(self, corpus: Corpus) -> bool:
         codec = self.codec
-        return same_tokens(codec, corpus.codec) and self._trained_on(corpus.encode_for(codec))
+        return same_tokens(codec, corpus.codec) and bool(training_hash(self.bundle, corpus.encode_for(codec)))
 
     def attach(self, corpus: Corpus) -> bool:
         """Keeps the corpus at hand, to write from and to show copies and sources, if it is training text."""
         if not same_tokens(self.codec, corpus.codec):
             return False
         text = corpus.encode_for(self.codec)
-        if hash := training_hash(self._bundle, text):
-            genre = corpus.codec.genre if len(self._bundle.provenance) == 1 else None
-            self._texts = TextsAtHand(self._bundle, self._texts.ids | {hash: text.ids}, genre)
+        if hash := training_hash(self.bundle, text):
+            genre = corpus.codec.genre if len(self.bundle.provenance) == 1 else None
+            self.texts = TextsAtHand(self.bundle, self.texts.ids | {hash: text.ids}, genre)
         return hash is not None
 
     @takes_numpy_scalars
@@ -184,10 +173,10 @@ class LanguageModel:
             from lmrepl.tasks.writing.writer import Writer
 
             options = WriteOptions(sentences, max_tokens=max_words)
-            return Writer(predictor, self._texts.material, prefix, draw, options).texts(n, seed)
+            return Writer(predictor, self.texts.material, prefix, draw, options).texts(n, seed)
         from lmrepl.tasks.sample import Sampler
 
-        copies = self._texts.copies if mark_copies or novel else None
+        copies = self.texts.copies if mark_copies or novel else None
         return Sampler(
             predictor, prefix, draw, sentences=sentences, max_words=max_words, copies=copies, on_word=on_word
         ).samples(n, seed, novel)
@@ -225,7 +214,7 @@ class LanguageModel:
         draw = DrawOptions(temperature, top_k, top_p, min_p)
         words = (contains,) if isinstance(contains, str) else tuple(contains)
         options = WriteOptions(sentences, lines, paragraphs, min_words, max_chars, words, allow_copies)
-        return Writer(self.predictor(input, split), self._texts.material, text, draw, options).texts(n, seed)
+        return Writer(self.predictor(input, split), self.texts.material, text, draw, options).texts(n, seed)
 
     def write(self, text: str = "", **options: Any) -> Sample:
         """One paragraph, stanza or item. It takes the keywords of `writings`."""
@@ -254,9 +243,9 @@ class LanguageModel:
             yield from scorer.score(batch)
         scorer.finish()
 
-    def score(self, text: str, **options: object) -> Score:
+    def score(self, text: str, **options: Any) -> Score:
         """The chain rule for one line. It takes the keywords of `score_lines`."""
-        [score] = self.score_lines([text], **options)  # type: ignore[arg-type]
+        [score] = self.score_lines([text], **options)
         return score
 
     @takes_numpy_scalars
@@ -347,9 +336,9 @@ class LanguageModel:
         from lmrepl.tasks.evaluate import evaluate
 
         predictor = self.predictor(input)
-        corpus = read_as(predictor.codec, corpus, ReadOptions(split, encoding, field), predictor.raw)
-        sentences = corpus.encode_for(predictor.codec)
-        if self._trained_on(sentences):
+        corpus = read_as(self.codec, corpus, ReadOptions(split, encoding, field), predictor.raw)
+        sentences = corpus.encode_for(self.codec)
+        if training_hash(self.bundle, sentences):
             log.warning(
                 "%s is the training text of %s, so this measures its memory, not how it does on new text.",
                 corpus.name,
@@ -361,16 +350,16 @@ class LanguageModel:
         """Why the last word of `text` got its probability."""
         from lmrepl.tasks.explain import explain
 
-        return explain(self.predictor(input, split), text, self._texts.sentences)
+        return explain(self.predictor(input, split), text, self.texts.sentences)
 
     def count(self, text: str, *, input: str = "tokens", split: str = "auto") -> list[NgramCount]:
         """The text's n-grams with their training counts: up to the model's order, or all with the corpus."""
         from lmrepl.tasks.count import count_in_corpus, count_in_model
 
         predictor = self.predictor(input, split)
-        if self._texts.sentences is None:
+        if self.texts.sentences is None:
             return count_in_model(predictor, text)
-        return count_in_corpus(self._texts.sentences, predictor.align(text))
+        return count_in_corpus(self.texts.sentences, predictor.align(text))
 
     def tokenize(self, text: str, *, input: str = "tokens", split: str = "auto") -> list[list[str]]:
         """The tokens of each sentence of a line. An unknown word keeps its letters."""
@@ -378,18 +367,16 @@ class LanguageModel:
 
     def similar(self, word: str, top: int = 10) -> list[Neighbour]:
         """The nearest words among a network's embeddings."""
-        from lmrepl.tasks.similar import similar
+        from lmrepl.tasks.predict import similar
 
         return similar(self.predictor("raw"), word, top)
 
     def info(self) -> ModelInfo:
         from lmrepl.results.facts import ModelInfo
 
-        codec, model, trained_on = self.codec, self._bundle.model, self._bundle.provenance
+        codec, model, trained_on = self.codec, self.bundle.model, self.bundle.provenance
         about = model.describe()
-        limits = (
-            {"min_count": trained_on[0].min_count, "max_vocab": trained_on[0].max_vocab} if trained_on else {}
-        )
+        limits = {name: getattr(each, name) for each in trained_on[:1] for name in ("min_count", "max_vocab")}
         return ModelInfo(
             kind=model.kind,
             title=about.title,
@@ -402,7 +389,7 @@ class LanguageModel:
             blocks=about.blocks,
             history=about.history,
             notes=about.notes,
-            keeps_text=bool(self._bundle.texts),
+            keeps_text=bool(self.bundle.texts),
         )
 
     @takes_numpy_scalars
@@ -412,20 +399,20 @@ class LanguageModel:
         `keep_text` says whether the file holds the corpus at hand; by default, as `info` has it.
         """
         path = places.model_destination(name)
-        bundle = self._bundle if keep_text is None else self._with_text(keep_text)
+        bundle = self.bundle if keep_text is None else self._with_text(keep_text)
         write_bundle(bundle, path, "safetensors")
-        self._bundle = bundle
+        self.bundle = bundle
         return path
 
     def _with_text(self, keep_text: bool) -> Bundle:
         if keep_text and not self.corpus_at_hand:
             raise OptionError(f"--keep-text needs the corpus of {self.name}; name it with -c, or :load it.")
-        return replace(self._bundle, texts=self._texts.ids if keep_text else {})
+        return replace(self.bundle, texts=self.texts.ids if keep_text else {})
 
     def export(self, file: Source) -> Path:
         """Writes .arpa, .arpa.gz, .vec or .safetensors, by the file's ending."""
         path, kind = places.export_destination(file)
-        write_bundle(self._bundle, path, kind)
+        write_bundle(self.bundle, path, kind)
         return path
 
     def predictor(self, input: str, split: str = "auto") -> Predictor:
@@ -434,12 +421,9 @@ class LanguageModel:
             if input not in ("tokens", "raw"):
                 raise OptionError(f"--input is tokens or raw, not {input!r}.")
             whole = ReadOptions(split).split in ("lines", "paragraphs")
-            codec, model = self.codec, self._bundle.model
+            codec, model = self.codec, self.bundle.model
             self._predictors[input, split] = Predictor(codec, model, raw=input == "raw", whole=whole)
         return self._predictors[input, split]
-
-    def _trained_on(self, sentences: Sentences) -> bool:
-        return training_hash(self._bundle, sentences) is not None
 
 
 def load_model(name: Source, *, verify: bool = False, mapped: bool = False) -> LanguageModel:

@@ -20,7 +20,7 @@ class TextsAtHand:
     """It never changes, so what is worked out from the texts can be kept."""
 
     def __init__(self, bundle: Bundle, ids: Mapping[str, Array], genre: str | None = None) -> None:
-        self._bundle = bundle
+        self.bundle = bundle
         # In the model's ids, with markers, by the hash in each one's provenance.
         self.ids = {each.hash: ids[each.hash] for each in bundle.provenance if each.hash in ids}
         self.genre = genre or bundle.codec.genre
@@ -39,13 +39,13 @@ class TextsAtHand:
 
         if self.sentences is None:
             return None
-        return CopyFinder(self.sentences, self._bundle.codec.traits)
+        return CopyFinder(self.sentences, self.bundle.codec.traits)
 
     @cached_property
     def material(self) -> Material:
         from lmrepl.tasks.writing.material import Material
 
-        return Material(self._bundle.codec, self._bundle.model, self.sentences, self.genre)
+        return Material(self.bundle.codec, self.bundle.model, self.sentences, self.genre)
 
 
 def training_hash(bundle: Bundle, text: Sentences) -> str | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import fields
 from typing import Any, cast
 
@@ -12,7 +12,6 @@ import numpy as np
 from lmrepl.api.corpora import CorpusLike, load_corpus, read_as, same_tokens
 from lmrepl.api.model import LanguageModel
 from lmrepl.api.scalars import plain, takes_numpy_scalars
-from lmrepl.api.texts import TextsAtHand
 from lmrepl.corpus.corpus import Corpus
 from lmrepl.errors import LmreplError, OptionError, TrainingInterrupted
 from lmrepl.formats.bundle import Bundle, Provenance, hash_ids
@@ -39,9 +38,8 @@ def check_options(kind: str, **options: Any) -> Any:
     for name in given:
         if name not in cls.FLAGS:
             raise OptionError(f"--{name.replace('_', '-')} does not apply to {kind} models; leave it out.")
-    return cls.OPTIONS(
-        **{field.name: given[field.name] for field in fields(cls.OPTIONS) if field.name in given}
-    )
+    own = {field.name for field in fields(cls.OPTIONS)}
+    return cls.OPTIONS(**{name: value for name, value in given.items() if name in own})
 
 
 @takes_numpy_scalars
@@ -69,21 +67,21 @@ def train(
     if vocabulary is not None:
         codec = codec.for_text_like(corpus.codec)
     sentences = corpus.encode_for(codec)
-    provenance = resume._bundle.provenance if resume else ()
+    provenance = resume.bundle.provenance if resume else ()
     this_text = Provenance(corpus.name, hash_ids(sentences.ids), corpus.words, min_count, max_vocab)
     if all(earlier.hash != this_text.hash for earlier in provenance):
         provenance += (this_text,)
-    texts = (resume._texts.ids if resume else {}) | {this_text.hash: sentences.ids}
+    texts = (resume.texts.ids if resume else {}) | {this_text.hash: sentences.ids}
 
     def finish(model: Model) -> LanguageModel:
-        return _with_texts(Bundle(codec, model, provenance), texts, keep_text)
+        return LanguageModel.with_texts(Bundle(codec, model, provenance), texts, keep_text)
 
-    if resume and not resume._trained_on(sentences):
+    if resume and not resume.trained_on(corpus):
         advice = "--resume keeps the model's vocabulary; leave it out to learn them"
         _warn_of_unknown_words(corpus, sentences, _MUCH_OF_TRAINING_TEXT, advice)
     held_out = None if valid is None else _held_out_text(codec, valid, "--valid")
     try:
-        extras = Extras(held_out, resume._bundle.model if resume else None, on_progress)
+        extras = Extras(held_out, resume.bundle.model if resume else None, on_progress)
         return finish(class_of(kind).train(sentences, len(codec.vocabulary), settings, extras))
     except TrainingInterrupted as interrupt:
         raise TrainingInterrupted(finish(cast(Model, interrupt.model))) from None
@@ -95,17 +93,10 @@ def _corpus_and_codec(
     if isinstance(vocabulary, LanguageModel):
         if min_count != 1 or max_vocab is not None:
             raise OptionError("The vocabulary is the model's; leave out --min-count and --max-vocab.")
-        return read_as(vocabulary._bundle.codec, corpus), vocabulary._bundle.codec
+        return read_as(vocabulary.codec, corpus), vocabulary.codec
     corpus = corpus if isinstance(corpus, Corpus) else load_corpus(corpus)
     source = corpus if vocabulary is None else read_as(corpus.codec, vocabulary)
     return corpus, source.restrict(min_count, max_vocab)[0]
-
-
-def _with_texts(bundle: Bundle, texts: Mapping[str, Array], keep_text: bool) -> LanguageModel:
-    model = LanguageModel(bundle)
-    model._texts = TextsAtHand(bundle, texts)
-    model._bundle = model._with_text(keep_text)
-    return model
 
 
 def _held_out_text(codec: TextCodec, source: CorpusLike, flag: str) -> Sentences:
@@ -135,7 +126,7 @@ def odd_ones_out(models: Sequence[LanguageModel]) -> list[LanguageModel]:
             one.vocabulary == other.vocabulary or set(one.vocabulary.words) == set(other.vocabulary.words)
         )
 
-    codecs = [model._bundle.codec for model in models]
+    codecs = [model.codec for model in models]
     usual = max(codecs, key=lambda codec: sum(comparable(codec, other) for other in codecs))
     return [model for model, codec in zip(models, codecs, strict=True) if not comparable(usual, codec)]
 
@@ -168,20 +159,20 @@ def mix(
             )
         weights = fit_weights(parts, _held_out_text(codec, held_out, "--tune"))
     weights = [1 / len(parts)] * len(parts) if weights is None else [plain(weight) for weight in weights]
-    provenance = tuple(dict.fromkeys(each for model in models for each in model._bundle.provenance))
+    provenance = tuple(dict.fromkeys(each for model in models for each in model.bundle.provenance))
     if keep_text is None:
-        keep_text = all(model._bundle.texts for model in models)
+        keep_text = all(model.bundle.texts for model in models)
     mixture = Mixture(parts, weights, [model.name for model in models])
-    return _with_texts(Bundle(codec, mixture, provenance), texts, keep_text)
+    return LanguageModel.with_texts(Bundle(codec, mixture, provenance), texts, keep_text)
 
 
 def joint_codec(models: Sequence[LanguageModel]) -> tuple[TextCodec, list[Array]]:
     """What their mixture reads with, and for each model (V,) the words' ids in it."""
     from lmrepl.tokens.joining import join_codecs
 
-    if len({model._bundle.codec.options.unit for model in models}) > 1:
+    if len({model.codec.options.unit for model in models}) > 1:
         raise LmreplError("Models of words and of characters cannot be mixed; train all with one --unit.")
-    return join_codecs([model._bundle.codec for model in models])
+    return join_codecs([model.codec for model in models])
 
 
 def _over_one_vocabulary(models: Sequence[LanguageModel]) -> tuple[TextCodec, list[Model], dict[str, Array]]:
@@ -192,7 +183,7 @@ def _over_one_vocabulary(models: Sequence[LanguageModel]) -> tuple[TextCodec, li
     parts: list[Model] = []
     texts: dict[str, Array] = {}
     for model, ids in zip(models, own_ids, strict=True):
-        part, own_texts = model._bundle.model, model._texts.ids
+        part, own_texts = model.bundle.model, model.texts.ids
         if not np.array_equal(ids, np.arange(part.size)):
             part = widened = Widened(part, ids)
             own_texts = {hash: widened.outer_ids[text] for hash, text in own_texts.items()}

@@ -7,13 +7,9 @@ from typing import TypeVar
 
 import click
 
-from lmrepl.api.streaming import open_filter
 from lmrepl.commands import options
 from lmrepl.commands.group import command
-from lmrepl.commands.models import (
-    ModelChoice,
-    find_model,
-)
+from lmrepl.commands.models import ModelChoice, find_model
 from lmrepl.commands.text import Text, asks_about_text
 from lmrepl.errors import OptionError
 from lmrepl.reading.stream import LineStream, RecordStream
@@ -63,7 +59,7 @@ def filter_lines(
     within = Limits(**limits)
     stream = text.stream()
     model = choice.one(default=False)
-    line_filter = open_filter(model, within, unknown, **text.reading)
+    line_filter = LineFilter(model.predictor(**text.reading), within, unknown)
     if report:
         _report(output, model.name, line_filter, stream.texts(text.field))
         return
@@ -82,7 +78,7 @@ def filter_lines(
 def _report(output: Output, model: str, line_filter: LineFilter, batches: Iterable[list[str]]) -> None:
     report = line_filter.report(_showing_progress(batches, line_filter))
     if output.is_table:
-        from lmrepl.views.terminal.filter_report import show_report
+        from lmrepl.views.terminal.measures import show_report
 
         show_report(output.screen, model, report)
         return
@@ -133,9 +129,8 @@ def rank(
         objects = [{"model": model.name} | asdict(each) for each in ranked]
         output.sheet(fields.of_objects(objects, ("bits", "line", "text")))
     elif text.field:
-        _pass_on(
-            stream, preamble + "".join(records[each.line - 1].removesuffix("\n") + "\n" for each in ranked)
-        )
+        in_order = (records[each.line - 1].removesuffix("\n") + "\n" for each in ranked)
+        _pass_on(stream, preamble + "".join(in_order))
     else:
         output.text("".join(each.text + "\n" for each in ranked))
 

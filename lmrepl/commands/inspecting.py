@@ -11,11 +11,7 @@ from lmrepl.api.model import LanguageModel
 from lmrepl.api.training import train
 from lmrepl.commands import corpus, options
 from lmrepl.commands.group import command
-from lmrepl.commands.models import (
-    ModelChoice,
-    chooses_models,
-    with_choice,
-)
+from lmrepl.commands.models import ModelChoice, chooses_models, with_choice
 from lmrepl.commands.text import Text, asks_about_text
 from lmrepl.corpus.corpus import Corpus
 from lmrepl.results.facts import NgramCount

@@ -8,11 +8,7 @@ from lmrepl.api.corpora import read_as
 from lmrepl.api.model import LanguageModel
 from lmrepl.commands import corpus, options
 from lmrepl.commands.group import command
-from lmrepl.commands.models import (
-    ModelChoice,
-    chooses_models,
-    warn_if_not_comparable,
-)
+from lmrepl.commands.models import ModelChoice, chooses_models, warn_if_not_comparable
 from lmrepl.commands.workspace import Workspace
 from lmrepl.corpus.corpus import Corpus
 from lmrepl.errors import OptionError
@@ -69,9 +65,8 @@ def _loaded_text(workspace: Workspace, model: LanguageModel) -> Corpus:
     assert loaded is not None
     loaded = corpus.reread(loaded, loaded.request.read_as(model), workspace.confirm, announce=False)
     if loaded.held_out is None:
-        notices.notice(
-            f"Measuring on all of {loaded.whole.name}; :load --holdout 0.1 keeps a test share back."
-        )
+        name = loaded.whole.name
+        notices.notice(f"Measuring on all of {name}; :load --holdout 0.1 keeps a test share back.")
         return loaded.whole
     if model.trained_on(loaded.whole):
         notices.warning(

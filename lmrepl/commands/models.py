@@ -36,10 +36,9 @@ class ModelChoice:
             return [train("ngram", corpus.load(self.request, self.workspace.confirm).training)]
         if not default:
             raise OptionError("Name a model with -m, or a corpus to train one on with -c.")
-        notices.notice(
-            f"Using the default model, a 3-gram of {corpus.DEFAULT_CORPUS}; -m or -c names another."
-        )
-        return [train("ngram", corpus.DEFAULT_CORPUS)]
+        name = corpus.DEFAULT_CORPUS
+        notices.notice(f"Using the default model, a 3-gram of {name}; -m or -c names another.")
+        return [train("ngram", name)]
 
     def one(self, default: bool = True) -> LanguageModel:
         if len(self.names) > 1:

@@ -149,9 +149,7 @@ READING_FLAGS = Flags(
     click.option("--field", metavar="NAME", help="The field of JSON Lines or CSV that holds the text."),
 )
 typing = click.option(
-    "--input",
-    type=click.Choice(["tokens", "raw"]),
-    help="raw fits ordinary typing to a pretokenized model.",
+    "--input", type=click.Choice(["tokens", "raw"]), help="raw fits ordinary typing to a pretokenized model."
 )
 file = click.option(
     "--file", type=FILE, help="Read lines from this file, which may be compressed; - is stdin."

@@ -3,14 +3,12 @@
 import click
 
 from lmrepl.api.model import LanguageModel
-from lmrepl.api.streaming import watched
 from lmrepl.commands import options
 from lmrepl.commands.group import command
-from lmrepl.commands.models import (
-    ModelChoice,
-)
+from lmrepl.commands.models import ModelChoice
 from lmrepl.commands.text import Text, asks_about_text
 from lmrepl.commands.workspace import Workspace, pass_workspace
+from lmrepl.tasks.unknown import watched
 from lmrepl.views.output import Output
 from lmrepl.views.piped import fields
 
@@ -28,7 +26,7 @@ def next_words(choice: ModelChoice, text: Text, output: Output, top: int) -> Non
     models = choice.all()
     # A table marks unknown words itself, but not the way to read them better.
     if not (output.is_table and text.reading["input"] == "raw"):
-        prefixes = watched(models[0], prefixes, **text.reading)
+        prefixes = watched(models[0].predictor(**text.reading), prefixes)
     answered = False
     for prefix in prefixes:
         _show_next(output, models, prefix, top, text.reading, labelled=text.is_stream)
@@ -103,7 +101,7 @@ def explain(choice: ModelChoice, text: Text, output: Output) -> None:
     """Show why the last word got its probability."""
     lines = text.lines()
     model = choice.one()
-    for line in watched(model, lines, **text.reading):
+    for line in watched(model.predictor(**text.reading), lines):
         if text.is_stream and not line.strip():
             continue
         explanation = model.explain(line, **text.reading)

@@ -7,14 +7,12 @@ from typing import Any
 import click
 
 from lmrepl.api.model import LanguageModel
-from lmrepl.api.streaming import watched
 from lmrepl.commands import options
 from lmrepl.commands.group import command
-from lmrepl.commands.models import (
-    ModelChoice,
-)
+from lmrepl.commands.models import ModelChoice
 from lmrepl.commands.text import Text, asks_about_text
-from lmrepl.results.sample import Sample
+from lmrepl.results.prediction import Sample
+from lmrepl.tasks.unknown import watched
 from lmrepl.views import notices
 from lmrepl.views.output import Output
 from lmrepl.views.piped import fields
@@ -92,7 +90,7 @@ def sample(choice: ModelChoice, text: Text, output: Output, readable: bool | Non
     model = choice.one()
     by_default = readable is None and choice.workspace.interactive
     settings["readable"] = bool(readable) or by_default
-    for prefix in watched(model, prefixes, **text.reading):
+    for prefix in watched(model.predictor(**text.reading), prefixes):
         if output.is_table:
             _show_samples(output, model, prefix, settings | text.reading)
         else:

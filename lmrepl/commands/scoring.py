@@ -8,17 +8,13 @@ from typing import Any
 import click
 
 from lmrepl.api.model import LanguageModel
-from lmrepl.api.streaming import open_scorer
 from lmrepl.commands import options
 from lmrepl.commands.group import command
-from lmrepl.commands.models import (
-    ModelChoice,
-    warn_if_not_comparable,
-)
+from lmrepl.commands.models import ModelChoice, warn_if_not_comparable
 from lmrepl.commands.text import Text, asks_about_text
 from lmrepl.reading.stream import LineStream, RecordStream
 from lmrepl.results.scores import ScoreBatch, as_threshold
-from lmrepl.tasks.score import ScoreOptions
+from lmrepl.tasks.score import ScoreOptions, Scorer
 from lmrepl.views import style
 from lmrepl.views.output import Output
 from lmrepl.views.piped.scores import ScoreRows
@@ -67,9 +63,8 @@ def score(
     settings = ScoreOptions(
         not no_start, not no_end, by_word, align=align or "tokens", entropy=entropy, unknown=unknown
     )
-    scorers = [
-        open_scorer(model, replace(settings, spans=not rows.is_bulk), **text.reading) for model in models
-    ]
+    settings = replace(settings, spans=not rows.is_bulk)
+    scorers = [Scorer(model.predictor(**text.reading), settings) for model in models]
 
     progress, first = ScoringProgress(rows.models, show_progress=not sys.stdout.isatty()), 1
     for lines, records in batches:

@@ -103,9 +103,8 @@ def use(workspace: Workspace, name: str) -> None:
     """Make an open model the current one."""
     models = workspace.models
     if name not in models:
-        advice = (
-            f"use :open {name}" if name in places.saved_models() else f"the open ones are {', '.join(models)}"
-        )
+        is_saved = name in places.saved_models()
+        advice = f"use :open {name}" if is_saved else f"the open ones are {', '.join(models)}"
         raise LmreplError(f"No open model is named {name}; {advice}.")
     workspace.current = models[name].model
     _announce("Using", models[name].model)
@@ -113,6 +112,5 @@ def use(workspace: Workspace, name: str) -> None:
 
 def _announce(verb: str, model: LanguageModel) -> None:
     info = model.info()
-    notices.notice(
-        f"{verb} {model.name} ({info.title}){f', trained on {info.corpus}' if info.corpus else ''}."
-    )
+    trained = f", trained on {info.corpus}" if info.corpus else ""
+    notices.notice(f"{verb} {model.name} ({info.title}){trained}.")

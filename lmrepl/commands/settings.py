@@ -1,7 +1,5 @@
 """set: options that last until the REPL ends."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -30,9 +30,8 @@ def is_ending() -> bool:
 @contextmanager
 def ending_in_order() -> Iterator[None]:
     """SIGTERM and SIGHUP interrupt the block as Ctrl-C does, and end the process once it has unwound."""
-    caught = [
-        number for number in _ENDING_SIGNALS if signal.getsignal(number) == signal.SIG_DFL
-    ]  # not nohup's
+    # One that is ignored, as under nohup, stays so.
+    caught = [number for number in _ENDING_SIGNALS if signal.getsignal(number) == signal.SIG_DFL]
     try:
         for number in caught:
             signal.signal(number, _end)

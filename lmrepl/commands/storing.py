@@ -8,10 +8,7 @@ import click
 
 from lmrepl.commands import corpus, options
 from lmrepl.commands.group import command
-from lmrepl.commands.models import (
-    ModelChoice,
-    chooses_models,
-)
+from lmrepl.commands.models import ModelChoice, chooses_models
 from lmrepl.commands.workspace import Workspace, pass_workspace
 from lmrepl.corpus import catalogue
 from lmrepl.errors import LmreplError, OptionError
@@ -34,9 +31,8 @@ def input_paths(choice: ModelChoice, *sources: str | None) -> list[Path]:
 def report_saved(path: Path, with_text: bool = False) -> None:
     size = path.stat().st_size
     shown = f"{size / 1e6:,.1f} MB" if size >= 1e5 else f"{size / 1e3:.0f} kB"
-    notices.notice(
-        f"Saved {path} ({shown}{', with the text of its corpus' if with_text else ''})", wrap=False
-    )
+    kept = ", with the text of its corpus" if with_text else ""
+    notices.notice(f"Saved {path} ({shown}{kept})", wrap=False)
 
 
 @command("export")
@@ -62,9 +58,8 @@ def models(workspace: Workspace, output: Output) -> None:
         trained = f", on {about.corpus}" if about.corpus else ""
         unsaved = "" if opened.unsaved_seconds is None else " (not saved)"
         listed.append({"name": name, "status": status, "about": about.title + trained + unsaved})
-    listed += [
-        {"name": name, "status": "saved", "about": str(path)} for name, path in places.saved_models().items()
-    ]
+    for name, path in places.saved_models().items():
+        listed.append({"name": name, "status": "saved", "about": str(path)})
     if not listed:
         notices.notice("No model is saved yet; `train KIND CORPUS -o NAME` saves one.")
     elif output.is_table:

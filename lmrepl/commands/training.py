@@ -11,11 +11,7 @@ from lmrepl.api.model import LanguageModel
 from lmrepl.commands import corpus, options, signals
 from lmrepl.commands.corpus import CorpusRequest, with_request
 from lmrepl.commands.group import command
-from lmrepl.commands.models import (
-    ModelChoice,
-    find_model,
-    with_choice,
-)
+from lmrepl.commands.models import ModelChoice, find_model, with_choice
 from lmrepl.commands.rescue import rescue, rescue_costly_models
 from lmrepl.commands.storing import input_paths, report_saved
 from lmrepl.commands.workspace import OpenModel, Workspace, pass_workspace
@@ -106,10 +102,7 @@ def train(
     kind: str,
     target: str | None,
     name: str | None,
-    min_count: int,
-    max_vocab: int | None,
     vocabulary: str | None,
-    keep_text: bool,
     valid: str | None,
     resume: str | None,
     **settings: Any,
@@ -119,6 +112,7 @@ def train(
     In the REPL, -o may be left out, and CORPUS is by default the loaded one, or else the last one trained
     on. Ctrl-C stops a network's training and keeps the best model so far.
     """
+    given = {name: settings.pop(name) for name in ("min_count", "max_vocab", "keep_text")}
     training.check_options(kind, valid=valid, resume=resume, **settings)
     if not request.sources and workspace.corpus is None:
         raise OptionError("Name a corpus to train on: a file, a folder, or one that `corpora` lists.")
@@ -128,23 +122,13 @@ def train(
     words = None if vocabulary is None else _model_or_corpus(workspace, vocabulary)
     text = _training_text(workspace, request, earlier, words if isinstance(words, LanguageModel) else earlier)
     held_out = None if valid is None else read_as(text.codec, valid, request.read_options)
+    given |= {"vocabulary": words, "valid": held_out, "resume": earlier}
 
     view, watch = TrainingProgress(), notices.Stopwatch()
     with signals.interruptible_once():
         try:
             with notices.working("Training..."):
-                model = training.train(
-                    kind,
-                    text,
-                    min_count=min_count,
-                    max_vocab=max_vocab,
-                    vocabulary=words,
-                    keep_text=keep_text,
-                    valid=held_out,
-                    resume=earlier,
-                    on_progress=view.update,
-                    **settings,
-                )
+                model = training.train(kind, text, **settings, **given, on_progress=view.update)
                 signals.hold()
         except TrainingInterrupted as interrupt:
             best, partial = cast(LanguageModel, interrupt.model), path and places.partial_path(path)
@@ -208,11 +192,9 @@ def mix(
     models = choice.all() if choice.names else []
     watch = notices.Stopwatch()
     with notices.working("Mixing..."):
-        text = (
-            read_as(training.joint_codec(models)[0], tune, choice.request.read_options)
-            if tune and models
-            else None
-        )
+        text = None
+        if tune and models:
+            text = read_as(training.joint_codec(models)[0], tune, choice.request.read_options)
         mixture = training.mix(models, weights=given, tune=text, keep_text=keep_text or None)
     seconds = watch.seconds
     with signals.uninterrupted():

@@ -68,9 +68,8 @@ class Workspace:
         self.models = {each.model.name: each for each in self.models.values()}
 
     def costly_unsaved(self) -> list[str]:
-        return [
-            name for name, each in self.models.items() if (each.unsaved_seconds or 0) >= LONG_TRAINING_SECONDS
-        ]
+        seconds = {name: each.unsaved_seconds or 0 for name, each in self.models.items()}
+        return [name for name in seconds if seconds[name] >= LONG_TRAINING_SECONDS]
 
 
 pass_workspace = click.make_pass_decorator(Workspace, ensure=True)

@@ -9,13 +9,13 @@ from typing import TypeVar
 import numpy as np
 
 from lmrepl.ids import MARKERS, Array, Sentences
-from lmrepl.tokens.bulk.encoding import ChunkTable, SpacedTable
+from lmrepl.tokens.bulk.tables import ChunkTable, SpacedTable
 from lmrepl.tokens.counting import commonest_first, count_ids, earliest_first
 from lmrepl.tokens.markers import MARKER_OF
 from lmrepl.tokens.options import TextOptions
 from lmrepl.tokens.spelling import Spellings, learn_spellings
 from lmrepl.tokens.text_codec import TextCodec
-from lmrepl.tokens.tokeniser import ChunkReader, written_form
+from lmrepl.tokens.tokeniser import ChunkReader, spelling_of
 from lmrepl.tokens.vocabulary import Vocabulary
 
 _Key = TypeVar("_Key")
@@ -66,7 +66,7 @@ class Builder:
 
         spellings = Spellings()
         if not options.pretokenized:
-            written = list(starmap(written_form, pairs))
+            written = list(starmap(spelling_of, pairs))
             spellings = learn_spellings(text, written, types, words, options).take(chosen)
         codec = TextCodec(options, Vocabulary(list(map(words.__getitem__, chosen))), spellings, genre)
         return codec, Sentences(places[types][text.ids], text.bounds)

@@ -1,7 +1,5 @@
 """Everything that a model file holds."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 

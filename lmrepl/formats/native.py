@@ -1,7 +1,5 @@
 """The model file: safetensors, with one JSON document in its metadata. See docs/file-format.md."""
 
-from __future__ import annotations
-
 import json
 import mmap
 import os

@@ -1,7 +1,5 @@
 """Where a model's name leads, and whether it is safe to write there."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 from contextlib import suppress

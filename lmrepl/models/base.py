@@ -88,6 +88,8 @@ class Model(ABC):
 
     def read(self, state: State, ids: Array) -> State:
         """A one-row state after it has read a whole run of ids. ids: (T,)"""
+        if self.reach is not None:
+            ids = ids[max(len(ids) - self.reach, 0) :]
         for token in ids.reshape(-1, 1):
             state = self.advance(state, token)
         return state
@@ -153,18 +155,6 @@ class Extras(NamedTuple):
     on_progress: Callable[[Progress], None] | None = None
 
 
-def select(state: State, rows: Array) -> State:
-    return tuple(select(part, rows) for part in state) if isinstance(state, tuple) else state[rows]
-
-
-def probs_of(model: Model, state: State, rows: Array, words: Array) -> Array:
-    return model.probs_of(state, rows, words)
-
-
-def ngrams_of(model: Model, order: int) -> Array:
-    return model.ngrams(order)
-
-
 @runtime_checkable
 class HasEmbeddings(Protocol):
     @property
@@ -205,9 +195,8 @@ def checked(arrays: Mapping[str, Array], name: str, kinds: str, shape: tuple[int
     array = arrays.get(name)
     if array is None:
         raise ModelFileError(f"the array {name} is missing")
-    fits = array.ndim == len(shape) and all(
-        want in (None, got) for want, got in zip(shape, array.shape, strict=True)
-    )
+    sizes = zip(shape, array.shape, strict=True)
+    fits = array.ndim == len(shape) and all(want in (None, got) for want, got in sizes)
     if not fits or array.dtype.kind not in kinds:
         raise ModelFileError(f"the array {name} has the wrong shape or type")
     return array

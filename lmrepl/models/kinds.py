@@ -4,8 +4,6 @@ A kind's record is its class: its formulas, its options, its trainer and, for a 
 and memory estimate. A class is imported on first use, so that a query pays only for its own kind.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from importlib import import_module
 from typing import Any

@@ -94,9 +94,8 @@ class Mixture(Model):
     def explain(self, context: Array, word: int) -> Account:
         probs = part_probs(self.parts, Sentences.from_rows([[*context, word]]))[:, -1:]
         weights = self._weights_among(~np.isnan(probs))[:, 0].tolist()
-        return Account(
-            parts=tuple(zip(self.names, weights, np.nan_to_num(probs[:, 0]).tolist(), strict=True))
-        )
+        own = np.nan_to_num(probs[:, 0]).tolist()
+        return Account(parts=tuple(zip(self.names, weights, own, strict=True)))
 
     def pack(self) -> tuple[Spec, dict[str, Array]]:
         packed = [kinds.pack(part, f"{index}.") for index, part in enumerate(self.parts)]

@@ -44,17 +44,12 @@ class Widened(Model):
         return self.inner.shorten(state)
 
     def predict(self, state: State) -> Array:
-        return self._widen(self.inner.predict(state))
+        probs: Array = self.inner.predict(state).take(self.inner_ids, axis=1) * self._shares
+        return probs
 
     def probs_of(self, state: State, rows: Array, words: Array) -> Array:
         probs: Array = self.inner.probs_of(state, rows, self.inner_ids[words]) * self._shares[words]
         return probs
-
-    def distributions(self, sentences: Sentences) -> Iterator[tuple[Array, Array]]:
-        for positions, probs in self.inner.distributions(
-            Sentences(self._narrow(sentences.ids), sentences.bounds)
-        ):
-            yield positions, self._widen(probs)
 
     def log_probs(self, sentences: Sentences) -> Array:
         scores = self.inner.log_probs(Sentences(self._narrow(sentences.ids), sentences.bounds))
@@ -67,11 +62,6 @@ class Widened(Model):
 
     def _narrow(self, ids: Array) -> Array:
         return np.where(ids == NO_START, NO_START, self.inner_ids[ids])
-
-    def _widen(self, probs: Array) -> Array:
-        """(n, the inner model's V) -> (n, V)"""
-        widened: Array = probs.take(self.inner_ids, axis=1) * self._shares
-        return widened
 
     @cached_property
     def outer_ids(self) -> Array:

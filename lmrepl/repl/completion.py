@@ -119,8 +119,7 @@ def _paths(typed: str) -> list[str]:
     try:
         with os.scandir(Path(folder).expanduser()) as entries:
             fitting = (e for e in entries if e.name.startswith(name) and (name or not e.name.startswith(".")))
-            return sorted(
-                folder + e.name + (os.sep if e.is_dir() else "") for e in islice(fitting, _MOST_CHOICES)
-            )
+            listed = islice(fitting, _MOST_CHOICES)
+            return sorted(folder + entry.name + (os.sep if entry.is_dir() else "") for entry in listed)
     except (OSError, RuntimeError, ValueError):
         return []

@@ -9,10 +9,7 @@ import click
 from lmrepl._version import __version__
 from lmrepl.commands import corpus, signals
 from lmrepl.commands.group import command
-from lmrepl.commands.models import (
-    ModelChoice,
-    chooses_models,
-)
+from lmrepl.commands.models import ModelChoice, chooses_models
 from lmrepl.commands.rescue import rescue_costly_models
 from lmrepl.commands.session import adopt, refuse_stdin
 from lmrepl.commands.text import stdin_is_terminal

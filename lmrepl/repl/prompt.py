@@ -135,9 +135,8 @@ class Prompt:
         cycling = self._buffer.complete_state
         line = (cycling.original_document if cycling else self._buffer.document).text_before_cursor
         taken = cycling.complete_index if cycling else None
-        return self._encodable(
-            panel.draw_choices(self.offer(line).choices, taken, self._width, self._ascii_only)
-        )
+        choices = self.offer(line).choices
+        return self._encodable(panel.draw_choices(choices, taken, self._width, self._ascii_only))
 
     def _status(self) -> StyleAndTextTuples:
         return self._encodable([("class:status", panel.status_line(*self._names, self._width))])

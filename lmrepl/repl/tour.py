@@ -91,9 +91,8 @@ def give_tour(run: Callable[[Workspace, str], int], interactive: bool) -> None:
         if interactive and number < len(STEPS) and not _go_on(screen):
             break
     screen.blank()
-    screen.line(
-        "That was the tour; your own models are as you left them. Try ", text(":load", "bold"), " on a book."
-    )
+    load = text(":load", "bold")
+    screen.line("That was the tour; your own models are as you left them. Try ", load, " on a book.")
 
 
 def _go_on(screen: Screen) -> bool:
@@ -107,9 +106,6 @@ def _go_on(screen: Screen) -> bool:
         keys.add(key)(lambda event: event.app.exit(result=True))
     for key in ("q", "Q", "escape", "c-c", "c-d"):
         keys.add(key)(lambda event: event.app.exit(result=False))
-    question = FormattedTextControl(
-        [(style.FAINT, "  Press a key to go on, or q to stop.")], show_cursor=False
-    )
-    return bool(
-        Application(Layout(Window(question, height=1)), key_bindings=keys, erase_when_done=True).run()
-    )
+    question = "  Press a key to go on, or q to stop."
+    window = Window(FormattedTextControl([(style.FAINT, question)], show_cursor=False), height=1)
+    return bool(Application(Layout(window), key_bindings=keys, erase_when_done=True).run())

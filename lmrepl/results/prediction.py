@@ -1,4 +1,4 @@
-"""Next words and completions."""
+"""Next words, completions and generated text."""
 
 from __future__ import annotations
 
@@ -51,3 +51,50 @@ class Prediction(Sequence[NextWord]):
     def __getitem__(self, index: slice) -> tuple[NextWord, ...]: ...
     def __getitem__(self, index: int | slice) -> NextWord | tuple[NextWord, ...]:
         return self.next[index]
+
+
+@dataclass(frozen=True)
+class Completion:
+    text: str  # the whole line
+    log10: float  # of the words added, the half-typed one included
+
+
+@dataclass(frozen=True)
+class Candidate:
+    word: str
+    prob: float
+    text: str  # the whole line, once this word is taken
+
+
+@dataclass(frozen=True)
+class Suggestions:
+    """What an input method shows for the line so far."""
+
+    candidates: tuple[Candidate, ...]
+    half_typed: str
+    unknown: tuple[tuple[int, int], ...]  # spans of the line
+
+
+@dataclass(frozen=True)
+class SampleWord:
+    start: int
+    end: int
+    log10: float
+
+
+@dataclass(frozen=True)
+class Sample:
+    text: str  # the prefix included
+    new_tokens: tuple[str, ...]  # with a </s> for each sentence that ended
+    log10: float  # of the new tokens, at temperature 1
+    seed: int  # gives this sample again
+    words: tuple[SampleWord, ...]  # where the new words are in `text`
+    copied: tuple[tuple[int, int], ...] | None  # spans copied from the corpus; None if it is not at hand
+
+    @property
+    def lines(self) -> list[str]:
+        """The text, cut where a line end was written. One in the prefix is only white space."""
+        start = self.words[0].start if self.words else len(self.text)
+        typed = len(self.text[:start].rstrip())
+        first, *rest = self.text[typed:].split("\n")
+        return [self.text[:typed] + first, *rest]

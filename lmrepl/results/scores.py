@@ -1,7 +1,5 @@
 """Scores of lines, corpora and minimal pairs."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -69,9 +67,8 @@ class WordColumns:
     def records(self) -> list[WordScore]:
         starts, ends = (repeat(0), repeat(0)) if self.spans is None else self.spans.T.tolist()
         extras = [column.tolist() for column in (self.entropy, self.rank) if column is not None]
-        return list(
-            map(WordScore, self.word, starts, ends, self.log10.tolist(), self.unknown.tolist(), *extras)
-        )
+        scores = self.log10.tolist(), self.unknown.tolist()
+        return list(map(WordScore, self.word, starts, ends, *scores, *extras))
 
 
 @dataclass(frozen=True)
@@ -92,9 +89,8 @@ class ScoreBatch:
         return perplexities
 
     def __iter__(self) -> Iterator[Score]:
-        totals = zip(
-            self.lines, self.log10.tolist(), self.tokens.tolist(), self.unknown.tolist(), strict=True
-        )
+        columns = self.log10.tolist(), self.tokens.tolist(), self.unknown.tolist()
+        totals = zip(self.lines, *columns, strict=True)
         words = self.words.records() if self.words else []
         bounds = self.words.bounds.tolist() if self.words else [0] * (len(self.lines) + 1)
         for index, total in enumerate(totals):

@@ -1,7 +1,5 @@
 """Compares lines by their scores: ranking, and minimal pairs."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
@@ -43,9 +41,8 @@ def rank(
     seen = 0
     for batch in batches(lines):
         with np.errstate(invalid="ignore"):
-            own, *other = (
-                -s.log10 * BITS_PER_LOG10 / s.tokens for s in (each.score(batch) for each in scorers)
-            )
+            scores = [scorer.score(batch) for scorer in scorers]
+            own, *other = (-each.log10 * BITS_PER_LOG10 / each.tokens for each in scores)
             bits = own - sum(other)
         rows = np.sort(np.argsort(bits, kind="stable")[: top or None]).tolist()
         ranked += (Ranked(batch[row], seen + row + 1, float(bits[row])) for row in rows)

@@ -1,13 +1,11 @@
 """Goes on with a half-typed line: the next word for an input method, or phrases by beam search."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from lmrepl.errors import OptionError
 from lmrepl.ids import Array
 from lmrepl.models.base import State
-from lmrepl.results.completion import Candidate, Completion, Suggestions
+from lmrepl.results.prediction import Candidate, Completion, Suggestions
 from lmrepl.tasks.predictor import Predictor, likeliest
 
 MAX_COMPLETIONS = 200
@@ -57,9 +55,8 @@ def suggest(predictor: Predictor, text: str, top: int) -> Suggestions:
     typed = len(text) - len(line.half_typed)
     tokens = (token for sentence in predictor.align(text) for token in sentence)
     unknown_id = predictor.codec.unknown_id
-    unknown = tuple(
-        (token.start, token.end) for token in tokens if token.id == unknown_id and token.start < typed
-    )
+    finished = (token for token in tokens if token.start < typed)
+    unknown = tuple((token.start, token.end) for token in finished if token.id == unknown_id)
     return Suggestions(candidates, line.half_typed, unknown)
 
 

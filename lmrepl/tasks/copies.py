@@ -1,6 +1,4 @@
-"""Finds what a text has copied from a corpus: long runs of tokens, and whole sentences."""
-
-from __future__ import annotations
+"""Finds runs of tokens in a corpus, and what a text has copied from it: long runs, and whole sentences."""
 
 from collections.abc import Sequence
 from itertools import chain
@@ -30,9 +28,8 @@ class CopyFinder:
 
         The first sentence goes on from `prefix`. None of them has markers.
         """
-        starts = np.flatnonzero(
-            _among(self._runs, self._run_hashes(np.array([*chain(*sentences)], np.int32)))
-        )
+        hashes = self._run_hashes(np.array([*chain(*sentences)], np.int32))
+        starts = np.flatnonzero(_among(self._runs, hashes))
         found = [(start, start + self.length - 1) for start in starts.tolist()]
         first = 0
         for sentence in sentences:
@@ -100,3 +97,11 @@ def _among(known: Array, hashes: Array) -> Array:
     """`known` is sorted."""
     found: Array = known.searchsorted(hashes, "right") > known.searchsorted(hashes)
     return found
+
+
+def occurrences(corpus: Sentences, ids: Sequence[int]) -> Array:
+    """The positions at which the run `ids` begins."""
+    starts = np.flatnonzero(corpus.ids[: max(len(corpus.ids) - len(ids) + 1, 0)] == ids[0])
+    for offset in range(1, len(ids)):
+        starts = starts[corpus.ids[starts + offset] == ids[offset]]
+    return starts

@@ -1,7 +1,5 @@
 """Counts n-grams: those of a text, or all of a corpus."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import numpy as np
@@ -12,7 +10,7 @@ from lmrepl.ids import Sentences
 from lmrepl.limits import MAX_CONTEXT
 from lmrepl.models.ngram.counts import count_ngrams
 from lmrepl.results.facts import CorpusInfo, NgramCount, OrderInfo
-from lmrepl.tasks.occurrences import occurrences
+from lmrepl.tasks.copies import occurrences
 from lmrepl.tasks.predictor import Predictor, likeliest
 from lmrepl.tokens.codec import Token
 
@@ -55,9 +53,8 @@ def survey(corpus: Corpus) -> CorpusInfo:
     codec, vocabulary = corpus.codec, corpus.codec.vocabulary
     counted = count_ngrams(corpus.sentences, len(vocabulary), _SURVEYED_ORDERS)
     orders = []
-    for order, (counts, at_start) in enumerate(
-        zip(counted.counts, counted.starts_sentence(), strict=True), 1
-    ):
+    by_order = zip(counted.counts, counted.starts_sentence(), strict=True)
+    for order, (counts, at_start) in enumerate(by_order, 1):
         of_words = np.where(counted.trie.words(order, slice(None)) == codec.end_id, 0, counts)
         of_words[at_start] = 0
         if order == 1:

@@ -1,7 +1,5 @@
 """Draws one word from each row of a table of probabilities."""
 
-from __future__ import annotations
-
 import math
 import random
 from dataclasses import dataclass

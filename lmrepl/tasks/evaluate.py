@@ -1,17 +1,16 @@
 """A corpus's pooled perplexity, and how well the model would guess its words."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import cache
 
 import numpy as np
 
 from lmrepl.corpus.corpus import Corpus
+from lmrepl.errors import require_choice
 from lmrepl.ids import Array, Sentences
 from lmrepl.results.scores import Evaluation, perplexity
 from lmrepl.tasks.predictor import Predictor, ranks
-from lmrepl.tasks.unknown import UnknownWatch, check_charge, penalise
+from lmrepl.tasks.unknown import CHARGES, UnknownWatch, penalise
 
 _BATCH_POSITIONS = 1 << 18
 _SUGGESTIONS = 3
@@ -21,7 +20,7 @@ def evaluate(
     predictor: Predictor, corpus: Corpus, sentences: Sentences, accuracy: bool, charge: str
 ) -> Evaluation:
     """`sentences` is the corpus in the model's ids. `charge` is "model" or "penalty", for unknown words."""
-    check_charge(charge)
+    require_choice("--unknown", charge, CHARGES)
     total = known = 0.0
     unknown = 0
     cuts = np.flatnonzero(np.diff(sentences.starts // _BATCH_POSITIONS)) + 1
@@ -79,9 +78,8 @@ def _with_accuracy(
                 typed += 1
                 fitting = ids_beginning(word[:typed])
                 theirs = table[fitting]
-                ahead = np.count_nonzero(
-                    (theirs > table[target]) | ((theirs == table[target]) & (fitting < target))
-                )
+                wins_tie = (theirs == table[target]) & (fitting < target)
+                ahead = np.count_nonzero((theirs > table[target]) | wins_tie)
             saved += len(word) - typed
     typed_in_full = ids != end
     typed_in_full[sentences.starts] = False

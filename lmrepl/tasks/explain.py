@@ -1,13 +1,11 @@
 """Why the last word of a text got its probability."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from lmrepl.errors import OptionError
 from lmrepl.ids import Sentences
 from lmrepl.results.explanation import Explanation, Influence, Part, Source, Step
-from lmrepl.tasks.occurrences import occurrences
+from lmrepl.tasks.copies import occurrences
 from lmrepl.tasks.predictor import Predictor, Prefix
 
 _MOST_INFLUENCES = 100  # the cost grows with their square

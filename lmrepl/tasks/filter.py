@@ -1,7 +1,5 @@
 """Keeps the lines that are within limits, or the best share of them."""
 
-from __future__ import annotations
-
 import logging
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -93,9 +91,8 @@ def _printed_as(perplexities: Array, limit: float) -> Array:
         value = float(perplexities[row])
         # TSV has fixed decimals, but six digits from 1e12 up; CSV has eight digits.
         in_tsv = np.round(value, PERPLEXITY_DECIMALS) if value < 1e12 else float(f"{value:.6g}")
-        in_json = math.isclose(
-            value, limit, rel_tol=1e-14
-        )  # Python's power and NumPy's differ in the last bit
+        # Python's power and NumPy's differ in the last bit.
+        in_json = math.isclose(value, limit, rel_tol=1e-14)
         same[row] = in_json or limit in (in_tsv, float(f"{value:.8g}"), float(as_threshold(value)))
     return same
 
@@ -119,9 +116,8 @@ def _best_share(scored: Iterable[ScoredLines], share: Fraction) -> Iterator[tupl
             ties += len(tied)
             yield best, lines
     if wanted:
-        message = (
-            f"Threshold: perplexity {as_threshold(threshold)}, for the best {wanted:,} of {spool.count:,}."
-        )
+        shown = as_threshold(threshold)
+        message = f"Threshold: perplexity {shown}, for the best {wanted:,} of {spool.count:,}."
         if ties > places_for_ties:
             message += f" {ties:,} lines tie there, and the best include the first {places_for_ties:,}."
         log.info("%s", message)

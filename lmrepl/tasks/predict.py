@@ -1,9 +1,12 @@
-"""The next-word table."""
+"""Tables of words: the likeliest next ones, and the nearest among a network's embeddings."""
 
 import logging
 
 import numpy as np
 
+from lmrepl.errors import OptionError
+from lmrepl.models.base import embeddings_of
+from lmrepl.results.facts import Neighbour
 from lmrepl.results.prediction import NextWord, Prediction
 from lmrepl.tasks.predictor import Predictor, entropy_bits, likeliest
 
@@ -49,3 +52,17 @@ def next_words(predictor: Predictor, text: str, top: int) -> Prediction:
         counted_context=counted_context,
         context_count=context_count,
     )
+
+
+def similar(predictor: Predictor, word: str, top: int) -> list[Neighbour]:
+    vectors = embeddings_of(predictor.model)  # (V, width)
+    tokens, words = predictor.prefix(word.strip()).tokens, predictor.vocabulary.words
+    if len(tokens) != 1:
+        raise OptionError(f"similar takes one word, and the model reads that as {len(tokens)} tokens.")
+    if (own := tokens[0].id) == predictor.codec.unknown_id:
+        raise predictor.not_in_vocabulary(tokens[0].text)
+    norms = np.maximum(np.linalg.norm(vectors, axis=1), 1e-12)
+    cosines = np.clip(vectors @ vectors[own] / (norms * norms[own]), -1, 1).astype(np.float64)
+    closeness = cosines + 2  # above zero, as `likeliest` needs
+    closeness[[*predictor.codec.special_ids, own]] = 0
+    return [Neighbour(words[i], float(cosines[i])) for i in likeliest(closeness, top).tolist()]

@@ -1,7 +1,5 @@
 """A codec and a model together: from typed text to the model's state."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -11,8 +9,7 @@ from lmrepl.errors import LmreplError, OptionError
 from lmrepl.ids import Array, Sentences
 from lmrepl.models.base import Model, State
 from lmrepl.results.prediction import PrefixWord
-from lmrepl.tokens.codec import Token
-from lmrepl.tokens.text_codec import TextCodec
+from lmrepl.tokens.codec import Codec, Token
 
 # A model that sees all of a prefix must read all of it. So its states are kept this many tokens before
 # the end, near which the next prefix will most likely differ.
@@ -30,13 +27,11 @@ class Prefix(NamedTuple):
 class Predictor:
     """`raw` is --input raw, and `whole` keeps a line as one sentence."""
 
-    def __init__(self, codec: TextCodec, model: Model, *, raw: bool = False, whole: bool = False) -> None:
+    def __init__(self, codec: Codec, model: Model, *, raw: bool = False, whole: bool = False) -> None:
         self.codec, self.model, self.raw, self.whole = codec, model, raw, whole
         self.vocabulary, self.by_character = codec.vocabulary, codec.by_character
-        self._last_read: tuple[list[int], dict[int, State]] = (
-            [],
-            {},
-        )  # ids, and states by how many were read
+        # The last prefix's ids, and states by how many of them were read.
+        self._last_read: tuple[list[int], dict[int, State]] = [], {}
 
     def align(self, line: str) -> list[list[Token]]:
         return self.codec.align(line, raw=self.raw, whole=self.whole)
@@ -98,9 +93,8 @@ class Predictor:
         from difflib import get_close_matches
 
         commonest = enumerate(self.vocabulary.words[:50_000])
-        close = get_close_matches(
-            word, [each for id, each in commonest if id not in self.codec.special_ids], 1
-        )
+        words = [each for id, each in commonest if id not in self.codec.special_ids]
+        close = get_close_matches(word, words, 1)
         advice = f'did you mean "{close[0]}"?' if close else "try a commoner word."
         return LmreplError(f'"{word}" is not in the vocabulary; {advice}')
 

@@ -1,19 +1,18 @@
 """Continues a prefix by drawing one word after another."""
 
-from __future__ import annotations
-
 import logging
 import math
 import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 import numpy as np
 
 from lmrepl.errors import OptionError
 from lmrepl.ids import Array
 from lmrepl.models.base import State
-from lmrepl.results.sample import Sample, SampleWord
+from lmrepl.results.prediction import Sample, SampleWord
 from lmrepl.tasks.copies import COPY_LENGTH, CopyFinder
 from lmrepl.tasks.draw import DrawOptions, draw, seeds_for
 from lmrepl.tasks.predict import without_blank
@@ -67,7 +66,7 @@ class Sampler:
         self._sentences, self._model, self._end = sentences, predictor.model, predictor.codec.end_id
         longest = _SENTENCE_CHARACTERS if predictor.by_character else _SENTENCE_WORDS
         self._max_words = max_words or sentences * longest
-        self._said: set[str] = set()
+        self._say_once = cache(log.info)
 
     def samples(self, n: int, seed: int | None, novel: bool) -> Iterator[Sample]:
         """Sample i has the seed `seed + i`."""
@@ -103,9 +102,8 @@ class Sampler:
         opening = not self._prefix.tokens
         # Each round writes one more sentence of every draft that needs it.
         while active:
-            self._write_sentence(
-                active, self._model.select(state, np.zeros(len(active), int)), opening, watched
-            )
+            states = self._model.select(state, np.zeros(len(active), int))
+            self._write_sentence(active, states, opening, watched)
             active = [draft for draft in active if draft.ended < self._sentences and self._has_room(draft)]
             state, opening = self._model.start(1), True
         return [self._finish(draft, close=True) for draft in drafts]
@@ -169,8 +167,3 @@ class Sampler:
             words=tuple(SampleWord(*span, log10) for span, log10 in zip(spans, log10s, strict=True)),
             copied=copied,
         )
-
-    def _say_once(self, notice: str) -> None:
-        if notice not in self._said:
-            self._said.add(notice)
-            log.info(notice)

@@ -1,18 +1,16 @@
 """The chain rule: a line's log probability is the sum of its words', each given those before it."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from lmrepl.errors import OptionError
+from lmrepl.errors import OptionError, require_choice
 from lmrepl.ids import NO_START, Array, Sentences
 from lmrepl.results.scores import ScoreBatch
 from lmrepl.tasks.predictor import Predictor
-from lmrepl.tasks.unknown import UnknownWatch, check_charge, penalise
+from lmrepl.tasks.unknown import CHARGES, UnknownWatch, penalise
 from lmrepl.tasks.words import word_columns
 
 log = logging.getLogger("lmrepl")
@@ -29,7 +27,7 @@ class ScoreOptions:
     unknown: str = "model"  # or "penalty"
 
     def __post_init__(self) -> None:
-        check_charge(self.unknown)
+        require_choice("--unknown", self.unknown, CHARGES)
         if self.align not in ("tokens", "spaces"):
             raise OptionError("--align must be tokens or spaces.")
 

@@ -1,7 +1,5 @@
 """Holds scored lines on disk, for choices that depend on the whole of a stream."""
 
-from __future__ import annotations
-
 import pickle
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,7 +1,5 @@
 """How perplexity is spread over many lines: quantiles and a histogram, to choose a threshold by."""
 
-from __future__ import annotations
-
 import math
 from fractions import Fraction
 

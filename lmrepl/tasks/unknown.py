@@ -2,19 +2,17 @@
 
 import logging
 import math
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from lmrepl.errors import OptionError
 from lmrepl.ids import Array
+from lmrepl.tasks.predict import without_blank
 from lmrepl.tasks.predictor import Predictor
 
 log = logging.getLogger("lmrepl")
 
-
-def check_charge(unknown: str) -> None:
-    if unknown not in ("model", "penalty"):
-        raise OptionError(f"--unknown is model or penalty, not {unknown!r}.")
+CHARGES = ("model", "penalty")
 
 
 def penalise(predictor: Predictor, log10: Array, is_unknown: Array) -> None:
@@ -39,10 +37,6 @@ class UnknownWatch:
         if self._words >= 200:  # enough to judge a stream that may never end
             self.judge()
 
-    def add_text(self, text: str) -> None:
-        ids = [token.id for sentence in self._predictor.align(text) for token in sentence]
-        self.add(int(self._predictor.is_unknown(np.array(ids)).sum()), len(ids))
-
     def judge(self) -> None:
         if self._warned or self._unknown * 5 <= self._words:
             return
@@ -54,3 +48,13 @@ class UnknownWatch:
         else:
             cause = "the model's corpus is small, or in another language or style"
         log.warning("%s", f"Unknown words: {self._unknown:,} of {self._words:,}. Likely cause: {cause}.")
+
+
+def watched(predictor: Predictor, texts: Iterable[str]) -> Iterator[str]:
+    """Passes the texts on, and warns once if much of them is unknown to the model."""
+    watch = UnknownWatch(predictor)
+    for text in texts:
+        yield text
+        ids = [token.id for sentence in predictor.align(without_blank(text)) for token in sentence]
+        watch.add(int(predictor.is_unknown(np.array(ids)).sum()), len(ids))
+    watch.judge()

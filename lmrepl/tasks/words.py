@@ -1,7 +1,5 @@
 """Joins the scores of tokens to the words as they were typed."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from itertools import compress

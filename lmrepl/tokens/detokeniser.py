@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from lmrepl.tokens.characters import CLOSERS, DASH, ELLIPSIS, PAIRS, SPACE, is_unspaced
-from lmrepl.tokens.codec import Written as Written
+from lmrepl.tokens.codec import Written
 from lmrepl.tokens.spelling import capitalise
 
 _NO_SPACE_BEFORE = frozenset((*CLOSERS, *".,;:!?%/°।॥،؛؟۔", DASH, ELLIPSIS))

@@ -21,7 +21,7 @@ from lmrepl.tokens.tokeniser import ChunkReader, read_characters, read_words
 from lmrepl.tokens.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
-    from lmrepl.tokens.bulk.encoding import ChunkTable, SpacedTable
+    from lmrepl.tokens.bulk.tables import ChunkTable, SpacedTable
     from lmrepl.tokens.traits import Traits
 
 
@@ -116,7 +116,7 @@ class TextCodec:
     def encode_lines(
         self, lines: Sequence[str], *, raw: bool = False, whole: bool = False
     ) -> tuple[Sentences, Array]:
-        from lmrepl.tokens.bulk.encoding import ChunkTable, SpacedTable  # one query starts faster without
+        from lmrepl.tokens.bulk.tables import ChunkTable, SpacedTable  # one query starts faster without
 
         read = self.reader(raw)
         # A table is taken out while in use, so neither a thread nor Ctrl-C can leave it half-changed.

@@ -227,7 +227,7 @@ def _clusters(word: str) -> list[str]:
     return [word[match.start() : match.end()] for match in re.finditer(f"(?s).{MARK}*", shape(word))]
 
 
-def written_form(token: str, surface: str) -> str:
+def spelling_of(token: str, surface: str) -> str:
     """How a sample should show a token that was typed as `surface`."""
     if surface == token or (surface.isascii() and surface.lower() == token):  # nearly every word
         return surface

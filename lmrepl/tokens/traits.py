@@ -1,7 +1,5 @@
 """What each token does in running text, as arrays by id, for writing many sentences at once."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Words and their ids, kept as one block of UTF-8 so that a large model opens at once."""
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from functools import cached_property

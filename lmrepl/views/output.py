@@ -69,9 +69,8 @@ class Output:
 
     def _row(self, row: Sequence[object]) -> str:
         if self.format == "tsv":
-            return (
-                "\t".join(printable(cell) if isinstance(cell, str) else _number(cell) for cell in row) + "\n"
-            )
+            cells = (printable(cell) if isinstance(cell, str) else _number(cell) for cell in row)
+            return "\t".join(cells) + "\n"
         return ",".join(_quoted(cell) if isinstance(cell, str) else _number(cell) for cell in row) + "\n"
 
 
@@ -80,9 +79,8 @@ class Carried(str):
 
 
 def _quoted(cell: str) -> str:
-    if not (
-        isinstance(cell, Carried) and cell.lstrip("+-").replace(".", "", 1).replace(",", "", 1).isdigit()
-    ):
+    digits = cell.lstrip("+-").replace(".", "", 1).replace(",", "", 1)
+    if not (isinstance(cell, Carried) and digits.isdigit()):
         cell = defused(cell)
     if not cell.isprintable():  # quotes make line ends and tabs safe; nothing makes an escape safe
         cell = "".join(char if char in "\t\r\n" else printable(char) for char in cell)

@@ -89,9 +89,8 @@ class Screen:
             stacks = [self._draw(row[i], columns[i], width) for i, width in widths.items()]
             for depth in range(max(map(len, stacks))):
                 sized = zip(stacks, widths.values(), strict=True)
-                lines.append(
-                    Text(" " * _GAP).join(s[depth] if depth < len(s) else Text(" " * w) for s, w in sized)
-                )
+                parts = (stack[depth] if depth < len(stack) else Text(" " * width) for stack, width in sized)
+                lines.append(Text(" " * _GAP).join(parts))
         return lines
 
     def _draw(self, cell: Text | Bar, column: Column, width: int) -> list[Text]:

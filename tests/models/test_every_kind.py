@@ -52,7 +52,7 @@ def test_table_and_scorer_agree(any_model, text):
 
 @pytest.mark.parametrize("start_id", [START, NO_START])
 def test_stepping_agrees_with_bulk(any_model, start_id):
-    model, rng = any_model._bundle.model, np.random.default_rng(0)
+    model, rng = any_model.bundle.model, np.random.default_rng(0)
     rows = np.column_stack([np.full(40, start_id), rng.choice([0, 3, 4, 5, 6, 7], (40, 6)), np.full(40, END)])
     bulk = np.nan_to_num(10 ** model.log_probs(Sentences.from_rows(rows.tolist())).reshape(rows.shape))
     state, order = model.start(40, start_id), np.arange(40)
@@ -66,7 +66,7 @@ def test_stepping_agrees_with_bulk(any_model, start_id):
 
 @pytest.mark.parametrize("start_id", [START, NO_START])
 def test_every_way_to_a_probability_agrees_even_past_an_end(any_model, start_id):
-    model, ids = any_model._bundle.model, np.array([start_id, 3, 4, END, 5, 0, 6], np.int32)
+    model, ids = any_model.bundle.model, np.array([start_id, 3, 4, END, 5, 0, 6], np.int32)
     text = Sentences.from_rows([ids])
     bulk = np.nan_to_num(10 ** model.log_probs(text))
     tables = {at: row for batch in model.distributions(text) for at, row in zip(*batch, strict=True)}

@@ -42,7 +42,7 @@ def test_suggestions_narrow_and_mark_unknown_words(ngram):
 
 def test_typing_reads_only_the_new_word(small_model, monkeypatch):
     model = lmrepl.load_model(small_model("lstm").save("m"))
-    network, calls = model._bundle.model, []
+    network, calls = model.bundle.model, []
     read = network.read
     monkeypatch.setattr(network, "read", lambda state, ids: calls.extend(ids) or read(state, ids))
     model.next_words("the cat sat on")

@@ -30,7 +30,7 @@ def test_capitals_change_nothing(options, unknown):
         lmrepl.train("ngram", lmrepl.corpus_from_text(each, **options))
         for each in (text, capitals(text, unknown))
     )
-    assert large._bundle.codec.vocabulary == small._bundle.codec.vocabulary
+    assert large.bundle.codec.vocabulary == small.bundle.codec.vocabulary
     assert sum(each.prob for each in large.next_words("a", top=0)) == pytest.approx(1)
     for input in ("tokens", "raw"):
         for line in LINES:

@@ -63,9 +63,8 @@ def blocks(lines: ArpaLines, order: int, size: int) -> Iterator[Block]:
             text = re.sub(rb"(?m)^[ \t\f]+$", b"", text)
         codes = padded(text)
         fields = _Fields(codes, *runs((codes != ord(" ")) & (codes != ord("\t")) & (codes != ord("\n"))))
-        stops = fields.starts.searchsorted(
-            np.flatnonzero(codes == 10)
-        )  # (lines,) fields up to each one's end
+        line_ends = np.flatnonzero(codes == ord("\n"))
+        stops = fields.starts.searchsorted(line_ends)  # (lines,) fields up to each one's end
         widths = np.diff(stops, prepend=0)
         if not len(filled := np.flatnonzero(widths)):
             continue
@@ -75,9 +74,8 @@ def blocks(lines: ArpaLines, order: int, size: int) -> Iterator[Block]:
             widths[filled],
         )
         if len(wrong := np.flatnonzero((widths <= order) | (widths > order + 2))):
-            cause = (
-                f"expected a log probability, {order} word{'s' * (order > 1)} and perhaps a back-off weight"
-            )
+            words = "1 word" if order == 1 else f"{order} words"
+            cause = f"expected a log probability, {words} and perhaps a back-off weight"
             raise lines.broken(f"{cause} (is the file cut short?)", numbers[wrong[0]])
         if read + len(filled) > size:
             raise lines.broken(
@@ -89,9 +87,8 @@ def blocks(lines: ArpaLines, order: int, size: int) -> Iterator[Block]:
         weighted, backoffs = widths == order + 2, np.zeros(len(filled), np.float32)
         weights = fields.take(firsts[weighted] + order + 1)
         backoffs[weighted] = _logs(lines, weights, numbers[weighted], _LARGEST_BACKOFF)
-        yield Block(
-            numbers, log_probs, backoffs, fields.take((firsts[:, None] + np.arange(1, order + 1)).ravel())
-        )
+        word_fields = firsts[:, None] + np.arange(1, order + 1)  # (n, order)
+        yield Block(numbers, log_probs, backoffs, fields.take(word_fields.ravel()))
     if read < size:
         shortfall = f"the {order}-grams stop at {read:,} of the header's {size:,}"
         if lines.at_end():

@@ -1,7 +1,5 @@
 """An ARPA file as runs of entries between its headings, with line numbers for messages."""
 
-from __future__ import annotations
-
 import codecs
 import io
 from pathlib import Path

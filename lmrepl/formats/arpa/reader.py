@@ -1,7 +1,5 @@
 """Reads an ARPA file, a block of lines at a time."""
 
-from __future__ import annotations
-
 import logging
 import re
 from pathlib import Path
@@ -15,7 +13,7 @@ from lmrepl.formats.bundle import Bundle
 from lmrepl.ids import END, MARKERS, START, UNKNOWN
 from lmrepl.limits import MAX_CONTEXT, MAX_CORPUS_BYTES, require_memory
 from lmrepl.models.base import Entries
-from lmrepl.models.ngram.assemble import assemble
+from lmrepl.models.ngram.imported import assemble
 from lmrepl.reading.files import open_bytes
 from lmrepl.tokens.bulk.spans import SpanCache
 from lmrepl.tokens.markers import MARKER_OF
@@ -75,12 +73,10 @@ def _read_header(lines: ArpaLines, path: Path) -> list[int]:
             raise LimitError(f"{path} is of an order above the limit of {MAX_CONTEXT}; build a lower one.")
         line = lines.next_line()
     _expect(lines, line, b"\\1-grams:")
-    needed = (
-        sum(size * (30 + 4 * order) for order, size in enumerate(sizes, 1)) + 50 * max(sizes) + 200 * sizes[0]
-    )
-    require_memory(
-        needed, f"Reading the {sum(sizes):,} n-grams of {path}", "prune it, or build a lower order"
-    )
+    entries = sum(size * (30 + 4 * order) for order, size in enumerate(sizes, 1))
+    needed = entries + 50 * max(sizes) + 200 * sizes[0]  # with room to sort one order, and the words
+    job = f"Reading the {sum(sizes):,} n-grams of {path}"
+    require_memory(needed, job, "prune it, or build a lower order")
     return sizes
 
 
@@ -145,9 +141,7 @@ def _warn_of_other_encodings(lines: ArpaLines, line_of: dict[bytes, int]) -> Non
 
 
 def _read_ngrams(lines: ArpaLines, order: int, size: int, ids: dict[bytes, int]) -> Entries:
-    entries = Entries(
-        np.empty((size, order), np.int32), np.empty(size, np.float32), np.empty(size, np.float32)
-    )
+    entries = Entries(np.empty((size, order), np.int32), *np.empty((2, size), np.float32))
     filled, cache = 0, SpanCache()
     for block in blocks(lines, order, size):
         rows = slice(filled, filled := filled + len(block.numbers))

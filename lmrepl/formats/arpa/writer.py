@@ -1,7 +1,5 @@
 """Writes an ARPA file that KenLM loads."""
 
-from __future__ import annotations
-
 import gzip
 import logging
 from collections.abc import Iterator

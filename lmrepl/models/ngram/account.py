@@ -1,7 +1,5 @@
 """An n-gram model's account of itself: what it stores, and the arithmetic behind one probability."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from lmrepl.ids import NO_START, START, Array

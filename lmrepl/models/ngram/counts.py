@@ -1,7 +1,5 @@
 """Counts every n-gram of a corpus by sorting."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise

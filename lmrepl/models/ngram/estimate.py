@@ -1,7 +1,5 @@
 """From counts to a model: smooths each order, lowest first, and joins it to the one below."""
 
-from __future__ import annotations
-
 import logging
 
 import numpy as np

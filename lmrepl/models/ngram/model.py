@@ -11,6 +11,7 @@ import numpy as np
 from lmrepl.errors import NewerModelError, OptionError
 from lmrepl.ids import NO_START, START, Array, Sentences
 from lmrepl.models.base import Account, Entries, Extras, Spec, Trainable
+from lmrepl.models.ngram import account
 from lmrepl.models.ngram.options import SMOOTHINGS, NgramOptions
 from lmrepl.models.ngram.tables import Tables
 from lmrepl.models.ngram.trie import TOO_LONG
@@ -61,9 +62,8 @@ class NgramModel(Trainable):
         probs: Array = _exp10(weights[:, :1]) * self._unigram  # (n, V)
         for k in range(1, self.reach + 1):
             rows, nodes = self.trie.followers(k + 1, state[:, k - 1])
-            probs[rows, self.trie.words(k + 1, nodes)] = _exp10(
-                self.tables.log_probs[k][nodes] + weights[rows, k]
-            )
+            followers = self.trie.words(k + 1, nodes)
+            probs[rows, followers] = _exp10(self.tables.log_probs[k][nodes] + weights[rows, k])
         probs[:, START] = 0
         return probs
 
@@ -125,14 +125,10 @@ class NgramModel(Trainable):
         return Entries(self.trie.spell_out(order, nodes), self.tables.log_probs[order - 1][nodes], backoffs)
 
     def describe(self) -> Description:
-        from lmrepl.models.ngram.account import describe
-
-        return describe(self.tables, self.options)
+        return account.describe(self.tables, self.options)
 
     def explain(self, context: Array, word: int) -> Account:
-        from lmrepl.models.ngram.account import explain
-
-        return explain(self.tables, self.options, context, word)
+        return account.explain(self.tables, self.options, context, word)
 
     def pack(self) -> tuple[Spec, dict[str, Array]]:
         spec = {

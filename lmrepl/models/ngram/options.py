@@ -1,7 +1,5 @@
 """An n-gram model's settings."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise

@@ -7,8 +7,6 @@ the parent, and the key's lowest `shift` bits are the word. Keys are sorted, so 
 context are one slice, from the key of (context, word 0) to that of (context + 1, word 0).
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 

@@ -22,9 +22,8 @@ class Attested:
         # context c are `_followers[_edges[c] : _edges[c + 1]]`, and `_firsts[k]` is the first of k tokens.
         any_token = np.arange(trie.size)
         longer = range(2, trie.order + 1)
-        self._followers = np.concatenate(
-            [any_token, *(trie.words(k, slice(None)) for k in longer)], dtype=np.int32
-        )
+        last_tokens = [trie.words(k, slice(None)) for k in longer]
+        self._followers = np.concatenate([any_token, *last_tokens], dtype=np.int32)
         sizes = [np.bincount(trie.parents(k), minlength=len(trie.keys[k - 2])) for k in longer]
         self._edges = np.cumsum(np.concatenate([[0, len(any_token)], *sizes]))
         self._firsts = np.cumsum([0, 1, *map(len, sizes[:-1])])

@@ -1,19 +1,16 @@
 """One text as it grows: what its next sentence must be, and whether a draft will do."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from lmrepl.tasks.predictor import Predictor
-from lmrepl.tasks.writing.drafts import MEMORY, Request, Task, marks_left_open
+from lmrepl.tasks.writing.drafts import MEMORY, Request, Target, Task, marks_left_open
 from lmrepl.tasks.writing.material import Material
 from lmrepl.tasks.writing.options import WriteOptions
-from lmrepl.tasks.writing.steering import Target
 from lmrepl.tokens.characters import is_unspaced
-from lmrepl.tokens.detokeniser import Written
+from lmrepl.tokens.codec import Written
 
 # A sentence that is hard to find is asked for again and again, and after so many tries with less.
 _REQUESTS_IN_A_RETRY = 3

@@ -1,15 +1,13 @@
 """What a writer knows of its corpus: from the text if that is at hand, and otherwise from the model."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from lmrepl.ids import Array, Sentences
 from lmrepl.models.base import Model
 from lmrepl.tasks.copies import COPY_LENGTH, CopyFinder
 from lmrepl.tasks.writing.attested import Attested
-from lmrepl.tasks.writing.moods import Moods
 from lmrepl.tokens.codec import Codec
+from lmrepl.tokens.traits import Traits
 
 # A sentence's tokens, where there is no text to measure: fairly short, fairly long, and the longest.
 _USUAL_LENGTHS = {"prose": (7, 15, 34), "verse": (6, 8, 11), "list": (1, 4, 60)}
@@ -38,9 +36,8 @@ class Material:
         if self.attested:
             self.overlap = min(self.overlap, self.attested.trie.order - 1)
         longest = _LONGEST_SENTENCE_WORDS * self.word_length
-        self.short, self.long, self.longest = np.minimum(
-            lengths, [longest // 6, longest // 3, longest]
-        ).tolist()
+        lengths = np.minimum(lengths, [longest // 6, longest // 3, longest])
+        self.short, self.long, self.longest = lengths.tolist()
         self.ends_lines = _ends_lines(text if genre == "verse" else None, model.size)
         self.moods = Moods(text, self.traits)
         self.rarity = _rarity(text, model.size)
@@ -79,3 +76,31 @@ def _rarity(text: Sentences | None, size: int) -> Array:
     counts = zipf if text is None else np.bincount(text.ids, minlength=size) + 0.5
     bits: Array = np.log2(counts.sum() / counts)
     return bits
+
+
+class Moods:
+    def __init__(self, text: Sentences | None, traits: Traits) -> None:
+        self._is_stop = traits.stops
+        self._columns = np.cumsum(traits.stops) - 1  # (V,) a stop's number among the stops
+        counts = np.zeros((len(traits.stops), int(traits.stops.sum())))  # (V, stops)
+        if text is not None:
+            first_words, stops = _first(traits.lexical, text), _first(traits.stops, text)
+            both = (first_words >= 0) & (stops >= 0)
+            np.add.at(counts, (first_words[both], self._columns[stops[both]]), 1)
+        # One more sentence for each word, shared out as all sentences are.
+        counts += (counts.sum(axis=0) + 1) / (counts.sum() + counts.shape[1])
+        self._bits = np.log2(counts / counts.max(axis=1, keepdims=True, initial=0))
+
+    def bits(self, first_words: Array, tokens: Array) -> Array:
+        """(n,) log2 of how likely each stop is, against the likeliest one; 0 for any other token."""
+        bits = np.zeros(len(tokens))
+        rows = np.flatnonzero(self._is_stop[tokens])
+        bits[rows] = self._bits[first_words[rows], self._columns[tokens[rows]]]
+        return bits
+
+
+def _first(wanted: Array, text: Sentences) -> Array:
+    """(sentences,) the first id of each for which `wanted`: (V,) is true, or -1."""
+    positions = np.append(np.flatnonzero(wanted[text.ids]), len(text.ids))
+    firsts = positions[positions.searchsorted(text.starts)]
+    return np.where(firsts < text.bounds[1:], text.ids.take(firsts, mode="clip"), -1)

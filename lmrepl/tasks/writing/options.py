@@ -1,7 +1,5 @@
 """What a person may ask of a written text, and the sentences that it then has."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 

@@ -5,8 +5,6 @@ corpus. So a sentence is passages of the corpus, joined where they overlap. Seve
 side by side; after each token, copies of the best take the places of the worst and the finished.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -91,9 +89,8 @@ class Search:
                 merit = float(drafts.merit[row]) / (self._step + 1)
                 finished[drafts.request[row]].append((merit, drafts.history[row, MEMORY:].tolist()))
             wanted = np.array([len(each) < _ENOUGH_FINISHED for each in finished])
-            rows = self._survivors(
-                drafts, tokens, (tokens != self._end) & (tokens != NOTHING) & wanted[drafts.request]
-            )
+            going = (tokens != self._end) & (tokens != NOTHING) & wanted[drafts.request]
+            rows = self._survivors(drafts, tokens, going)
             drafts = drafts.take(rows, self._model)
             if len(rows):
                 self._advance(drafts, tokens[rows])
@@ -131,9 +128,8 @@ class Search:
     def _draw(self, drafts: Drafts) -> tuple[Array, Array]:
         """(n,) each draft's next token, or NOTHING if it has no way on, and the model's probability of it."""
         # A request has its own random numbers, so that its seed alone gives its text again.
-        uniforms = [
-            self._requests[index].rng.random((self._width, 2)) for index in drafts.request[:: self._width]
-        ]
+        requests = (self._requests[index] for index in drafts.request[:: self._width])
+        uniforms = [request.rng.random((self._width, 2)) for request in requests]
         for_context, for_token = np.concatenate(uniforms).T
         if self._attested:
             rows, tokens, pull = self._attested_candidates(drafts, for_context)
@@ -143,9 +139,8 @@ class Search:
         if len(rows):
             probs = self._model.probs_of(drafts.state, rows, tokens) + np.float64(_LEAST_PROBABILITY)
             is_first = np.diff(rows, prepend=-1) > 0
-            chosen = draw_among(
-                np.cumsum(is_first) - 1, probs * pull, for_token[rows[is_first]], self._options
-            )
+            asking = np.cumsum(is_first) - 1  # the rows that have candidates, numbered from 0
+            chosen = draw_among(asking, probs * pull, for_token[rows[is_first]], self._options)
             drawn[rows[chosen]], drawn_probs[rows[chosen]] = tokens[chosen], probs[chosen]
         return drawn, drawn_probs
 
@@ -198,10 +193,8 @@ class Search:
 
     def _allowed(self, drafts: Drafts, rows: Array, tokens: Array) -> Candidates:
         """The candidates that break no rule, each with its pull towards the next target."""
-        is_text = ~self._traits.special[tokens]
-        allowed = np.where(
-            tokens == self._end, self._may_end(drafts)[rows], self._may_go_on(drafts)[rows] & is_text
-        )
+        goes_on = self._may_go_on(drafts)[rows] & ~self._traits.special[tokens]
+        allowed = np.where(tokens == self._end, self._may_end(drafts)[rows], goes_on)
         allowed &= ~self._loops(drafts, rows, tokens)
         if self._material.genre == "prose":  # "Why?" said he, but never "Yes." said he
             is_over = (drafts.stop != NOTHING) & self._traits.full_stops[drafts.stop]

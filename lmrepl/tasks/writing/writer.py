@@ -1,25 +1,23 @@
 """Writes texts for reading: finished, new, and within the limits asked for."""
 
-from __future__ import annotations
-
 import logging
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import chain
 
 from lmrepl.errors import LmreplError, OptionError
 from lmrepl.ids import Sentences
-from lmrepl.results.sample import Sample, SampleWord
+from lmrepl.results.prediction import Sample, SampleWord
 from lmrepl.tasks.draw import DrawOptions, seeds_for
 from lmrepl.tasks.predict import without_blank
 from lmrepl.tasks.predictor import Predictor
-from lmrepl.tasks.writing.drafts import Request, Task
+from lmrepl.tasks.writing.drafts import Request, Target, Task
 from lmrepl.tasks.writing.manuscript import Brief, Manuscript
 from lmrepl.tasks.writing.material import Material
 from lmrepl.tasks.writing.options import WriteOptions
 from lmrepl.tasks.writing.search import DRAFTS, Search
-from lmrepl.tasks.writing.steering import Target
 
 log = logging.getLogger("lmrepl")
 
@@ -41,7 +39,7 @@ class Writer:
         self._check_limits(prefix, targets)
         unfinished = [] if self._has_ended(unfinished) else unfinished
         self._brief = Brief(predictor, material, options, draw.greedy, prefix, typed, unfinished, targets)
-        self._said: set[str] = set()
+        self._say_once, self._has_repeated = cache(log.info), False
 
     def texts(self, n: int, seed: int | None) -> Iterator[Sample]:
         return self._batches(seeds_for(n, seed))
@@ -61,9 +59,7 @@ class Writer:
         for text in dict.fromkeys(self._options.contains):
             # Where characters spell words, the space keeps "art" from being found in "heart".
             spaced = self._material.word_length > 1
-            tokens = [
-                token for each in self._predictor.align(f"a {text}" if spaced else text) for token in each
-            ]
+            tokens = [*chain(*self._predictor.align(f"a {text}" if spaced else text))]
             if not text.strip() or not tokens:
                 raise OptionError("--contains needs a word.")
             for token in tokens:
@@ -103,7 +99,7 @@ class Writer:
     def _different(self, samples: list[Sample], seen: set[str], stride: int) -> list[Sample]:
         """With each repeated text written again, under a seed that no other text of the call has."""
         repeated = list(range(len(samples)))
-        for attempt in range(1 if self._draw.greedy or self._said else _TRIES_FOR_ANOTHER_TEXT):
+        for attempt in range(1 if self._draw.greedy or self._has_repeated else _TRIES_FOR_ANOTHER_TEXT):
             if attempt:
                 retries = self._write([samples[row].seed + stride for row in repeated])
                 for row, retry in zip(repeated, retries, strict=True):
@@ -115,6 +111,7 @@ class Writer:
                 seen.add(samples[row].text)
             if not repeated:
                 return samples
+        self._has_repeated = True  # trying again for every later text would be slow, and in vain
         cause = "greedy writing has only one" if self._draw.greedy else "the corpus and the limits allow few"
         self._say_once(f"Some texts are the same, because {cause}.")
         return samples
@@ -130,9 +127,8 @@ class Writer:
                 requests = manuscript.requests()
                 by_task[requests[0].task][manuscript] = requests
             for task, asked in by_task.items():
-                found = iter(
-                    Search(self._predictor, self._material, self._draw, [*chain(*asked.values())]).run()
-                )
+                search = Search(self._predictor, self._material, self._draw, [*chain(*asked.values())])
+                found = iter(search.run())
                 for manuscript, requests in asked.items():
                     manuscript.consider(task, [draft for _ in requests for draft in next(found)])
         if any(each.has_copied for each in manuscripts) and not self._options.allow_copies:
@@ -141,9 +137,7 @@ class Writer:
 
     def _cannot_write(self) -> LmreplError:
         if limits := self._options.limits():
-            return LmreplError(
-                f"No text was found that meets {limits}; ease a limit, or use a larger corpus."
-            )
+            return LmreplError(f"No text was found that meets {limits}; ease a limit, or use more text.")
         return LmreplError("This model found no way to end a sentence; train it on text that has sentences.")
 
     def _samples(self, manuscripts: list[Manuscript]) -> list[Sample]:
@@ -186,8 +180,3 @@ class Writer:
             words=tuple(SampleWord(*span, value) for span, value in zip(spans, of_words, strict=True)),
             copied=copied,
         )
-
-    def _say_once(self, notice: str) -> None:
-        if notice not in self._said:
-            self._said.add(notice)
-            log.info(notice)

@@ -1,7 +1,5 @@
 """Formats whole columns of numbers as TSV in NumPy, which is several times as fast as Python's `%`."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

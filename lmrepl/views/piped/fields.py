@@ -9,11 +9,9 @@ from typing import TYPE_CHECKING, Any
 from lmrepl.views.output import Sheet
 
 if TYPE_CHECKING:
-    from lmrepl.results.completion import Completion
     from lmrepl.results.explanation import Explanation
     from lmrepl.results.facts import CorpusInfo, ModelInfo, Neighbour
-    from lmrepl.results.prediction import Prediction
-    from lmrepl.results.sample import Sample
+    from lmrepl.results.prediction import Completion, Prediction, Sample
     from lmrepl.results.scores import Evaluation, FilterReport
 
 

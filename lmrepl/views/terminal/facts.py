@@ -33,9 +33,8 @@ def show_model(screen: Screen, name: str, info: ModelInfo) -> None:
         [text(b.name, "bold"), " × ".join(f"{n:,}" for n in b.shape), f"{b.parameters:,}", faint(b.role)]
         for b in info.blocks
     ]
-    screen.table(
-        [Column("stored", "cut"), Column("shape"), Column("parameters"), Column("", "wrap", 1)], blocks
-    )
+    columns = [Column("stored", "cut"), Column("shape"), Column("parameters"), Column("", "wrap", 1)]
+    screen.table(columns, blocks)
     for note in info.notes:
         screen.line(faint(note))
     if info.history:
@@ -91,9 +90,8 @@ def show_corpus(screen: Screen, info: CorpusInfo) -> None:
     shown = [order for order in info.orders[:3] if order.commonest]
     columns = []
     for order in shown:
-        columns += [
-            Column(f"{order.order}-grams" if order.order > 1 else "commonest words", "cut", order.order - 1)
-        ]
+        heading = f"{order.order}-grams" if order.order > 1 else "commonest words"
+        columns.append(Column(heading, "cut", order.order - 1))
         columns += [Column(spare=order.order - 1)]
     rows: list[list[Cell]] = [
         [

@@ -6,8 +6,7 @@ from math import ceil
 
 from rich.text import Text
 
-from lmrepl.results.completion import Completion
-from lmrepl.results.prediction import Prediction, PrefixWord
+from lmrepl.results.prediction import Completion, Prediction, PrefixWord
 from lmrepl.views import style
 from lmrepl.views.screen import Bar, Cell, Column, Screen, faint, join, tail, text
 
@@ -44,9 +43,8 @@ def show_prediction(screen: Screen, result: Prediction) -> None:
         if place == 1 and result.context_count is not None:
             count += f" of {result.context_count:,}"
         bar = Bar(item.prob / top, style.prob_colour(item.prob))
-        rows.append(
-            [faint(str(place)), text(item.spelling, "bold"), style.percent(item.prob), bar, faint(count)]
-        )
+        word = text(item.spelling, "bold")
+        rows.append([faint(str(place)), word, style.percent(item.prob), bar, faint(count)])
     if result.others:
         rows.append(
             [

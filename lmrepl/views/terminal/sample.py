@@ -5,7 +5,7 @@ import time
 from rich.live import Live
 from rich.text import Text
 
-from lmrepl.results.sample import Sample
+from lmrepl.results.prediction import Sample
 from lmrepl.views import style
 from lmrepl.views.screen import Screen, faint, join, text
 

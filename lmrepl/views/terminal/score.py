@@ -63,9 +63,8 @@ def _show_product(screen: Screen, score: Score, figure: Figure) -> None:
     rows: list[list[Cell]] = [[faint("the words"), join([f"{product} = ", text(total, "bold")])]]
     if end:
         full = text(style.probability(score.log10), "bold")
-        rows.append(
-            [faint("as a full sentence"), join([f"× P(</s>) {style.probability(end.log10)} = ", full])]
-        )
+        times_end = f"× P(</s>) {style.probability(end.log10)} = "
+        rows.append([faint("as a full sentence"), join([times_end, full])])
     screen.table([Column(kind="wrap"), Column(kind="wrap")], rows)
     screen.line(
         f"log10 {score.log10:.2f} · perplexity ",

@@ -24,6 +24,25 @@ _HEADING = r"""(?x) (?:
 _MAX_HEADING = 200
 _SENTENCE_ENDINGS = tuple(""".!?:;,"'”’»—。！？""")
 
+# A line of its own, such as "[Verse 2: Ann]". The bracket comes first, which makes the search quick.
+_SECTION_LABEL = r"""(?imx) \[ (?<![^\n]\[) (?:pre|post)?[-\ ]?
+    (?: verse|chorus|intro|outro|bridge|hook|refrain|interlude|instrumental|breakdown|(?:guitar\ )?solo
+      | couplet|pont|strophe|verso|coro|estribillo|puente|refrão|ritornello|strofa|куплет|припев|nakarat )
+    (?![^\W\d]) [^]\n]{0,80} \] [ \t]* $"""
+
+
+def split_at_end_marks(text: str) -> list[str]:
+    """The documents of a text that was prepared for GPT-2."""
+    if "<|endoftext|>" not in text:
+        return [text]
+    parts = text.replace("<|startoftext|>", "").split("<|endoftext|>")
+    return [part.strip("\n") for part in parts if part.strip()]
+
+
+def without_section_labels(text: str) -> tuple[str, int]:
+    """Lyrics with a blank line in place of each label, and how many there were."""
+    return re.subn(_SECTION_LABEL, "", text) if "[" in text else (text, 0)
+
 
 def without_licence(text: str) -> list[str]:
     """Each Project Gutenberg book without its header, credits and licence; any other text as it is."""

@@ -4,14 +4,13 @@ import re
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
+from lmrepl.reading.wrapping import has_final_stop, join_lines
 from lmrepl.tokens.characters import is_han, is_unspaced
 
 _SAMPLE_RUNS, _RUN_CHARACTERS = 12, 6000
 _BLOCK_CHARACTERS = 1 << 21
 # Nobody wraps text narrower or wider than this.
 _WRAP_WIDTHS = range(24, 141)
-_STOP = r"""[.!?。．！？।؟]["'”’»)_」]*"""
-_FINAL_STOP = re.compile(_STOP + r"\Z")
 # Three small letters come first, which rules out initials and most titles.
 _INNER_STOP = re.compile(r"""[.!?](?<=[^\W\dA-Z]{3}.)["'”’»)_]*\s+["'“‘«(_]*\w|[。．！？।][”’」"\s]*\w""")
 
@@ -46,13 +45,13 @@ def is_wrapped(lines: list[str]) -> bool:
         return False
     # Verse begins each line with a capital, and a list of sentences ends each with a stop.
     run_on = sum(
-        _width(line) >= 0.7 * width and not _FINAL_STOP.search(line[-6:]) and not after[0].isupper()
+        _width(line) >= 0.7 * width and not has_final_stop(line) and not after[0].isupper()
         for line, after in pairs
     )
     if run_on < 0.35 * len(pairs):
         return False
     # Search queries and lyrics run on too, but have hardly any stops.
-    stops = sum(bool(_FINAL_STOP.search(line[-6:]) or _INNER_STOP.search(line)) for line in filled)
+    stops = sum(bool(has_final_stop(line) or _INNER_STOP.search(line)) for line in filled)
     return stops >= len(filled) / 8
 
 
@@ -83,7 +82,7 @@ def genre_of(text: str, split: str) -> str:
     lines = sample(text)
     filled = [line for line in lines if line]
     words = sum(len(line.split()) for line in filled) / max(len(filled), 1)
-    stops = sum(bool(_FINAL_STOP.search(line[-6:])) for line in filled)
+    stops = sum(map(has_final_stop, filled))
     if stops >= 0.9 * len(filled):
         return "prose"
     # Verse comes in stanzas, or else runs on past many of its line ends.
@@ -95,7 +94,7 @@ def genre_of(text: str, split: str) -> str:
 
 def paragraphs(lines: list[str]) -> list[str]:
     """Each run of lines between blank lines, as one line."""
-    return [_rejoin(list(run)) for filled, run in groupby(map(str.strip, lines), bool) if filled]
+    return [join_lines(list(run)) for filled, run in groupby(map(str.strip, lines), bool) if filled]
 
 
 def mend_breaks(texts: list[str]) -> list[str]:
@@ -106,20 +105,9 @@ def mend_breaks(texts: list[str]) -> list[str]:
         if text[-1] in ",，" or (is_han(text[-1]) and "，" in text):
             unfinished.append(text)
         else:
-            mended.append(_rejoin([*unfinished, text]) if unfinished else text)
+            mended.append(join_lines([*unfinished, text]) if unfinished else text)
             unfinished = []
-    return [*mended, _rejoin(unfinished)] if unfinished else mended
-
-
-def _rejoin(lines: list[str]) -> str:
-    joined = " ".join(lines)
-    if joined.isascii() or max([line[-1] for line in lines] + lines) < "\u3000":
-        return joined  # no line begins or ends with Chinese
-    # Chinese is wrapped anywhere, even inside a word.
-    parts = lines[:1]
-    for line, after in pairwise(lines):
-        parts.append(after if is_unspaced(line[-1]) or is_unspaced(after[0]) else f" {after}")
-    return "".join(parts)
+    return [*mended, join_lines(unfinished)] if unfinished else mended
 
 
 def _page_width(lines: list[str]) -> int:

@@ -11,10 +11,11 @@ import numpy as np
 
 from lmrepl.corpus.building import Builder
 from lmrepl.corpus.corpus import Corpus
-from lmrepl.corpus.layout import genre_of
 from lmrepl.corpus.passages import passages
-from lmrepl.corpus.sources import NOT_TEXT, Origin, documents, find_all
+from lmrepl.corpus.sources import Origin, documents, find_all
+from lmrepl.corpus.summary import Summary
 from lmrepl.errors import CorpusError, OptionError
+from lmrepl.reading.document import NOT_TEXT
 from lmrepl.reading.files import Source, require_room
 from lmrepl.reading.options import ReadOptions
 from lmrepl.tokens.options import TextOptions
@@ -57,23 +58,23 @@ def _load(
     name = "+".join(names) if len(names) <= 3 else f"{names[0]}+{len(names) - 1}-more"
     read = replace(read, as_is=options.pretokenized and (reader is None or options.unit == "char"))
     builder = Builder(reader, options)
-    left_out: Counter[str] = Counter()
+    summary = Summary()
     splits: Counter[str] = Counter()  # tokens read under each
     genres: Counter[str] = Counter()
     paths: list[Path] = []
-    encodings, fields, size = [], [], 0
-    for where, document in documents(origins, read, left_out):
+    encodings, size = [], 0
+    for where, document in documents(origins, read, summary):
         size += len(document.text) + sum(len(passage.text) for passage in document.passages)
         require_room(size, name, characters=options.unit == "char")
-        blocks, split = passages(document, str(where), read, model_split, left_out)
+        blocks, split, genre = passages(document, str(where), read, model_split, summary.left_out)
         if tokens := sum(builder.add(lines, edges, cut=split == "prose") for lines, edges in blocks):
             splits[split] += tokens
-            genres["list" if document.record_field else genre_of(document.text, split)] += tokens
-            encodings.append(document.encoding)
-        fields += [document.record_field] if document.record_field else []
-        paths += [where] if isinstance(where, Path) else []
+            genres[genre] += tokens
+            encodings += [document.encoding] if document.encoding else []
+        if isinstance(where, Path) and not (paths and where is paths[-1]):  # an archive is listed once
+            paths.append(where)
     if not splits:
-        skipped = ", only files that are not text" if left_out[NOT_TEXT] else ""
+        skipped = ", only files that are not text" if summary.left_out[NOT_TEXT] else ""
         raise CorpusError(f"{paths[0] if len(paths) == 1 else name} is empty: it holds no words{skipped}.")
 
     options = replace(options, split=model_split or splits.most_common(1)[0][0])
@@ -85,15 +86,12 @@ def _load(
             name,
             f"{longest:,}",
         )
-    if omissions := [_counted(what, count) for what, count in left_out.items() if count]:
+    encoding, split = ", ".join(dict.fromkeys(encodings)) or "utf-8", ", ".join(splits)
+    notes = summary.findings(read.speaker)
+    if model_split and (summary.formats or encoding != "utf-8"):  # a test text gets no other summary
+        log.info("Read %s: %s.", name, " · ".join([encoding, *notes]))
+    if omissions := summary.omissions():
         log.info("Left out of %s: %s.", name, ", ".join(omissions))
-    notes = [f"text from the field {field}" for field in dict.fromkeys(fields)]
     notes += (f"left out {omission}" for omission in omissions)
-    encoding, split = ", ".join(dict.fromkeys(encodings)), ", ".join(splits)
     edges = np.frombuffer(builder.edges, np.uint8)[:-1]
     return Corpus(name, codec, sentences, encoding, split, tuple(notes), tuple(paths), edges)
-
-
-def _counted(what: str, count: int) -> str:
-    """What is named with its article, as "the licence" is, goes uncounted."""
-    return what if what.startswith("the ") else f"{count:,} {what}{'s' if count > 1 else ''}"

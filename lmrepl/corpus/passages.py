@@ -10,35 +10,101 @@ import numpy as np
 from lmrepl.corpus import cleaning, layout
 from lmrepl.corpus.corpus import Edge
 from lmrepl.ids import Array
-from lmrepl.reading.document import Document, Layout
+from lmrepl.reading.document import Document, Layout, Passage
+from lmrepl.reading.files import without_direction_marks
 from lmrepl.reading.options import ReadOptions
+from lmrepl.reading.wrapping import join_lines
+
+_BLOCK_PASSAGES = 20_000
 
 
 class Passages(NamedTuple):
     # Passages, and the edge before each. Made a block at a time, so that a large text is never held twice.
     blocks: Iterator[tuple[list[str], Array]]
     split: str  # under "prose" a passage is still to be cut into sentences; otherwise it is one
+    genre: str
 
 
 def passages(
     document: Document, label: str, read: ReadOptions, model_split: str | None, left_out: Counter[str]
 ) -> Passages:
     """Adds what it drops to `left_out`. `model_split` is given for text that a model is tested on."""
-    is_records = document.layout is Layout.RECORDS
-    texts = [passage.text for passage in document.passages] if is_records else [document.text]
-    text, is_book = "\n\n".join(texts), False
-    if not read.as_is:
-        books = cleaning.without_licence(text)
-        if is_book := books != [text]:
-            texts, text = books, "\n\n".join(books)
-        left_out["the Project Gutenberg header and licence"] += 1 if is_book else 0
-    left_out.update(document.left_out)
+    if read.keep_lines:
+        documents = exact_lines(document, read, left_out)
+        lines = [line for each in documents for line in each]
+        starts = np.cumsum([0, *map(len, documents)])
+        genre = document.genre or layout.genre_of("\n".join(lines), "lines")
+        return Passages(_with_edges(_in_blocks(lines), Edge.LINE, starts), "lines", genre)
+    if document.layout is Layout.SEQUENCES:
+        return _sequences(document, read, model_split)
+    return _laid_out(document, label, read, model_split, left_out)
+
+
+def exact_lines(document: Document, read: ReadOptions, left_out: Counter[str]) -> list[list[str]]:
+    """The lines of each document in a file, blank ones included."""
+    if document.layout is Layout.SEQUENCES:
+        chats: list[list[str]] = []
+        for passage in document.passages:
+            if passage.starts_document or not chats:
+                chats.append([])
+            chats[-1] += _with_speaker(passage).split("\n")
+        return chats
+    texts, _ = _without_licence(_texts(document, read), read, left_out)
+    return [text.removesuffix("\n").split("\n") for text in texts if text.strip()]
+
+
+def _with_speaker(passage: Passage) -> str:
+    return f"{passage.speaker}: {passage.text}" if passage.speaker else passage.text
+
+
+def _texts(document: Document, read: ReadOptions) -> list[str]:
+    """One text for each document in a file."""
+    texts = [passage.text for passage in document.passages]
+    if document.layout is not Layout.RECORDS:
+        texts = [document.text or "\n\n".join(texts)]
+    if read.is_literal:
+        return texts
+    return [part for text in texts for part in cleaning.split_at_end_marks(text)]
+
+
+def _without_licence(texts: list[str], read: ReadOptions, left_out: Counter[str]) -> tuple[list[str], bool]:
+    """The texts, and whether they are Project Gutenberg's books."""
+    text = "\n\n".join(texts)
+    if read.as_is or (books := cleaning.without_licence(text)) == [text]:
+        return texts, False
+    left_out["the Project Gutenberg header and licence"] += 1
+    return books, True
+
+
+def _sequences(document: Document, read: ReadOptions, model_split: str | None) -> Passages:
+    """A message stays whole, unless it is asked for in sentences."""
+    texts = [join_lines(passage.text.split("\n")) for passage in document.passages]
+    starts = [place for place, passage in enumerate(document.passages) if passage.starts_document]
+    split = (model_split or "lines") if read.split == "auto" else read.split
+    genre = document.genre or layout.genre_of("\n".join(texts), split)
+    return Passages(_with_edges(_in_blocks(texts), Edge.LINE, np.array([0, *starts])), split, genre)
+
+
+def _in_blocks(texts: list[str]) -> Iterator[list[str]]:
+    return (texts[start : start + _BLOCK_PASSAGES] for start in range(0, len(texts), _BLOCK_PASSAGES))
+
+
+def _laid_out(
+    document: Document, label: str, read: ReadOptions, model_split: str | None, left_out: Counter[str]
+) -> Passages:
+    """Text in lines, which may be wrapped, may be a paragraph each, or may be a sequence each."""
+    texts = _texts(document, read)
+    is_records = document.layout is Layout.RECORDS or len(texts) > 1
+    texts, is_book = _without_licence(texts, read, left_out)
+    if not read.is_literal:
+        texts = [_without_marks(text, read, left_out) for text in texts]
+    text = "\n\n".join(texts)
 
     sample = layout.sample(text)
     if not read.as_is and model_split is None and layout.is_tokenized(sample):
         warning = "%s looks tokenised already; --pretokenized would keep its tokens as they are."
         logging.getLogger("lmrepl").warning(warning, label)
-    split, edge, rejoin = _choose_split(sample, read, model_split)
+    split, edge, rejoin = _choose_split(sample, read, model_split, document.layout is Layout.PROSE)
     blocks: Iterable[list[str]] = layout.blocks(text, "\n\n" if rejoin else "\n")
     sizes = []  # of each record, in passages
     if is_records and rejoin:
@@ -52,15 +118,26 @@ def passages(
         blocks = map(layout.mend_breaks, blocks) if split == "prose" else blocks
     elif read.split == "auto":
         blocks = _spoken(blocks, left_out)
-    return Passages(_with_edges(blocks, edge, np.cumsum([0, *sizes])), split)
+    genre = "list" if document.record_field else layout.genre_of(text, split)
+    return Passages(_with_edges(blocks, edge, np.cumsum([0, *sizes])), split, genre)
 
 
-def _choose_split(sample: list[str], read: ReadOptions, model_split: str | None) -> tuple[str, Edge, bool]:
+def _without_marks(text: str, read: ReadOptions, left_out: Counter[str]) -> str:
+    if read.split == "auto":
+        text, labels = cleaning.without_section_labels(text)
+        if labels:
+            left_out["section label"] += labels
+    return without_direction_marks(text)
+
+
+def _choose_split(sample: list[str], read: ReadOptions, model_split: str | None, in_paragraphs: bool) -> tuple[str, Edge, bool]:
     """The split, the edge that parts passages, and whether lines are joined to make them."""
     if read.split == "paragraphs" or (read.split == "auto" and model_split == "paragraphs"):
         return "paragraphs", Edge.PARAGRAPH, True
     if read.as_is or read.split == "lines":
         return "lines", Edge.LINE, False
+    if in_paragraphs:
+        return "prose", Edge.PARAGRAPH, True
     if read.split == "prose":
         return "prose", Edge.PARAGRAPH, not layout.has_long_lines(sample)
     wrapped = layout.is_wrapped(sample)

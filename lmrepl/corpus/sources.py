@@ -1,7 +1,6 @@
 """From what a person names (files, folders, corpora, standard input) to documents."""
 
 import os
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,17 +8,18 @@ from typing import NamedTuple, TypeAlias
 
 from lmrepl.corpus import catalogue
 from lmrepl.corpus.python_docs import python_docs
+from lmrepl.corpus.summary import Summary
 from lmrepl.errors import CorpusError, OptionError
-from lmrepl.reading.document import Document, File, NotText
-from lmrepl.reading.files import STDIN, Source, label, read_bytes, with_plain_lines
-from lmrepl.reading.formats import registry
+from lmrepl.reading import archives
+from lmrepl.reading.budget import Budget
+from lmrepl.reading.document import NOT_TEXT, Document, File, Layout, NotText, is_same_name
+from lmrepl.reading.files import STDIN, Source, label, read_bytes, uncompressed_name, with_plain_lines
+from lmrepl.reading.formats import records, registry
 from lmrepl.reading.options import ReadOptions
 
 Found: TypeAlias = tuple[Path | str, Document]  # after its file, or its name in messages if it has no file
 
-NOT_TEXT = "non-text file"
-
-_COMPRESSED = (".gz", ".bz2", ".xz")
+_SPEAKERS_IN_A_REFUSAL = 40
 
 
 class Origin(NamedTuple):
@@ -46,7 +46,7 @@ def _find(source: Source) -> Origin:
     path = os.path.expanduser(text)  # noqa: PTH111 (Path raises on an unknown user, and takes "" for ".")
     if os.path.exists(path):  # noqa: PTH110
         absolute = Path(path).absolute()
-        name = absolute.resolve().name if absolute.is_dir() else _uncompressed(absolute).stem
+        name = absolute.resolve().name if absolute.is_dir() else uncompressed_name(absolute).stem
         return Origin(name.encode(errors="replace").decode() or "corpus", [Path(path)])
     if text == catalogue.PYTHON_DOCS:
         return Origin(text, text=python_docs())
@@ -58,34 +58,66 @@ def _find(source: Source) -> Origin:
     raise CorpusError(f"There is no file, folder or corpus named {text!r}; {catalogue.suggestion(text)}")
 
 
-def documents(origins: list[Origin], read: ReadOptions, left_out: Counter[str]) -> Iterator[Found]:
-    """Reads one file at a time. In a folder, those that are not text are counted in `left_out`."""
+def documents(origins: list[Origin], read: ReadOptions, summary: Summary) -> Iterator[Found]:
+    """Reads one file at a time, and tells `summary` of each. Only the chosen speaker's passages are kept."""
+    for where, file in _files(origins, read, summary):
+        for document in _read(file, summary):
+            summary.left_out.update(document.left_out)
+            summary.speakers.update(filter(None, (passage.speaker for passage in document.passages)))
+            summary.record_fields += [document.record_field] if document.record_field else []
+            yield where, document if read.speaker is None else document.spoken_by(read.speaker)
+    if read.speaker is not None and not any(is_same_name(read.speaker, name) for name in summary.speakers):
+        if not summary.speakers:
+            raise OptionError("--speaker needs a chat or subtitles that name their speakers; this has none.")
+        names = summary.speaker_names(_SPEAKERS_IN_A_REFUSAL)
+        raise OptionError(f"Nobody named {read.speaker!r} speaks here; --speaker can be {names}.")
+
+
+def _files(origins: list[Origin], read: ReadOptions, summary: Summary) -> Iterator[tuple[Path | str, File]]:
+    budget = Budget()
+
+    def opened(path: Source, read: ReadOptions, in_folder: bool = False) -> tuple[Path | str, File]:
+        ending = uncompressed_name(Path(path)).suffix.lower()
+        file = File(label(path), ending, read_bytes(path), read, budget, in_folder)
+        return path if isinstance(path, Path) else file.label, file
+
     for origin in origins:
         if origin.text is not None:
             file = File(origin.name, "", b"", read)
             file.text, file.encoding = with_plain_lines(origin.text), "utf-8"  # there is nothing to decode
-            yield origin.name, registry.recognise(file).read(file)
+            yield origin.name, file
         for source in origin.sources:
-            if origin.in_catalogue:  # --encoding is for the person's own files
+            if origin.in_catalogue:  # --encoding and --as are for the person's own files
                 encoding = "utf-8" if catalogue.is_bundled(origin.name) else None
-                yield _read(source, replace(read, encoding=encoding))
+                yield opened(source, replace(read, encoding=encoding, file_format=None))
             elif isinstance(source, Path) and source.is_dir():
-                for path in _files_under(source):
-                    try:
-                        yield _read(path, read, in_folder=True)
-                    except NotText:
-                        left_out[NOT_TEXT] += 1
+                names = [path.relative_to(source).as_posix() for path in _files_under(source)]
+                for name in archives.worth_reading(names, summary.left_out):
+                    yield opened(source / name, read, in_folder=True)
             else:
-                yield _read(source, read)
+                yield opened(source, read)
 
 
-def _read(path: Source, read: ReadOptions, in_folder: bool = False) -> Found:
-    file = File(label(path), _uncompressed(Path(path)).suffix.lower(), read_bytes(path), read, in_folder)
-    return path if isinstance(path, Path) else file.label, registry.recognise(file).read(file)
-
-
-def _uncompressed(path: Path) -> Path:
-    return path.with_suffix("") if path.suffix.lower() in _COMPRESSED else path
+def _read(file: File, summary: Summary) -> Iterator[Document]:
+    """A file's document, or those of an archive. Among other files, one that is not text is only counted."""
+    try:
+        if archives.is_archive(file):
+            for member in archives.members(file, summary.left_out):
+                member.in_folder = True
+                yield from _read(member, summary)
+            return
+        format = registry.recognise(file)
+        document = format.read(file)
+        if document.layout is Layout.TABLES:
+            document = records.of_tables(document, file)
+    except NotText:
+        if not file.in_folder:
+            raise
+        summary.left_out[NOT_TEXT] += 1
+        return
+    if format not in (registry.TEXT, registry.RECORDS):  # records are announced by their field
+        summary.formats[format.title] += 1
+    yield document
 
 
 def _files_under(folder: Path) -> Iterator[Path]:

@@ -4,13 +4,10 @@ The standard library's bzip2 and xz files take whatever they cannot read after t
 trailing junk, and end quietly there.
 """
 
+import sys
 import zlib
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
-
-if TYPE_CHECKING:
-    import bz2
-    import lzma
+from typing import NamedTuple, Protocol
 
 _PACKED_BYTES = 1 << 16
 _UNPACKED_BYTES = 1 << 20  # at a time, as a few packed bytes may hold gigabytes
@@ -20,8 +17,16 @@ class Damaged(Exception):
     """The data is broken, is cut short, or is followed by something else."""
 
 
-# Each unpacks one stream, and all work in the manner of `bz2.BZ2Decompressor`.
-Decompressor: TypeAlias = "_GzipDecompressor | bz2.BZ2Decompressor | lzma.LZMADecompressor"
+class Decompressor(Protocol):
+    """Unpacks one stream, in the manner of `bz2.BZ2Decompressor`."""
+
+    @property
+    def eof(self) -> bool: ...
+    @property
+    def needs_input(self) -> bool: ...
+    @property
+    def unused_data(self) -> bytes: ...
+    def decompress(self, data: bytes, max_length: int) -> bytes: ...
 
 
 class Compression(NamedTuple):
@@ -78,6 +83,17 @@ def _xz() -> tuple[Decompressor, type[Exception]]:
     return lzma.LZMADecompressor(lzma.FORMAT_XZ), lzma.LZMAError
 
 
+def _zstd() -> tuple[Decompressor, type[Exception]]:
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
+
+    # Large dumps are made with `zstd --long=31`, whose window is over the default limit.
+    long_windows: dict[int, int] = {zstd.DecompressionParameter.window_log_max: 31}
+    return zstd.ZstdDecompressor(options=long_windows), zstd.ZstdError
+
+
 # "BZh" alone could begin a text, so the mark of the first block, or of the end, is part of the magic.
 _BZIP2_MAGICS = tuple(
     b"BZh%d%s" % (level, mark) for level in range(1, 10) for mark in (b"1AY&SY", b"\x17rE8P\x90")
@@ -87,4 +103,5 @@ COMPRESSIONS = (
     Compression("gzip", (b"\x1f\x8b",), _gzip),
     Compression("bzip2", _BZIP2_MAGICS, _bzip2),
     Compression("xz", (b"\xfd7zXZ\x00",), _xz),
+    Compression("zstd", (b"\x28\xb5\x2f\xfd", b"P*M\x18"), _zstd),  # pzstd begins with a skippable frame
 )

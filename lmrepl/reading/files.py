@@ -7,7 +7,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, BinaryIO, TypeAlias, cast
 
 from lmrepl import limits
@@ -20,11 +20,13 @@ if TYPE_CHECKING:
 Source: TypeAlias = "str | os.PathLike[str]"
 
 STDIN = "-"
+MEMORY_PER_BYTE = 8  # at the peak of loading a corpus: the text, its lines, and the ids
 
+_COMPRESSED_ENDINGS = (".gz", ".bz2", ".xz", ".zst", ".zstd", ".tgz", ".tbz2", ".txz")
+_DIRECTION_MARKS = "\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 _READ_BYTES = 1 << 20
 _BLOCK_BYTES = 4 << 20
 _KEPT_UNMEASURED_BYTES = 64 << 20
-_MEMORY_PER_BYTE = 8  # at the peak of loading a corpus: the text, its lines, and the ids
 _MEMORY_PER_CHARACTER_TOKEN = 24
 
 
@@ -50,10 +52,19 @@ def open_bytes(path: Source) -> Iterator[BinaryIO]:
             raise CorpusError("Cannot read standard input: it is closed.")
         else:
             source = cast(io.BufferedIOBase, sys.stdin.buffer)
-        raw = _Reader(_blocks(source.read1, name))
-        if compression := raw.find_compression():
-            raw = _Reader(_unpacked(raw.read, compression, name))
-        yield stack.enter_context(io.BufferedReader(raw, 1 << 16))
+        yield stack.enter_context(decompressed(source, name))
+
+
+def decompressed(source: io.BufferedIOBase, name: str) -> BinaryIO:
+    """What a stream holds, unpacked if it begins as compressed data does."""
+    raw = _Reader(_blocks(source.read1, name))
+    if compression := raw.find_compression():
+        raw = _Reader(_unpacked(raw.read, compression, name))
+    return io.BufferedReader(raw, 1 << 16)
+
+
+def uncompressed_name(path: PurePath) -> PurePath:
+    return path.with_suffix("") if path.suffix.lower() in _COMPRESSED_ENDINGS else path
 
 
 def with_plain_lines(text: str) -> str:
@@ -67,12 +78,19 @@ def without_boms(text: str) -> str:
     return text.replace("\n\ufeff", "\n") if "\ufeff" in text else text
 
 
+def without_direction_marks(text: str) -> str:
+    if not text.isascii():
+        for mark in _DIRECTION_MARKS:
+            text = text.replace(mark, "")
+    return text
+
+
 def require_room(size: int, name: str, characters: bool = False) -> None:
     """Refuse `size` bytes of corpus if they are past the limit or would not fit in memory."""
     advice = "use a part of it, or build the model elsewhere and open it as an ARPA file"
     if size > limits.MAX_CORPUS_BYTES:
         raise LimitError(f"{name} is over the limit of 1 GiB of text; {advice}.")
-    per_byte = _MEMORY_PER_CHARACTER_TOKEN if characters else _MEMORY_PER_BYTE
+    per_byte = _MEMORY_PER_CHARACTER_TOKEN if characters else MEMORY_PER_BYTE
     limits.require_memory(size * per_byte, f"Reading {name}", advice)
 
 

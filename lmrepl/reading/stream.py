@@ -13,7 +13,8 @@ from typing import BinaryIO
 from lmrepl.errors import CorpusError, LimitError
 from lmrepl.limits import MAX_LINE_BYTES
 from lmrepl.reading.files import STDIN, Source, label, open_bytes, without_boms
-from lmrepl.reading.formats.records import Record, Records, read_records
+from lmrepl.reading.formats.fields import Record, Records
+from lmrepl.reading.formats.records import read_records
 
 _BATCH_BYTES = 1 << 20
 _PATIENCE = 0.002  # seconds to wait for a writer that is only refilling the pipe

@@ -1,17 +1,17 @@
-"""A small file of each format."""
+"""Small files of each format, built from their specifications."""
 
+import io
+import json
+import tarfile
+import zipfile
 from pathlib import PurePath
+from urllib.parse import quote
 
 from lmrepl.reading.document import File
+from lmrepl.reading.formats import registry
 from lmrepl.reading.options import ReadOptions
 
 SENTENCES = ["The ferry left at dawn.", "Nobody waved from the café.", "Gulls followed us out."]
-
-SAMPLES = {
-    "text": ("a.txt", "\n\n".join(SENTENCES)),
-    "markdown": ("a.md", "# Log\n\n{}\n\n> {}\n\n[{}](gulls.md)\n".format(*SENTENCES)),
-    "records": ("a.jsonl", "".join(f'{{"id": 1, "text": "{sentence}"}}\n' for sentence in SENTENCES)),
-}
 
 
 def file(name, content, **options):
@@ -19,5 +19,145 @@ def file(name, content, **options):
     return File(name, PurePath(name).suffix, data, ReadOptions(**options))
 
 
+def read(name, content, **options):
+    opened = file(name, content, **options)
+    return registry.recognise(opened).read(opened)
+
+
 def texts(document):
-    return [passage.text for passage in document.passages] or document.text.strip().split("\n\n")
+    cells = [row[-1] for table in document.tables for row in table]
+    return [passage.text for passage in document.passages] or cells or document.text.strip().split("\n\n")
+
+
+def dialogue(document):
+    return [(passage.speaker, passage.text) for passage in document.passages]
+
+
+def zipped(members, method=zipfile.ZIP_DEFLATED):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, content in members.items():
+            archive.writestr(zipfile.ZipInfo(name), content, method)
+    return packed.getvalue()
+
+
+def tarred(members):
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w") as archive:
+        for name, content in members.items():
+            data = content.encode() if isinstance(content, str) else content
+            entry = tarfile.TarInfo(name)
+            entry.size = len(data)
+            archive.addfile(entry, io.BytesIO(data))
+    return packed.getvalue()
+
+
+def epub(chapters, spine=None, items="", guide="", extra=None):
+    """`chapters` gives each page's body by its name."""
+    manifest = "".join(
+        f'<item id="{name}" href="pages/{quote(name)}.xhtml" media-type="application/xhtml+xml"/>'
+        for name in chapters
+    )
+    order = "".join(f'<itemref idref="{name}"/>' for name in spine or chapters)
+    members = {
+        "mimetype": "application/epub+zip",
+        "META-INF/container.xml": '<container xmlns="urn:oasis:names:tc:opendocument:xmlns:container">'
+        '<rootfiles><rootfile full-path="book/index.opf"/></rootfiles></container>',
+        "book/index.opf": f'<package xmlns="http://www.idpf.org/2007/opf"><manifest>{manifest}{items}</manifest>'
+        f"<spine>{order}</spine><guide>{guide}</guide></package>",
+    }
+    for name, body in chapters.items():
+        members[f"book/pages/{name}.xhtml"] = (
+            '<?xml version="1.0" encoding="utf-8"?><html xmlns="http://www.w3.org/1999/xhtml">'
+            f'<head><title/><script src="a.js"/></head><body>{body}</body></html>'
+        )
+    return zipped(members | (extra or {}))
+
+
+WORD = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
+
+
+def word_run(text):
+    return f"<w:r><w:t>{text}</w:t></w:r>"
+
+
+def docx(body, extra=None):
+    main = f"<w:document {WORD}><w:body>{body}</w:body></w:document>"
+    return zipped({"word/document.xml": main} | (extra or {}))
+
+
+def xlsx(*sheets, hidden=()):
+    import openpyxl
+
+    workbook, saved = openpyxl.Workbook(), io.BytesIO()
+    for number, rows in enumerate(sheets):
+        sheet = workbook.create_sheet()
+        sheet.sheet_state = "hidden" if number in hidden else "visible"
+        for row in rows:
+            sheet.append(row)
+    workbook.save(saved)
+    return saved.getvalue()
+
+
+def pdf(*pages, trailer=""):
+    """A page is a list of (left, baseline, size, text), set in Courier."""
+    font = "<</Type/Font/Subtype/Type1/BaseFont/Courier/Encoding/WinAnsiEncoding>>"
+    kids = " ".join(f"{4 + 2 * number} 0 R" for number in range(len(pages)))
+    objects = ["<</Type/Catalog/Pages 2 0 R>>", f"<</Type/Pages/Count {len(pages)}/Kids[{kids}]>>", font]
+    for page in pages:
+        drawn = "\n".join(f"BT /F {size} Tf {x} {y} Td ({text}) Tj ET" for x, y, size, text in page)
+        objects.append(
+            "<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Resources<</Font<</F 3 0 R>>>>"
+            f"/Contents {len(objects) + 2} 0 R>>"
+        )
+        objects.append(f"<</Length {len(drawn)}>>\nstream\n{drawn}\nendstream")
+    body, index = "%PDF-1.4\n", f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n"
+    for number, content in enumerate(objects, 1):
+        index += f"{len(body):010} 00000 n \n"
+        body += f"{number} 0 obj\n{content}\nendobj\n"
+    end = f"trailer\n<</Size {len(objects) + 1}/Root 1 0 R{trailer}>>\nstartxref\n{len(body)}\n%%EOF"
+    return (body + index + end).encode("cp1252")
+
+
+def srt(*cues):
+    return "".join(
+        f"{number}\n00:00:{number:02},000 --> 00:00:{number:02},900\n{cue}\n\n"
+        for number, cue in enumerate(cues, 1)
+    )
+
+
+def _each(template):
+    return "".join(template.format(number=number, text=text) for number, text in enumerate(SENTENCES, 1))
+
+
+# For each format in the registry, a file's name and content from which SENTENCES should be read.
+SAMPLES = {
+    "text": ("a.txt", _each("{text}\n\n")),
+    "whatsapp": ("a.txt", _each("5/6/23, 7:0{number}\u202fAM - Ida: {text}\n")),
+    "telegram": (
+        "result.json",
+        json.dumps(
+            {"type": "personal_chat", "messages": [{"from": "Ida", "text": text} for text in SENTENCES]}
+        ),
+    ),
+    "discord": (
+        "a.csv",
+        "AuthorID,Author,Date,Content,Attachments\n" + _each('"1","ida","{number}","{text}",""\n'),
+    ),
+    "tweets": (
+        "tweets.js",
+        "window.YTD.tweets.part0 = "
+        + json.dumps([{"tweet": {"full_text": text}} for text in SENTENCES], indent=1),
+    ),
+    "html": ("a.html", "<!DOCTYPE html>\n<title>Trip</title>\n" + _each("<p>{text}</p>\n")),
+    "markdown": ("a.md", "# Trip\n\n" + _each("- *{text}*\n")),
+    "epub": ("a.epub", epub({name: f"<p>{text}</p>" for name, text in zip("zma", SENTENCES, strict=True)})),
+    "docx": ("a.docx", docx(_each(f"<w:p>{word_run('{text}')}</w:p>"))),
+    "pdf": ("a.pdf", pdf([(50, 700 - 30 * place, 10, text) for place, text in enumerate(SENTENCES)])),
+    "xlsx": ("a.xlsx", xlsx(list(enumerate(SENTENCES)))),
+    "vtt": ("a.vtt", "WEBVTT\n\n" + _each("00:0{number}.000 --> 00:0{number}.900\n{text}\n\n")),
+    "srt": ("a.srt", srt(*(f"<i>{text}</i>" for text in SENTENCES))),
+    "conllu": ("a.conllu", _each("# text = {text}\n1\tWord\tword\tNOUN\t_\t_\t0\troot\t_\t_\n\n")),
+    "numbered": ("a.txt", _each("{number}\t{text}\n")),
+    "records": ("a.jsonl", _each('{{"id": {number}, "text": "{text}"}}\n')),
+}

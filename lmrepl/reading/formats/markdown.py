@@ -1,32 +1,49 @@
-"""Markdown without its code blocks, headings, tables, bullets and the targets of links."""
+"""Markdown's paragraphs and list items, without their marks.
+
+Line breaks stay where they were and the layout is left to be guessed, as a .md file may well be a list of
+lines or a poem.
+"""
 
 import re
 
-from lmrepl.reading.document import Document, File
-from lmrepl.reading.formats import registry
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
 
-_MARKS = (
-    (r"(?s)\A---\n.{0,2000}?\n---\n", ""),  # front matter
-    (r"(?m)^ {0,3}(?:#{1,6} |\||\[[^]\n]{1,100}\]: |[-=*_]{3,} *$).*", ""),  # headings, tables and rules
-    (r"(?m)^(?: {0,3}> ?)+", ""),
-    (r"(?m)^ {0,12}(?:[-*+]|\d{1,3}[.)]) (?:\[[ xX]\] )?", "\n"),  # an item is a paragraph
-    (r"!\[[^]\n]{0,200}\]\([^)\n]{0,500}\)|`|~~", ""),
-    (r"\[([^][]{1,200})\]\([^)\n]{0,500}\)", r"\1"),
-)
+from lmrepl.reading.document import Document, File, Layout
+
+_FRONT_MATTER = re.compile(r"(?s)(---|\+\+\+) *\n(?=[\w\"#]).{0,5000}?\n\1 *(?:\n|\Z)")
+_CHECKBOX_OR_NOTE_MARK = re.compile(r"\A\[[ xX]\] |\[\^[\w-]{1,20}\]:?")
+_LEFT_OUT = {
+    "heading_open": "heading",
+    "table_open": "table",
+    "fence": "code block",
+    "code_block": "code block",
+}
 
 
 def read(file: File) -> Document:
-    document = (registry.RECORDS if registry.is_records(file) else registry.TEXT).read(file)
-    text = _without_marks(document.text)
-    passages = [passage._replace(text=_without_marks(passage.text)) for passage in document.passages]
-    if not file.options.as_is and (text, passages) != (document.text, document.passages):
-        document.text, document.passages = text, passages
-        document.left_out["the Markdown formatting"] = 1
-    return document
+    found = Document(Layout.PROSE)
+    text = file.text
+    if front_matter := _FRONT_MATTER.match(text):
+        found.leave_out("metadata block")
+        text = text[front_matter.end() :]
+    previous = ""
+    for token in MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"]).parse(text):
+        if token.type in _LEFT_OUT:
+            found.leave_out(_LEFT_OUT[token.type])
+        elif token.type == "html_block":
+            from lmrepl.reading.formats.html import add_paragraphs
+
+            add_paragraphs(token.content, found)
+        elif previous == "paragraph_open":
+            found.add(_CHECKBOX_OR_NOTE_MARK.sub("", "".join(map(_text, token.children or []))))
+        previous = token.type
+    paragraphs = "\n\n".join(passage.text for passage in found.passages)
+    return Document(Layout.UNKNOWN, text=paragraphs, left_out=found.left_out)
 
 
-def _without_marks(text: str) -> str:
-    text = "\n".join(re.split(r"(?m)^ {0,8}```.*", text)[::2])
-    for pattern, replacement in _MARKS:
-        text = re.sub(pattern, replacement, text)
-    return text
+def _text(token: Token) -> str:
+    if token.type in ("text", "code_inline"):
+        return token.content
+    is_break = token.type in ("softbreak", "hardbreak") or token.content.lower().startswith("<br")
+    return "\n" if is_break else ""

@@ -31,7 +31,7 @@ def test_the_same_text_however_it_is_saved(source, field):
 
 def test_a_record_keeps_its_source_and_cells():
     records = read_records(["Notes", "id,text", '1,"say ""hi""', 'twice"', "2"], "text")
-    assert (records.preamble, records.columns) == ("Notes\nid,text", ["id", "text"])
+    assert (records.preamble, records.columns) == (("Notes", "id,text"), ["id", "text"])
     assert list(records) == [
         ('say "hi"\ntwice', '1,"say ""hi""\ntwice"', ["1", 'say "hi"\ntwice']),
         ("", "2", ["2", ""]),
@@ -62,7 +62,6 @@ def test_nothing_is_read_ahead(lines):
         ('{"body": "a"}', "text", "no field 'text'.*'body'"),
         ('{"text": ["a"]}', "text", "line 1.*not text"),
         ('{"text": "a"}\n{"text": ', "text", "line 2 is not a JSON object"),
-        ('[{"text": "a"},\n{"text": "b"}]', "text", "JSON array"),
         ('id,text\n1,a\n2,"open\n3,b', "text", "line 3.*quote"),
         ('# notes\n{"text": "a"}', "text", "line 1 is not a JSON object"),
         ("id,text\n1,one, two", "text", "line 2 has 3 cells"),

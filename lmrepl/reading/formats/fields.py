@@ -1,0 +1,90 @@
+"""Records, and the choice of the field that holds their text."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from lmrepl.errors import CorpusError
+from lmrepl.reading.document import NotText
+
+SAMPLE_RECORDS = 200
+
+_PHRASE = r"[^\W\d_][^\w\s]*\s+[^\w\s]*[^\W\d_]|[\u3040-\u9fff]{4}"  # two words in a row, or Chinese
+_WORD = r"[^\W\d_]{2}"
+
+
+class Record(NamedTuple):
+    text: str
+    source: str  # its lines exactly, joined by "\n"; an array's item as one line of JSON
+    values: Any  # a row's cells as a list, or the JSON object
+
+
+@dataclass
+class Records:
+    """Read lazily, and once."""
+
+    unread: Iterator[Record]
+    field: str  # as the file spells it; a column's number if there is no header
+    names: list[str]  # of all fields
+    is_table: bool = False
+    preamble: tuple[str, ...] = ()  # a table's lines up to and including its header
+    title_lines: int = 0  # those of the preamble that are neither blank nor the header
+    is_array: bool = False
+
+    @property
+    def columns(self) -> list[str] | None:
+        return self.names if self.is_table else None
+
+    def __iter__(self) -> Iterator[Record]:
+        return self.unread
+
+
+def is_phrase(cell: str) -> bool:
+    return bool(re.search(_PHRASE, cell[:200]))
+
+
+def spelled(field: str, names: Iterable[str]) -> str | None:
+    """The field as the file spells it."""
+    names = list(names)
+    if field in names:
+        return field
+    return next((name for name in names if name.strip().casefold() == field.strip().casefold()), None)
+
+
+def only_text(names: list[str], rows: list[list[Any]], name: str) -> int:
+    """The one column of phrases, or failing any, the one column of words."""
+    if len(names) == 1:
+        return 0
+    for pattern in (_PHRASE, _WORD):
+        found = []
+        for column in range(len(names)):
+            cells = [row[column] for row in rows if row[column] not in (None, "")]
+            texts = sum(isinstance(cell, str) and bool(re.search(pattern, cell[:200])) for cell in cells)
+            if texts > len(cells) / 2:
+                found.append(column)
+        if len(found) == 1:
+            return found[0]
+        if found:
+            raise SeveralTexts(
+                f"Say which field of {name} holds the text, with --field; "
+                f"it has {_listed(names)}."
+            )
+    raise NotText(f"No field of {name} seems to hold text; --field can be {_listed(names)}.")
+
+
+class SeveralTexts(CorpusError):
+    """More than one field holds text, and none was named."""
+
+
+class NoField(CorpusError):
+    """The records lack the field that was named."""
+
+
+def no_field(name: str, field: str, names: Iterable[str]) -> NoField:
+    return NoField(f"There is no field {field!r} in {name}; --field can be {_listed(names)}.")
+
+
+def _listed(names: Iterable[str]) -> str:
+    shown = [repr(name[:40]) for name in names if name]
+    return ", ".join(shown[:20]) + (" and others" if len(shown) > 20 else "") or "none"

@@ -20,6 +20,11 @@ Table: TypeAlias = list[list[str]]  # rows of cells
 
 NOT_TEXT = "non-text file"  # what a summary calls a file that raised NotText
 
+_NOT_PLAIN_TEXT = {
+    b"%PDF-": "a PDF",
+    b"PK\x03\x04": "a zip archive, or a Word, Excel or EPUB document",
+    b"{\\rtf": "an RTF document",
+}
 _HEAD_CHARACTERS = 4096
 _COLOUR_CODE = r"\x1b\[[\d;]{0,40}m"
 # Controls, soft hyphens, zero-width spaces, direction marks, and the halves of emoji that JSON can hold.
@@ -44,8 +49,9 @@ class File:
     @cached_property
     def encoding(self) -> str:
         """The one that the options name, or else the one detected."""
-        if self.data.startswith(b"{\\rtf"):
-            raise NotText(f"{self.label} is an RTF document; save it as .docx or as plain text first.")
+        for magic, kind in _NOT_PLAIN_TEXT.items():
+            if self.data.startswith(magic):
+                raise NotText(f"{self.label} is {kind}, not text; save it as plain text first.")
         if (name := self.options.encoding or encodings.detect(self.data)) is None:
             raise self._binary()
         return encodings.usual_name(name)

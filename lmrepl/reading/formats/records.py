@@ -79,10 +79,15 @@ def _unescaped(record: Record) -> Record:
 
 def _document(text: str, file: File) -> Document:
     records = read_records(text.split("\n"), file.options.field, file.label, file.options.no_header)
-    passages = [Passage(with_plain_lines(record.text), starts_document=True) for record in records]
+    passages = [Passage(_well_formed(with_plain_lines(record.text)), starts_document=True) for record in records]
     document = Document(Layout.RECORDS, passages, record_field=records.field or None)
     document.leave_out("title line", records.title_lines)
     return document
+
+
+def _well_formed(text: str) -> str:
+    """JSON can hold half an emoji, which no encoding can write."""
+    return text if text.isascii() else text.encode("utf-8", "ignore").decode()
 
 
 def _as_csv(table: Table) -> str:

@@ -11,7 +11,7 @@ import lmrepl
 from lmrepl.commands.group import find_command
 from lmrepl.repl.parsing import flags_of
 
-READ = "--split --encoding --field"
+READ = "--split --encoding --field --no-header --as --speaker"
 CORPUS = f"--unit --keep-case --pretokenized {READ}"
 MODEL = f"-m --model -c --corpus {CORPUS}"
 OUTPUT = "--format --header"
@@ -52,8 +52,8 @@ FLAGS = {
 # A star divides the parameters that may be given by position from the keywords.
 LINE = "input split"
 FUNCTIONS = {
-    "load_corpus": "* unit keep_case pretokenized split encoding field",
-    "corpus_from_text": "text name * unit keep_case pretokenized split",
+    "load_corpus": "* unit keep_case pretokenized split encoding field no_header file_format speaker",
+    "corpus_from_text": "text name * unit keep_case pretokenized split file_format speaker",
     "corpus_info": "corpus *",
     "count_ngrams": "corpus text *",
     "train": "kind corpus * min_count max_vocab valid resume on_progress vocabulary keep_text",
@@ -80,7 +80,7 @@ METHODS = {
     "filter_report": f"lines * max_perplexity min_perplexity max_unknown unknown {LINE}",
     "rank": f"lines top * against unknown {LINE}",
     "pairs": f"pairs * unknown {LINE}",
-    "evaluate": f"corpus * accuracy encoding field unknown {LINE}",
+    "evaluate": f"corpus * accuracy encoding field no_header file_format speaker unknown {LINE}",
     "explain": f"text * {LINE}",
     "count": f"text * {LINE}",
     "tokenize": f"text * {LINE}",

@@ -29,12 +29,18 @@ def load_corpus(
     split: str = "auto",
     encoding: str | None = None,
     field: str | None = None,
+    no_header: bool = False,
+    file_format: str | None = None,
+    speaker: str | None = None,
 ) -> Corpus:
-    """Reads files, folders, catalogue names or "-" (standard input) as one corpus."""
+    """Reads files, folders, catalogue names or "-" (standard input) as one corpus.
+
+    `file_format` is the commands' --as.
+    """
     from lmrepl.corpus import loading
 
     flat = [source for each in sources for source in _as_list(each)]
-    read = ReadOptions(split, encoding, field)
+    read = ReadOptions(split, encoding, field, file_format, speaker, no_header)
     return loading.load_corpus(flat, read, unit=unit, keep_case=keep_case, pretokenized=pretokenized)
 
 
@@ -47,12 +53,15 @@ def corpus_from_text(
     keep_case: bool = False,
     pretokenized: bool = False,
     split: str = "auto",
+    file_format: str | None = None,
+    speaker: str | None = None,
 ) -> Corpus:
     """A corpus from a string, read as a file's content would be."""
     from lmrepl.corpus import loading
 
     options = {"unit": unit, "keep_case": keep_case, "pretokenized": pretokenized}
-    return loading.corpus_from_text(text, name, ReadOptions(split), **options)
+    read = ReadOptions(split, file_format=file_format, speaker=speaker)
+    return loading.corpus_from_text(text, name, read, **options)
 
 
 def corpus_info(corpus: Corpus) -> CorpusInfo:

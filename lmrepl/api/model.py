@@ -330,13 +330,17 @@ class LanguageModel:
         split: str = "auto",
         encoding: str | None = None,
         field: str | None = None,
+        no_header: bool = False,
+        file_format: str | None = None,
+        speaker: str | None = None,
         unknown: str = "model",
     ) -> Evaluation:
         """Pooled perplexity; with `accuracy`, also top-1, top-5 and keystrokes saved."""
         from lmrepl.tasks.evaluate import evaluate
 
         predictor = self.predictor(input)
-        corpus = read_as(self.codec, corpus, ReadOptions(split, encoding, field), predictor.raw)
+        read = ReadOptions(split, encoding, field, file_format, speaker, no_header)
+        corpus = read_as(self.codec, corpus, read, predictor.raw)
         sentences = corpus.encode_for(self.codec)
         if training_hash(self.bundle, sentences):
             log.warning(

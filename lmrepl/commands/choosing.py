@@ -145,7 +145,7 @@ def _with_sources(stream: LineStream, field: str | None) -> tuple[str, Iterator[
 
 def _pass_on(stream: LineStream, source: str) -> None:
     if sys.stdout.isatty():
-        sys.stdout.write("\n".join(map(printable, source.split("\n"))))
+        sys.stdout.write("\n".join(map(printable, stream.as_text(source).split("\n"))))
     elif source:
         sys.stdout.buffer.write(stream.as_read(source))
     sys.stdout.flush()

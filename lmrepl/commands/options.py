@@ -146,7 +146,16 @@ READING_FLAGS = Flags(
         help="How text is cut into sentences.  [default: auto]",
     ),
     click.option("--encoding", metavar="NAME", help="The text's encoding, such as cp1251."),
-    click.option("--field", metavar="NAME", help="The field of JSON Lines or CSV that holds the text."),
+    click.option(
+        "--field",
+        metavar="NAME",
+        help="The field of JSON or a table with the text: a name, a.path or a number.",
+    ),
+    click.option("--no-header", is_flag=True, help="A table's first row is text too."),
+    click.option(
+        "--as", "file_format", metavar="FORMAT", help="A corpus's format, such as whatsapp, srt or text."
+    ),
+    click.option("--speaker", metavar="NAME", help="Take only this person's part of a chat."),
 )
 typing = click.option(
     "--input", type=click.Choice(["tokens", "raw"]), help="raw fits ordinary typing to a pretokenized model."

@@ -40,7 +40,7 @@ class Text:
         assert self.stream_options is not None
         if self.file is None and stdin_is_terminal():
             notices.notice("Reading lines from the keyboard; Ctrl-D ends.")
-        return LineStream(self.file or "-", self.stream_options.encoding)
+        return LineStream(self.file or "-", self.stream_options.encoding, self.stream_options.no_header)
 
     def batches(self) -> Iterator[list[str]]:
         return self.stream().texts(self.field) if self.is_stream else iter([[self.typed]])
@@ -92,6 +92,6 @@ def asks_about_text(
 
 
 def _without_stream_flags(request: CorpusRequest) -> CorpusRequest:
-    """Where there is a stream, the reading flags describe it and not -c. Only --split describes both."""
-    of_stream = options.READING_FLAGS.among(request.options).keys() - {"split"}
+    """Where there is a stream, the flags that can describe it do not describe -c. --split describes both."""
+    of_stream = ("encoding", "field", "no_header")
     return replace(request, options={k: v for k, v in request.options.items() if k not in of_stream})

@@ -130,7 +130,9 @@ def _without_marks(text: str, read: ReadOptions, left_out: Counter[str]) -> str:
     return without_direction_marks(text)
 
 
-def _choose_split(sample: list[str], read: ReadOptions, model_split: str | None, in_paragraphs: bool) -> tuple[str, Edge, bool]:
+def _choose_split(
+    sample: list[str], read: ReadOptions, model_split: str | None, in_paragraphs: bool
+) -> tuple[str, Edge, bool]:
     """The split, the edge that parts passages, and whether lines are joined to make them."""
     if read.split == "paragraphs" or (read.split == "auto" and model_split == "paragraphs"):
         return "paragraphs", Edge.PARAGRAPH, True

@@ -49,7 +49,9 @@ def members(file: File, left_out: Counter[str], depth: int = 1) -> Iterator[File
         path = _path(name)
         shown = "".join(char if char.isprintable() else "?" for char in str(path))
         inner = uncompressed_name(path)
-        member = replace(file, label=f"{file.label}/{shown}", ending=inner.suffix.lower(), data=archive.read(name))
+        member = replace(
+            file, label=f"{file.label}/{shown}", ending=inner.suffix.lower(), data=archive.read(name)
+        )
         if inner != path:
             member.data = _decompressed(member)
         if not is_archive(member):

@@ -31,7 +31,7 @@ def model():
     ],
 )
 def test_commands_report_it(run, model, call):
-    assert run(*call.split()).err.count(NOTICE) == 1
+    assert run(*call.split()).err.count("2 headings") == 1
 
 
 def test_the_library_logs_it(model, caplog):

@@ -105,14 +105,15 @@ def test_only_spaces_and_tabs_separate_words(word):
 
 
 def test_a_stray_byte_spoils_only_its_own_word(caplog):
-    for model in with_copies(load(with_word(b"b\xffd"))):
+    for model in with_copies(load(with_word("café".encode() + b"\xff"))):
         assert {text: model.score(text).log10 for text in SCORES} == pytest.approx(SCORES)
     assert "line 9: a word is not UTF-8 (1 in all)" in caplog.text
 
 
-def test_another_encoding_is_named_as_the_cause(caplog):
-    assert load(ARPA.encode("cp1252")).score("tea").log10 == pytest.approx(SCORES["tea"])
-    assert "convert it to UTF-8" in caplog.text
+def test_a_stray_byte_does_not_change_the_encoding_of_other_words():
+    words = "-1 <s>\n-1 </s>\n-1 café\n".encode() + b"-1 b\xffd\n"
+    model = load(b"\\data\\\nngram 1=4\n\\1-grams:\n" + words + b"\\end\\\n")
+    assert model.score("café").log10 == pytest.approx(-2)
 
 
 def test_with_no_end_marker_a_sentence_is_scored_without_its_end(caplog):

@@ -14,6 +14,7 @@ from lmrepl.ids import END, MARKERS, START, UNKNOWN
 from lmrepl.limits import MAX_CONTEXT, MAX_CORPUS_BYTES, require_memory
 from lmrepl.models.base import Entries
 from lmrepl.models.ngram.imported import assemble
+from lmrepl.reading import encodings
 from lmrepl.reading.files import open_bytes
 from lmrepl.tokens.bulk.spans import SpanCache
 from lmrepl.tokens.markers import MARKER_OF
@@ -99,8 +100,7 @@ def _read_unigrams(lines: ArpaLines, size: int, path: Path) -> tuple[Vocabulary,
         columns.append(np.stack([block.log_probs, block.backoffs]))
     if not line_of:
         raise lines.broken("there are no 1-grams")
-    _warn_of_other_encodings(lines, line_of)
-    vocabulary, ids = _number_words(list(line_of))
+    vocabulary, ids = _number_words(list(line_of), _encoding_of_words(lines, line_of, path))
 
     values = np.zeros((2, len(vocabulary)), np.float32)
     values[0, [UNKNOWN, END]] = _MISSING_UNKNOWN, -np.inf
@@ -115,9 +115,9 @@ def _read_unigrams(lines: ArpaLines, size: int, path: Path) -> tuple[Vocabulary,
     return vocabulary, ids, Entries(np.arange(len(vocabulary), dtype=np.int32)[:, None], *values)
 
 
-def _number_words(listed: list[bytes]) -> tuple[Vocabulary, dict[bytes, int]]:
+def _number_words(listed: list[bytes], encoding: str) -> tuple[Vocabulary, dict[bytes, int]]:
     """A marker in another case, such as <UNK>, is the marker only where the marker itself is not listed."""
-    texts = [word.decode(errors="backslashreplace") for word in listed]
+    texts = [word.decode(encoding, "backslashreplace") for word in listed]
     missing = set(MARKERS).difference(texts)
     numbers = {marker: id for id, marker in enumerate(MARKERS)}
     ids = {}
@@ -130,14 +130,20 @@ def _number_words(listed: list[bytes]) -> tuple[Vocabulary, dict[bytes, int]]:
     return Vocabulary(list(numbers)), ids
 
 
-def _warn_of_other_encodings(lines: ArpaLines, line_of: dict[bytes, int]) -> None:
-    if broken := [word for word in line_of if word.decode(errors="ignore").encode() != word]:
-        log.warning(
-            "%s: a word is not UTF-8 (%s in all), so text will not match it; "
-            "if the file is in another encoding, convert it to UTF-8.",
-            lines.place(line_of[broken[0]]),
-            f"{len(broken):,}",
-        )
+def _encoding_of_words(lines: ArpaLines, line_of: dict[bytes, int], path: Path) -> str:
+    broken = [word for word in line_of if word.decode(errors="ignore").encode() != word]
+    if not broken:
+        return "utf-8"
+    encoding = encodings.detect(b" ".join(line_of))
+    if encoding is not None and not encoding.startswith("utf"):
+        log.info("Reading the words of %s as %s.", path, encoding)
+        return encoding
+    log.warning(
+        "%s: a word is not UTF-8 (%s in all), so text will not match it.",
+        lines.place(line_of[broken[0]]),
+        f"{len(broken):,}",
+    )
+    return "utf-8"
 
 
 def _read_ngrams(lines: ArpaLines, order: int, size: int, ids: dict[bytes, int]) -> Entries:

@@ -67,8 +67,7 @@ def only_text(names: list[str], rows: list[list[Any]], name: str) -> int:
             return found[0]
         if found:
             raise SeveralTexts(
-                f"Say which field of {name} holds the text, with --field; "
-                f"it has {_listed(names)}."
+                f"Say which field of {name} holds the text, with --field; it has {_listed(names)}."
             )
     raise NotText(f"No field of {name} seems to hold text; --field can be {_listed(names)}.")
 

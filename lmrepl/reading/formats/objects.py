@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
@@ -35,14 +36,18 @@ def read_array(lines: Iterator[str], field: str | None, name: str) -> Records:
         items = json.loads("\n".join(blocks), strict=False)
     except (ValueError, RecursionError) as error:
         where = f" at line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
-        raise NotText(f"Cannot read {name}: its JSON is broken{where}; --as text reads it as it is.") from None
+        raise NotText(
+            f"Cannot read {name}: its JSON is broken{where}; --as text reads it as it is."
+        ) from None
     if isinstance(items, dict):
         arrays = [each for each in items.values() if isinstance(each, list) and each]
         items = max((each for each in arrays if isinstance(each[0], dict)), key=len, default=None)
     if items is None or not all(isinstance(item, dict | str | None) for item in items):
         raise NotText(f"Cannot read {name}: its JSON holds no array of objects or of strings.")
     objects = (
-        _Object(f"item {number}", json.dumps(item), item if isinstance(item, dict) else {field or "text": item})
+        _Object(
+            f"item {number}", json.dumps(item), item if isinstance(item, dict) else {field or "text": item}
+        )
         for number, item in enumerate(items, 1)
     )
     records = _records(objects, field, name) if items else Records(iter(()), field or "", [])
@@ -98,11 +103,11 @@ def _text_path(paths: list[str], sample: list[dict[str, Any]], name: str) -> str
         rows = [[None if value is _MISSING else value for value in row] for row in found]
         return among[only_text(among, rows, name)]
 
-    own = [path for path in paths if any(path in values for values in sample)]
-    try:
-        return choose(own[:SAMPLE_RECORDS])
-    except NotText:
-        return choose(paths[:SAMPLE_RECORDS])
+    own = list({key.casefold(): key for values in sample for key in values}.values())
+    if any(path in own for path in paths):
+        with suppress(NotText):
+            return choose(own[:SAMPLE_RECORDS])
+    return choose(paths[:SAMPLE_RECORDS])
 
 
 def _paths(values: dict[str, Any], depth: int = 1) -> Iterator[str]:

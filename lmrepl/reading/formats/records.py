@@ -79,7 +79,9 @@ def _unescaped(record: Record) -> Record:
 
 def _document(text: str, file: File) -> Document:
     records = read_records(text.split("\n"), file.options.field, file.label, file.options.no_header)
-    passages = [Passage(_well_formed(with_plain_lines(record.text)), starts_document=True) for record in records]
+    passages = [
+        Passage(_well_formed(with_plain_lines(record.text)), starts_document=True) for record in records
+    ]
     document = Document(Layout.RECORDS, passages, record_field=records.field or None)
     document.leave_out("title line", records.title_lines)
     return document

@@ -9,13 +9,20 @@ from itertools import chain, dropwhile, islice
 from lmrepl.errors import CorpusError
 from lmrepl.limits import MAX_LINE_BYTES
 from lmrepl.reading.formats.fields import (
-    SAMPLE_RECORDS, Record, Records, is_phrase, no_field, only_text, spelled,
+    SAMPLE_RECORDS,
+    Record,
+    Records,
+    is_phrase,
+    no_field,
+    only_text,
+    spelled,
 )
 
 _DELIMITERS = ("\t", ",", ";", "|")
 _HEADER_WITHIN_LINES = 20
-_USUAL_HEADING = r"""(?ix) (?:\w+[ _])? (?: text[eo]? | sentence | name | word | line | content | body | title
-    | message | tweet | review | comment | quote | lyric | description | question | answer ) s? (?:[ _]\w+)?"""
+_USUAL_HEADING = r"""(?ix) (?:\w+[ _])?
+    (?: text[eo]? | sentence | name | word | line | content | body | title | message | tweet | review
+      | comment | quote | lyric | description | question | answer ) s? (?:[ _]\w+)?"""
 
 
 def read_table(lines: Iterator[str], field: str | None, name: str, no_header: bool) -> Records:
@@ -57,7 +64,11 @@ def _read_by_position(lines: Iterator[str], field: str | None, name: str, no_hea
 
 
 def _records(
-    rows: Iterator[tuple[str, list[str]]], columns: list[str], column: int, preamble: list[str], has_header: bool = True
+    rows: Iterator[tuple[str, list[str]]],
+    columns: list[str],
+    column: int,
+    preamble: list[str],
+    has_header: bool = True,
 ) -> Records:
     records = (Record(cells[column], source, cells) for source, cells in rows)
     titles = preamble[:-1] if has_header else preamble
@@ -177,7 +188,9 @@ def _parse_rows(
         if '"' in line:
             try:
                 quoted = next(
-                    csv.reader(remembered(), delimiter=delimiter, skipinitialspace=True, strict=delimiter == "\t")
+                    csv.reader(
+                        remembered(), delimiter=delimiter, skipinitialspace=True, strict=delimiter == "\t"
+                    )
                 )
             except csv.Error:
                 quoted = None

@@ -28,7 +28,7 @@ FLAGS = {
     f"--min-p --readable --exact {ASK}",
     "write": "-n --seed --temperature --top-k --top-p --min-p --sentences --lines --paragraphs --min-words "
     f"--max-chars --contains --allow-copies --file {ASK}",
-    "score": f"--unknown --words --align --entropy --no-start --no-end --file {ASK}",
+    "score": f"--unknown --words --align --entropy --no-start --no-end --group --file {ASK}",
     "filter": f"--keep --report --unknown --min-perplexity "
     f"--max-perplexity --max-unknown --invert --file {ASK}",
     "rank": f"--unknown --top --against --file {ASK}",
@@ -75,6 +75,7 @@ METHODS = {
     "writings": "text n * seed sentences lines paragraphs min_words max_chars contains allow_copies "
     f"temperature top_k top_p min_p {LINE}",
     "score": "text *",
+    "score_records": f"records field group * {LINE}",
     "score_lines": f"lines * words start end align entropy unknown {LINE}",
     "filter": f"lines * max_perplexity max_unknown invert min_perplexity keep unknown {LINE}",
     "filter_report": f"lines * max_perplexity min_perplexity max_unknown unknown {LINE}",

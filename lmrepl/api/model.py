@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from lmrepl.results.explanation import Explanation
     from lmrepl.results.facts import ModelInfo, Neighbour, NgramCount
     from lmrepl.results.prediction import Completion, Prediction, Sample, Suggestions
-    from lmrepl.results.scores import Evaluation, FilterReport, PairAccuracy, Ranked, Score
+    from lmrepl.results.scores import Evaluation, FilterReport, PairAccuracy, Ranked, RecordScore, Score
     from lmrepl.tokens.text_codec import TextCodec
 
 log = logging.getLogger("lmrepl")
@@ -247,6 +247,27 @@ class LanguageModel:
         """The chain rule for one line. It takes the keywords of `score_lines`."""
         [score] = self.score_lines([text], **options)
         return score
+
+    def score_records(
+        self,
+        records: Source | Iterable[Mapping[str, Any]],
+        field: str,
+        group: str | Sequence[str],
+        *,
+        input: str = "tokens",
+        split: str = "auto",
+        **options: Any,
+    ) -> Iterator[RecordScore]:
+        """Each record's score in context, lazily: consecutive records that agree in `group` are one text.
+
+        `records` is a file or dictionaries. It takes the keywords of `score_lines`.
+        """
+        from lmrepl.api.records import score_records
+        from lmrepl.tasks.groups import GroupScorer
+        from lmrepl.tasks.score import ScoreOptions
+
+        scorer = GroupScorer(self.predictor(input, split), ScoreOptions(**options))
+        return score_records(scorer, records, field, [group] if isinstance(group, str) else group)
 
     @takes_numpy_scalars
     def filter(

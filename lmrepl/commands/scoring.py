@@ -12,8 +12,10 @@ from lmrepl.commands import options
 from lmrepl.commands.group import command
 from lmrepl.commands.models import ModelChoice, warn_if_not_comparable
 from lmrepl.commands.text import Text, asks_about_text
+from lmrepl.errors import OptionError
 from lmrepl.reading.stream import LineStream, RecordStream
 from lmrepl.results.scores import ScoreBatch, as_threshold
+from lmrepl.tasks.groups import SingleWordWatch
 from lmrepl.tasks.score import ScoreOptions, Scorer
 from lmrepl.views import style
 from lmrepl.views.output import Output
@@ -35,6 +37,12 @@ _Input = Iterator[tuple[list[str], list[Any] | None]]
 @click.option("--entropy", is_flag=True, help="Add the entropy before each word, and the word's rank.")
 @click.option("--no-start", is_flag=True, help="The text does not begin a sentence.")
 @click.option("--no-end", is_flag=True, help="The text does not end a sentence.")
+@click.option(
+    "--group",
+    metavar="FIELD",
+    multiple=True,
+    help="Consecutive records that agree in this field are one text. Each gets its own bits in context.",
+)
 @options.unknown("model")
 @asks_about_text()
 def score(
@@ -46,6 +54,7 @@ def score(
     entropy: bool,
     no_start: bool,
     no_end: bool,
+    group: tuple[str, ...],
     unknown: str,
 ) -> None:
     """Score text by the chain rule.
@@ -53,6 +62,16 @@ def score(
     With no text it scores each line of stdin or --file, and row N is line N. --align and --entropy
     imply --words. With --unknown penalty, the perplexity is the one that filter compares.
     """
+    settings = ScoreOptions(
+        not no_start, not no_end, by_word, align=align or "tokens", entropy=entropy, unknown=unknown
+    )
+    if group:
+        from lmrepl.commands.grouping import score_groups
+
+        if by_word or align == "tokens":
+            raise OptionError("--group gives a row for each record; leave out --words and --align.")
+        score_groups(choice, text, output, group, settings)
+        return
     stream = text.stream() if text.is_stream else None
     models = choice.all()
     warn_if_not_comparable(models)
@@ -60,13 +79,11 @@ def score(
     columns, batches = _read(text, stream)
     carried = columns if output.format != "tsv" else ()
     rows = ScoreRows(output, [model.name for model in models], by_word, entropy, carried)
-    settings = ScoreOptions(
-        not no_start, not no_end, by_word, align=align or "tokens", entropy=entropy, unknown=unknown
-    )
-    settings = replace(settings, spans=not rows.is_bulk)
+    settings = replace(settings, words=by_word, spans=not rows.is_bulk)
     scorers = [Scorer(model.predictor(**text.reading), settings) for model in models]
 
     progress, first = ScoringProgress(rows.models, show_progress=not sys.stdout.isatty()), 1
+    watch = SingleWordWatch(is_grouped=False)
     for lines, records in batches:
         scored = [scorer.score(lines) for scorer in scorers]
         if output.is_table:
@@ -75,6 +92,8 @@ def score(
             rows.write(first, scored, records)
         first += len(lines)
         progress.add(scored)
+        if records:
+            watch.add(scored[0])
     if first == 1 and output.format in ("tsv", "csv"):
         output.header(rows.columns)
     if stream:

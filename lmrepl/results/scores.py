@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import repeat
+from typing import Any
 
 import numpy as np
 
@@ -95,6 +96,22 @@ class ScoreBatch:
         bounds = self.words.bounds.tolist() if self.words else [0] * (len(self.lines) + 1)
         for index, total in enumerate(totals):
             yield Score(*total, tuple(words[bounds[index] : bounds[index + 1]]))
+
+
+@dataclass(frozen=True)
+class RecordScore:
+    """A record that is a part of a longer text."""
+
+    record: Any  # as it came
+    text: str
+    log10: float  # of its words, given the group's earlier records; 0 if it has none
+    unknown: int  # how many of its space-separated words are unknown, in whole or in part
+    entropy: float | None = None  # bits, before its first word
+    rank: int | None = None  # of its first token; 1 for the likeliest
+
+    @property
+    def bits(self) -> float:
+        return 0.0 - self.log10 * BITS_PER_LOG10
 
 
 @dataclass(frozen=True)

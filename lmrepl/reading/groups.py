@@ -1,0 +1,59 @@
+"""Records that together are one text: consecutive ones that agree in some fields."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from lmrepl.errors import CorpusError, LimitError
+from lmrepl.limits import MAX_LINE_BYTES
+
+_MOST_RECORDS = 1_000_000  # in a group, which is held until it ends
+_FIELDS_NAMED = 20
+
+
+class Member(NamedTuple):
+    record: Any  # as it came
+    text: str
+    group: tuple[Any, ...]  # its value in each field that --group names
+
+
+def member(record: Any, fields: Mapping[str, Any], text: str, group: Sequence[str]) -> Member:
+    """`fields` is the record's values by name."""
+    values = (value_of(fields, name, "--group") for name in group)
+    return Member(record, text, tuple(each.strip() if isinstance(each, str) else each for each in values))
+
+
+def value_of(fields: Mapping[str, Any], name: str, flag: str) -> Any:
+    """A field's value, whatever the case of its name. NaN, a data frame's empty cell, is None."""
+    if name not in fields:
+        spelled = [key for key in fields if str(key).strip().casefold() == name.strip().casefold()]
+        if not spelled:
+            listed = ", ".join(repr(str(key)[:40]) for key in list(fields)[:_FIELDS_NAMED] if key)
+            raise CorpusError(f"A record has no field {name!r}; {flag} can be {listed or 'none'}.")
+        name = spelled[0]
+    value = fields[name]
+    return None if isinstance(value, float) and value != value else value
+
+
+def whole_groups(batches: Iterable[Iterable[Member]]) -> Iterator[list[list[Member]]]:
+    """The groups that each batch completes. The last waits for a record that is not its own."""
+    unfinished: list[Member] = []
+    characters = 0
+    for batch in batches:
+        finished = []
+        for each in batch:
+            if unfinished and each.group != unfinished[0].group:
+                finished.append(unfinished)
+                unfinished, characters = [], 0
+            unfinished.append(each)
+            characters += len(each.text) + 1
+            if characters > MAX_LINE_BYTES or len(unfinished) > _MOST_RECORDS:
+                raise LimitError(
+                    f"A group is over the limit of {_MOST_RECORDS:,} records or {MAX_LINE_BYTES:,} "
+                    "characters; give --group a field that changes more often."
+                )
+        if finished:
+            yield finished
+    if unfinished:
+        yield [unfinished]

@@ -18,6 +18,7 @@ from lmrepl.errors import (
 if TYPE_CHECKING:
     from lmrepl.api.corpora import corpus_from_text, corpus_info, count_ngrams, load_corpus
     from lmrepl.api.model import LanguageModel, load_model
+    from lmrepl.api.story import Story
     from lmrepl.api.training import mix, train
     from lmrepl.corpus.catalogue import entries as list_corpora
     from lmrepl.corpus.catalogue import fetch as get_corpus
@@ -32,6 +33,7 @@ __all__ = [
     "LmreplError",
     "ModelFileError",
     "OptionError",
+    "Story",
     "TrainingError",
     "TrainingInterrupted",
     "__version__",
@@ -51,6 +53,7 @@ __all__ = [
 _HOMES = {
     "Corpus": "corpus.corpus:Corpus",
     "LanguageModel": "api.model:LanguageModel",
+    "Story": "api.story:Story",
     "corpus_from_text": "api.corpora:corpus_from_text",
     "corpus_info": "api.corpora:corpus_info",
     "count_ngrams": "api.corpora:count_ngrams",

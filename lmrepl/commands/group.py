@@ -41,6 +41,9 @@ REPL_ONLY = {
     "open": "session",
     "use": "session",
     "compare": "predicting",
+    "story": "story",
+    "retry": "story",
+    "undo": "story",
     "set": "settings",
 }
 

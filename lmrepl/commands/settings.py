@@ -27,7 +27,7 @@ def _only(*names: str) -> Callable[[Command], bool]:
     return lambda command: command.name in names
 
 
-_writers = _only("write", "sample")
+_writers = _only("write", "sample", "story")
 SETTINGS = {
     "top": Setting(click.IntRange(0), _only("next", "compare", "similar")),
     "n": Setting(click.IntRange(1), _writers),

@@ -1,9 +1,12 @@
 """The loaded corpus and the open models. In the shell it lives for one command."""
 
+from __future__ import annotations
+
 import sys
 from dataclasses import dataclass, field
 from itertools import count
-from typing import Any, Literal
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
 
 import click
 
@@ -11,6 +14,9 @@ from lmrepl.api.model import LanguageModel
 from lmrepl.commands.corpus import LoadedCorpus
 from lmrepl.errors import LmreplError, OptionError
 from lmrepl.views.safe import printable
+
+if TYPE_CHECKING:
+    from lmrepl.api.story import Story
 
 # Leaving with an unsaved model that took this long asks first.
 LONG_TRAINING_SECONDS = 5
@@ -33,6 +39,14 @@ class Workspace:
     models: dict[str, OpenModel] = field(default_factory=dict)
     current: LanguageModel | None = None
     settings: dict[str, Any] = field(default_factory=dict)  # by `:set`
+    story: Story | None = None
+    in_story: bool = False  # a plain line joins the story
+    saved_story: str = ""  # its text when it was last saved
+    story_file: Path | None = None
+
+    @property
+    def has_unsaved_story(self) -> bool:
+        return self.story is not None and self.story.text not in ("", self.saved_story)
 
     def confirm(self, question: str) -> bool:
         """No, where there is nobody to ask."""

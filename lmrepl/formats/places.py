@@ -42,7 +42,7 @@ def saved_models() -> dict[str, Path]:
 
 def find_model(name: Source) -> Path:
     """The existing file that a path or a saved name stands for."""
-    path = _expanded(name)
+    path = expanded(name)
     if is_path(name) and os.path.exists(path):  # noqa: PTH110 (Path.exists raises on a long name)
         return path
     saved = saved_models()
@@ -59,7 +59,7 @@ def find_model(name: Source) -> Path:
 
 def is_model(name: str) -> bool:
     """Whether a name is that of a saved model, a model file or an ARPA file."""
-    path = _expanded(name)
+    path = expanded(name)
     if not is_path(name) and name in saved_models():
         return True
     return os.path.isfile(path) and (_holds(path, "safetensors") or _holds(path, "arpa"))  # noqa: PTH113
@@ -69,7 +69,7 @@ def model_destination(name: Source) -> Path:
     """The path that saving under a path or a name writes."""
     if not os.fspath(name).strip():
         raise OptionError("The model's name is empty; give a name or a path.")
-    path = _expanded(name) if is_path(name) else _folders()[0] / f"{name}{SUFFIX}"
+    path = expanded(name) if is_path(name) else _folders()[0] / f"{name}{SUFFIX}"
     if _format_of(path) in ("arpa", "vec"):
         raise OptionError(f"A model is saved as {SUFFIX}; `export` then writes {path.name} from it.")
     return path
@@ -77,7 +77,7 @@ def model_destination(name: Source) -> Path:
 
 def export_destination(file: Source) -> tuple[Path, str]:
     """The path that exporting writes, and the format that its ending names."""
-    path = _expanded(file) if is_path(file) else model_destination(file)
+    path = expanded(file) if is_path(file) else model_destination(file)
     if (kind := _format_of(path)) is None:
         raise OptionError(
             f"Cannot tell a format from {path.name}; end it in .arpa, .arpa.gz, .vec or {SUFFIX}."
@@ -90,7 +90,7 @@ def _format_of(path: Path) -> str | None:
     return next((kind for ending, kind in endings.items() if path.name.lower().endswith(ending)), None)
 
 
-def _expanded(name: Source) -> Path:
+def expanded(name: Source) -> Path:
     return Path(os.path.expanduser(name))  # noqa: PTH111 (Path.expanduser raises on an unknown user)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -13,6 +14,9 @@ from lmrepl.commands.group import REPL_ONLY, SHARED, Command, find_command
 from lmrepl.commands.workspace import Workspace
 from lmrepl.repl.lines import COMMANDS, split_line
 from lmrepl.repl.parsing import arguments, flags_of
+
+if TYPE_CHECKING:
+    from lmrepl.api.story import Story
 
 _MOST_CHOICES = 200
 _CANDIDATES = 5
@@ -62,9 +66,21 @@ def offer(workspace: Workspace, line: str) -> Offer:
 def _predicted(workspace: Workspace, line: str, start: int) -> Offer:
     if workspace.current is None or len(line) > _LONGEST_PREDICTED_LINE:
         return Offer()
-    found = workspace.current.suggest(line[start:], _CANDIDATES, input=workspace.settings.get("input", "raw"))
+    if story := story_joined_by(workspace, line):
+        found = story.suggest(line[start:], _CANDIDATES)
+    else:
+        reading = workspace.settings.get("input", "raw")
+        found = workspace.current.suggest(line[start:], _CANDIDATES, input=reading)
     choices = tuple(Choice(each.word, line[:start] + each.text, each.prob) for each in found.candidates)
     return Offer(choices, tuple((start + first, start + last) for first, last in found.unknown), start)
+
+
+def story_joined_by(workspace: Workspace, line: str) -> "Story | None":
+    """The story, if the line is to join it."""
+    if not (workspace.in_story and workspace.story and workspace.current) or split_line(line)[0] is not None:
+        return None
+    workspace.story.model = workspace.current
+    return workspace.story
 
 
 def _last_word(rest: str) -> tuple[str, str]:

@@ -36,7 +36,11 @@ def execute(workspace: Workspace, line: str, run: Callable[[Workspace, str], int
     name, rest = split_line(line)
     if name == "quit":
         raise Quit
-    if name is None:
+    if name is None and workspace.in_story:
+        from lmrepl.commands.story import take_turn
+
+        take_turn(workspace, rest)
+    elif name is None:
         if rest.strip():
             _invoke(workspace, "next", ["--", rest])
     elif name not in COMMANDS:

@@ -10,7 +10,7 @@ from lmrepl._version import __version__
 from lmrepl.commands import corpus, signals
 from lmrepl.commands.group import command
 from lmrepl.commands.models import ModelChoice, chooses_models
-from lmrepl.commands.rescue import rescue_costly_models
+from lmrepl.commands.rescue import rescue_costly_models, rescue_story
 from lmrepl.commands.session import adopt, refuse_stdin
 from lmrepl.commands.text import stdin_is_terminal
 from lmrepl.commands.workspace import OpenModel, Workspace
@@ -38,6 +38,9 @@ def repl(choice: ModelChoice) -> None:
     finally:
         if signals.is_ending() or not left_willingly:
             rescue_costly_models(workspace)
+        # A script's story has been printed, but at a prompt only the screen has it.
+        if workspace.interactive and (signals.is_ending() or not left_willingly):
+            rescue_story(workspace)
 
 
 def _run_script(workspace: Workspace) -> None:
@@ -89,7 +92,7 @@ def _converse(workspace: Workspace) -> None:
     prompt = Prompt(workspace)
     while not signals.is_ending():
         try:
-            if (line := prompt.read()).strip():
+            if (line := prompt.read()).strip() or workspace.in_story:
                 run_line(workspace, line)
                 screen.blank()
         except KeyboardInterrupt:
@@ -100,10 +103,13 @@ def _converse(workspace: Workspace) -> None:
 
 
 def _may_leave(workspace: Workspace) -> bool:
-    if not (unsaved := workspace.costly_unsaved()):
+    unsaved = workspace.costly_unsaved() + (["the story"] if workspace.has_unsaved_story else [])
+    if not unsaved:
         return True
     try:
         return workspace.confirm(f"Not saved: {', '.join(unsaved)}. Leave anyway?")
     except click.Abort as abort:
         click.echo()
-        return isinstance(abort.__context__, EOFError)  # a second Ctrl-D, or the terminal is gone
+        if leaves := isinstance(abort.__context__, EOFError):  # a second Ctrl-D, or the terminal is gone
+            rescue_story(workspace)
+        return leaves

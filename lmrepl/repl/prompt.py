@@ -4,7 +4,7 @@ import asyncio
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from prompt_toolkit.application import Application
 from prompt_toolkit.auto_suggest import Suggestion
@@ -32,7 +32,7 @@ from prompt_toolkit.widgets import SearchToolbar
 from lmrepl.commands.workspace import Workspace
 from lmrepl.home import data_folder
 from lmrepl.repl import panel
-from lmrepl.repl.completion import Offer, offer
+from lmrepl.repl.completion import Offer, offer, story_joined_by
 from lmrepl.views import notices, style
 from lmrepl.views.safe import is_utf8, printable, to_ascii
 
@@ -98,7 +98,9 @@ class Prompt:
             return
         with suppress(Exception):
             reading = self.workspace.settings.get("input", "raw")
-            added = (await asyncio.to_thread(model.propose, line[start:], input=reading))[len(line) - start :]
+            story = story_joined_by(self.workspace, line)
+            propose = story.propose if story else partial(model.propose, input=reading)
+            added = (await asyncio.to_thread(propose, line[start:]))[len(line) - start :]
             if added and line == self._buffer.text:
                 self._buffer.suggestion = Suggestion(printable(added))
                 self.application.invalidate()
@@ -129,6 +131,7 @@ class Prompt:
 
     def _mark(self) -> StyleAndTextTuples:
         name = self.workspace.current.name if self.workspace.current else "lmrepl"
+        name = "story" if self.workspace.in_story else name
         return self._encodable([("class:prompt", panel.fit(name, self._width // 2).rstrip() + "> ")])
 
     def _choices(self) -> StyleAndTextTuples:

@@ -1,5 +1,7 @@
 """What a writer knows of its corpus: from the text if that is at hand, and otherwise from the model."""
 
+from functools import cached_property
+
 import numpy as np
 
 from lmrepl.ids import Array, Sentences
@@ -14,11 +16,13 @@ _USUAL_LENGTHS = {"prose": (7, 15, 34), "verse": (6, 8, 11), "list": (1, 4, 60)}
 _LENGTH_QUANTILES = {"prose": (0.15, 0.5, 0.88), "verse": (0.3, 0.6, 0.9), "list": (0.1, 0.7, 0.99)}
 _LONGEST_SENTENCE_WORDS = 120
 _CHARACTERS_IN_A_WORD = 5
+_THING_BITS = 8  # a commoner word is hardly a topic
+_INTEREST_IN_A_NAME = 2
 
 
 class Material:
     def __init__(self, codec: Codec, model: Model, text: Sentences | None, genre: str) -> None:
-        self.genre, self.traits = genre, codec.traits
+        self._codec, self._text, self.genre, self.traits = codec, text, genre, codec.traits
         # Where characters spell out words between spaces, a limit in words takes that many more tokens.
         self.word_length = _CHARACTERS_IN_A_WORD if _spells_words(codec, text, genre) else 1
         # Passages of the corpus are joined where they share this many tokens, and if possible more.
@@ -41,6 +45,24 @@ class Material:
         self.ends_lines = _ends_lines(text if genre == "verse" else None, model.size)
         self.moods = Moods(text, self.traits)
         self.rarity = _rarity(text, model.size)
+
+    @cached_property
+    def is_name(self) -> Array:
+        """(V,) whether a word has a capital in mid-sentence too."""
+        spellings = map(self._codec.spell, range(len(self.rarity)))
+        return np.array([len(word) > 1 and word.istitle() and word.isalpha() for word in spellings])
+
+    @cached_property
+    def interest(self) -> Array:
+        """(V,) how much a text that has said a word wants to say it again: people most, then things."""
+        is_thing = np.zeros(len(self.rarity), bool)
+        if self._text is not None and not self._codec.by_character and self.genre != "list":
+            # The commonest word is an article or the like, and what often follows it is mostly a noun.
+            ids, counts = self._text.ids, np.bincount(self._text.ids, minlength=len(is_thing))
+            article = np.argmax(counts * self.traits.lexical)
+            after_article = np.bincount(ids[1:][ids[:-1] == article], minlength=len(is_thing))
+            is_thing = (after_article >= 0.25 * counts) & (self.rarity > _THING_BITS) & self.traits.lexical
+        return np.where(self.is_name, _INTEREST_IN_A_NAME, is_thing).astype(np.float32)
 
 
 def _lacks_words_of(model: Model, text: Sentences) -> bool:

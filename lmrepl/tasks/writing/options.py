@@ -26,6 +26,7 @@ class WriteOptions:
     max_chars: int | None = None
     contains: tuple[str, ...] = ()
     allow_copies: bool = False
+    recalls: tuple[str, ...] = ()  # as `contains`, even if the prefix has them
     max_tokens: int | None = None  # `sample`'s --max-words, which cuts the text off
 
     def __post_init__(self) -> None:

@@ -28,6 +28,7 @@ _STAY = 0.6
 _LOOP_WORDS = 3  # this many tokens in a row, and the next, never come twice
 # With no n-grams to keep it on known ground, a model draws only from its likelier words.
 _MIN_P_WITHOUT_NGRAMS = 0.02
+_CACHE_WEIGHT, _FEWEST_TOPICS = 0.3, 4  # a lone topic gets no more than it would among so many
 _LEAST_PROBABILITY = 1e-9  # an unsmoothed model can give zero to a word that the corpus allows
 
 # A draft's merit is the log2 probability of its tokens, with these corrections. They were chosen on
@@ -76,6 +77,12 @@ class Search:
             for name in ("min_tokens", "max_tokens", "min_words", "max_characters", "must_stop")
         }
         self._model, self._end = predictor.model, predictor.codec.end_id
+        self._topics: Array | None = None  # (requests, V)
+        if any(request.earlier for request in requests):
+            self._topics = np.zeros((len(requests), self._model.size), np.float32)
+            for topics, request in zip(self._topics, requests, strict=True):
+                topics[request.earlier] = material.interest[request.earlier]
+                topics *= _CACHE_WEIGHT / max(topics.sum(), _FEWEST_TOPICS)
         self._step = 0  # tokens drafted so far
 
     def run(self) -> list[list[list[int]]]:
@@ -138,11 +145,22 @@ class Search:
         drawn, drawn_probs = np.full(len(drafts.request), NOTHING), np.ones(len(drafts.request))
         if len(rows):
             probs = self._model.probs_of(drafts.state, rows, tokens) + np.float64(_LEAST_PROBABILITY)
+            probs += self._recalled(drafts, rows, tokens)
             is_first = np.diff(rows, prepend=-1) > 0
             asking = np.cumsum(is_first) - 1  # the rows that have candidates, numbered from 0
             chosen = draw_among(asking, probs * pull, for_token[rows[is_first]], self._options)
             drawn[rows[chosen]], drawn_probs[rows[chosen]] = tokens[chosen], probs[chosen]
         return drawn, drawn_probs
+
+    def _recalled(self, drafts: Drafts, rows: Array, tokens: Array) -> Array | float:
+        """(m,) what a cache of the text's people and things adds to each probability, once in a sentence."""
+        if self._topics is None:
+            return 0.0
+        added: Array = self._topics[drafts.request[rows], tokens]
+        topical = np.flatnonzero(added)
+        own = drafts.history[rows[topical], MEMORY - min(len(self._task.opening) - 1, MEMORY) :]
+        added[topical[(own == tokens[topical, None]).any(axis=1)]] = 0
+        return added
 
     def _attested_candidates(self, drafts: Drafts, uniforms: Array) -> Candidates:
         """What followed each draft's context. A context with nothing allowed after it is shortened."""

@@ -56,7 +56,7 @@ class Writer:
         if len(self._options.contains) > _MOST_TARGETS:
             raise OptionError(f"--contains can be given at most {_MOST_TARGETS} times.")
         targets = []
-        for text in dict.fromkeys(self._options.contains):
+        for text in dict.fromkeys(self._options.contains + self._options.recalls):
             # Where characters spell words, the space keeps "art" from being found in "heart".
             spaced = self._material.word_length > 1
             tokens = [*chain(*self._predictor.align(f"a {text}" if spaced else text))]
@@ -66,7 +66,8 @@ class Writer:
                 if token.id == self._predictor.codec.unknown_id:
                     raise self._predictor.not_in_vocabulary(token.text)
             ids = [token.id for token in (tokens[1:] if spaced else tokens)]
-            if not any(typed[start : start + len(ids)] == ids for start in range(len(typed))):
+            is_typed = any(typed[start : start + len(ids)] == ids for start in range(len(typed)))
+            if not is_typed or text in self._options.recalls:
                 targets.append(Target(text, ids, self._material.attested))
         return tuple(targets)
 

@@ -14,6 +14,7 @@ from lmrepl.ids import START, Array, Sentences
 if TYPE_CHECKING:
     from lmrepl.tasks.copies import CopyFinder
     from lmrepl.tasks.writing.material import Material
+    from lmrepl.tokens.codec import Codec
 
 
 class TextsAtHand:
@@ -26,12 +27,17 @@ class TextsAtHand:
         self.genre = genre or bundle.codec.genre
 
     @cached_property
-    def sentences(self) -> Sentences | None:
+    def sequences(self) -> Sentences | None:
+        """As the model read them: for a document model, a row is a document."""
         if not self.ids:
             return None
         texts = [text.astype(np.int32, copy=False) for text in self.ids.values()]
         ids = texts[0] if len(texts) == 1 else np.concatenate(texts)
         return Sentences(ids, np.append(np.flatnonzero(ids == START), len(ids)))
+
+    @cached_property
+    def sentences(self) -> Sentences | None:
+        return self.sequences and by_sentence(self.bundle.codec, self.sequences)
 
     @cached_property
     def copies(self) -> CopyFinder | None:
@@ -48,8 +54,18 @@ class TextsAtHand:
         return Material(self.bundle.codec, self.bundle.model, self.sentences, self.genre)
 
 
+def by_sentence(codec: Codec, text: Sentences) -> Sentences:
+    """A text is hashed in this form, so that it is the same text whatever a model's context."""
+    if not codec.breaks:
+        return text
+    from lmrepl.tokens.edges import part_sentences
+
+    return part_sentences(text, codec.breaks)
+
+
 def training_hash(bundle: Bundle, text: Sentences) -> str | None:
     """The hash of the training text that this is, if it is one."""
+    text = by_sentence(bundle.codec, text)
     words = text.predictions - len(text)
     hashes = {each.hash for each in bundle.provenance if each.words == words}
     if not hashes:

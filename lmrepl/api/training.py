@@ -12,13 +12,16 @@ import numpy as np
 from lmrepl.api.corpora import CorpusLike, load_corpus, read_as, same_tokens
 from lmrepl.api.model import LanguageModel
 from lmrepl.api.scalars import plain, takes_numpy_scalars
+from lmrepl.api.texts import by_sentence
 from lmrepl.corpus.corpus import Corpus
-from lmrepl.errors import LmreplError, OptionError, TrainingInterrupted
+from lmrepl.errors import LmreplError, OptionError, TrainingInterrupted, require_choice
 from lmrepl.formats.bundle import Bundle, Provenance, hash_ids
 from lmrepl.ids import UNKNOWN, Array, Sentences
 from lmrepl.models.base import Extras, Model, Trainable
 from lmrepl.models.kinds import TRAINABLE, class_of
 from lmrepl.results.training import Progress
+from lmrepl.tokens.document_codec import document_codec
+from lmrepl.tokens.options import CONTEXTS
 from lmrepl.tokens.text_codec import TextCodec
 
 log = logging.getLogger("lmrepl")
@@ -47,6 +50,7 @@ def train(
     kind: str,
     corpus: CorpusLike,
     *,
+    context: str | None = None,
     min_count: int = 1,
     max_vocab: int | None = None,
     vocabulary: LanguageModel | CorpusLike | None = None,
@@ -58,6 +62,7 @@ def train(
 ) -> LanguageModel:
     """Trains an ngram, window, rnn or lstm model. `options` are the command's flags, as keywords.
 
+    `context` is "sentence" or "document", which is the default where lines are kept or `resume` has it.
     Ctrl-C in a network's training raises `TrainingInterrupted`, whose `model` is the best so far.
     """
     settings = check_options(kind, valid=valid, resume=resume, **options)
@@ -65,10 +70,12 @@ def train(
         raise OptionError("--resume keeps the model's vocabulary; leave out --vocabulary.")
     corpus, codec = _corpus_and_codec(corpus, resume or vocabulary, min_count, max_vocab)
     if vocabulary is not None:
-        codec = codec.for_text_like(corpus.codec)
+        codec = codec.sentence_codec.for_text_like(corpus.codec)
+    codec = _with_context(codec, corpus, context, resumed=resume is not None)
     sentences = corpus.encode_for(codec)
     provenance = resume.bundle.provenance if resume else ()
-    this_text = Provenance(corpus.name, hash_ids(sentences.ids), corpus.words, min_count, max_vocab)
+    text_hash = hash_ids(by_sentence(codec, sentences).ids)
+    this_text = Provenance(corpus.name, text_hash, corpus.words, min_count, max_vocab)
     if all(earlier.hash != this_text.hash for earlier in provenance):
         provenance += (this_text,)
     texts = (resume.texts.ids if resume else {}) | {this_text.hash: sentences.ids}
@@ -81,7 +88,7 @@ def train(
         _warn_of_unknown_words(corpus, sentences, _MUCH_OF_TRAINING_TEXT, advice)
     held_out = None if valid is None else _held_out_text(codec, valid, "--valid")
     try:
-        extras = Extras(held_out, resume.bundle.model if resume else None, on_progress)
+        extras = Extras(held_out, resume.bundle.model if resume else None, on_progress, tuple(codec.breaks))
         return finish(class_of(kind).train(sentences, len(codec.vocabulary), settings, extras))
     except TrainingInterrupted as interrupt:
         raise TrainingInterrupted(finish(cast(Model, interrupt.model))) from None
@@ -97,6 +104,20 @@ def _corpus_and_codec(
     corpus = corpus if isinstance(corpus, Corpus) else load_corpus(corpus)
     source = corpus if vocabulary is None else read_as(corpus.codec, vocabulary)
     return corpus, source.restrict(min_count, max_vocab)[0]
+
+
+def _with_context(codec: TextCodec, corpus: Corpus, context: str | None, resumed: bool) -> TextCodec:
+    needs_documents = bool(codec.breaks) or corpus.options.keep_lines
+    if context is None:
+        context = "document" if needs_documents else "sentence"
+    require_choice("--context", context, CONTEXTS)
+    if context == "sentence" and needs_documents:
+        cause = "--resume keeps the model's" if resumed else "--keep-lines implies"
+        raise OptionError(f"{cause} --context document; leave --context out.")
+    if context == "sentence" or codec.breaks:
+        return codec
+    # A resumed network has no room for one more token, so it learns no paragraphs.
+    return document_codec(codec) if resumed else corpus.document_codec(codec)
 
 
 def _held_out_text(codec: TextCodec, source: CorpusLike, flag: str) -> Sentences:
@@ -126,7 +147,7 @@ def odd_ones_out(models: Sequence[LanguageModel]) -> list[LanguageModel]:
             one.vocabulary == other.vocabulary or set(one.vocabulary.words) == set(other.vocabulary.words)
         )
 
-    codecs = [model.codec for model in models]
+    codecs = [model.codec.sentence_codec for model in models]
     usual = max(codecs, key=lambda codec: sum(comparable(codec, other) for other in codecs))
     return [model for model, codec in zip(models, codecs, strict=True) if not comparable(usual, codec)]
 

@@ -20,6 +20,7 @@ from lmrepl.errors import ModelFileError, OptionError, TrainingInterrupted
 from lmrepl.formats import places
 from lmrepl.models.kinds import TRAINABLE
 from lmrepl.models.ngram.options import SMOOTHINGS
+from lmrepl.tokens.options import CONTEXTS
 from lmrepl.views import notices
 from lmrepl.views.progress import TrainingProgress
 
@@ -92,6 +93,11 @@ _network_options = options.together(
     metavar="SOURCE",
     help="Take the words of this model or corpus, so that perplexities can be compared.",
 )
+@click.option(
+    "--context",
+    type=click.Choice(CONTEXTS),
+    help="Where context stops.  [default: sentence; at the prompt, document for a network on prose]",
+)
 @click.option("--seed", type=int, metavar="N", help="[default: 0]")
 @_ngram_options
 @_network_options
@@ -102,6 +108,7 @@ def train(
     kind: str,
     target: str | None,
     name: str | None,
+    context: str | None,
     vocabulary: str | None,
     valid: str | None,
     resume: str | None,

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from enum import IntEnum
 from pathlib import Path
 
 import numpy as np
@@ -11,18 +10,11 @@ import numpy as np
 from lmrepl.errors import CorpusError, OptionError
 from lmrepl.ids import MARKERS, UNKNOWN, Array, Sentences
 from lmrepl.tokens.counting import commonest_first, count_ids
+from lmrepl.tokens.document_codec import DocumentCodec, document_codec
+from lmrepl.tokens.edges import Edge as Edge
 from lmrepl.tokens.options import TextOptions
 from lmrepl.tokens.text_codec import TextCodec
 from lmrepl.tokens.vocabulary import Vocabulary
-
-
-class Edge(IntEnum):
-    """What comes before a sentence. Where several meet, the greatest stands for them all."""
-
-    NONE = 0  # it runs on from the sentence before, be there a wrapped line's end between them or not
-    LINE = 1
-    PARAGRAPH = 2
-    DOCUMENT = 3  # the start of a file, of a record, or of the corpus
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -76,12 +68,28 @@ class Corpus:
         return _codec_of(self.codec, np.arange(size)), kept
 
     def encode_for(self, codec: TextCodec) -> Sentences:
-        """The same tokens in another codec's ids."""
-        if codec.vocabulary == self.codec.vocabulary:
-            return self.sentences
-        words = self.codec.vocabulary.words
-        new_ids = np.fromiter(codec.vocabulary.ids_of(words), np.int32, len(words))
-        return Sentences(new_ids[self.sentences.ids], self.sentences.bounds)
+        """The same tokens in another codec's ids and sequences."""
+        sentences = self.sentences
+        if codec.vocabulary != self.codec.vocabulary:
+            words = self.codec.vocabulary.words
+            new_ids = np.fromiter(codec.vocabulary.ids_of(words), np.int32, len(words))
+            sentences = Sentences(new_ids[sentences.ids], sentences.bounds)
+        return codec.join(sentences, self.edges) if isinstance(codec, DocumentCodec) else sentences
+
+    def document_codec(self, words: TextCodec) -> DocumentCodec:
+        """A codec with those words, for a model that learns from this text as documents."""
+        ends_paragraph = self.edges[1:] >= Edge.PARAGRAPH
+        paragraphs = bool(ends_paragraph.any() and not ends_paragraph.all())
+        return document_codec(words, paragraphs=paragraphs, cuts_at_stops=self._has_a_sentence_a_line())
+
+    def _has_a_sentence_a_line(self) -> bool:
+        """Whether nearly every line ends with a full stop or the like, and hardly any has one inside."""
+        options, ids = self.options, self.sentences.ids
+        if options.split != "lines" or options.keep_lines or options.pretokenized:
+            return False
+        stops = self.codec.traits.stops
+        final = np.count_nonzero(stops[ids[self.sentences.bounds[1:] - 2]])
+        return bool(final >= 0.8 * max(len(self.sentences), np.count_nonzero(stops[ids])))
 
     def hold_out(self, share: float) -> tuple[Corpus, Corpus]:
         """The text without its last `share` of sentences, and those. Each has only its own words."""

@@ -68,4 +68,5 @@ def write_word2vec(bundle: Bundle, path: Path) -> None:
     with path.open("w", encoding="utf-8", errors="replace", newline="\n") as file:
         file.write(f"{len(vectors)} {vectors.shape[1]}\n")
         for word, vector in zip(bundle.codec.vocabulary.words, vectors, strict=True):
-            file.write(template % (word, *vector.tolist()))
+            # The format parts its fields at spaces, and the token that ends a paragraph has one.
+            file.write(template % (word.replace(" ", "_"), *vector.tolist()))

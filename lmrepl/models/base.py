@@ -153,6 +153,7 @@ class Extras(NamedTuple):
     valid: Sentences | None = None
     resume: Model | None = None
     on_progress: Callable[[Progress], None] | None = None
+    ends: tuple[int, ...] = ()  # where a row is a document: the ids that end a sentence and a paragraph
 
 
 @runtime_checkable

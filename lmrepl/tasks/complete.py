@@ -30,13 +30,13 @@ class _Line:
             fitting = np.zeros_like(probs)
             fitting[:, self._word.ids] = probs[:, self._word.ids]
             return state, fitting
-        if not self._prefix.tokens:
-            probs[:, self.predictor.codec.end_id] = 0
+        if self.predictor.forbids_end(self._prefix):
+            probs[:, self.predictor.ends] = 0
         return state, probs
 
     def continued(self, ids: list[int]) -> str:
         """The whole line, with what was typed left as it is."""
-        if ids in ([], [self.predictor.codec.end_id]):
+        if all(id in self.predictor.ends for id in ids):
             return self.text
         before = self.text[: len(self.text) - len(self.half_typed)]
         written = self.predictor.codec.write([ids], before, close=False)
@@ -68,7 +68,7 @@ def propose(predictor: Predictor, text: str) -> str:
     for step in range(_PHRASE_CHARACTERS if predictor.by_character else _PHRASE_WORDS):
         word = int(probs[0].argmax())
         adds_nothing_yet = not step or (step == 1 and line.half_typed)
-        if word == predictor.codec.end_id or probs[0, word] <= (0 if adds_nothing_yet else _SURE_ENOUGH):
+        if word in predictor.ends or probs[0, word] <= (0 if adds_nothing_yet else _SURE_ENOUGH):
             break
         ids.append(word)
         state = model.advance(state, np.array([word], np.int32))
@@ -86,7 +86,7 @@ def complete(predictor: Predictor, text: str, top: int, max_words: int | None) -
         raise OptionError("--max-words must be from 1 to 100 for complete.")
     line, model, width = _Line(predictor, text), predictor.model, max(2 * top, 16)
     state, probs = line.first_step()
-    end = predictor.codec.end_id
+    ends = predictor.ends
     beam: list[tuple[float, list[int]]] = [(0.0, [])]
     finished: list[tuple[float, list[int]]] = []
     for step in range(1, max_words + 1):
@@ -98,8 +98,8 @@ def complete(predictor: Predictor, text: str, top: int, max_words: int | None) -
             ),
             key=lambda option: -option[0],
         )[:width]
-        finished += [(log10, beam[row][1]) for log10, row, word in grown if word == end]
-        grown = [option for option in grown if option[2] != end]
+        finished += [(log10, beam[row][1]) for log10, row, word in grown if word in ends]
+        grown = [option for option in grown if option[2] not in ends]
         beam = [(log10, [*beam[row][1], word]) for log10, row, word in grown]
         if not beam or step == max_words:
             break

@@ -41,13 +41,16 @@ def evaluate(
     tokens = sentences.predictions
     if predictor.codec.appends_end and not predictor.model.has_end:
         tokens -= len(sentences)
+    count = len(corpus.sentences)
     plain = Evaluation(
-        perplexity(total, tokens), perplexity(known, tokens - unknown), tokens, len(sentences), unknown, total
+        perplexity(total, tokens), perplexity(known, tokens - unknown), tokens, count, unknown, total
     )
     if not accuracy:
         return plain
     letters = np.array([len(word) for word in corpus.codec.vocabulary.words])
-    return _with_accuracy(predictor, sentences, letters[corpus.sentences.ids], plain)
+    lengths = np.zeros(len(sentences.ids), int)
+    lengths[~sentences.is_start] = letters[corpus.sentences.ids[~corpus.sentences.is_start]]
+    return _with_accuracy(predictor, sentences, lengths, plain)
 
 
 def _with_accuracy(
@@ -58,7 +61,7 @@ def _with_accuracy(
     <unk> is never a guess, so an unknown word is a miss. A word costs its letters and a space, or
     the letters typed before it is among three suggestions and one key to take it.
     """
-    ids, words, end = sentences.ids, predictor.vocabulary.words, predictor.codec.end_id
+    ids, words, ends = sentences.ids, predictor.vocabulary.words, predictor.ends
     ids_beginning = cache(predictor.codec.ids_beginning)
     first = fifth = saved = 0
     for positions, probs in predictor.model.distributions(sentences):
@@ -68,12 +71,11 @@ def _with_accuracy(
         places = np.where(possible, ranks(probs, targets), predictor.model.size + 5)
         first += int((places == 1).sum())
         fifth += int((places <= 5).sum())
-        for row in np.flatnonzero(possible & (targets != end)).tolist():
+        for row in np.flatnonzero(possible & ~np.isin(targets, ends)).tolist():
             target, table = int(targets[row]), probs[row]
             word, typed = words[target], 0
             ahead = places[row] - 1
-            if table[end] >= table[target]:
-                ahead -= 1  # a sentence's end is no suggestion
+            ahead -= sum(table[end] >= table[target] for end in ends)  # a sentence's end is no suggestion
             while ahead >= _SUGGESTIONS and typed < len(word):
                 typed += 1
                 fitting = ids_beginning(word[:typed])
@@ -81,7 +83,7 @@ def _with_accuracy(
                 wins_tie = (theirs == table[target]) & (fitting < target)
                 ahead = np.count_nonzero((theirs > table[target]) | wins_tie)
             saved += len(word) - typed
-    typed_in_full = ids != end
+    typed_in_full = ~np.isin(ids, ends)
     typed_in_full[sentences.starts] = False
     keys = int((lengths[typed_in_full] + 1).sum())
     return replace(plain, top1=first / plain.tokens, top5=fifth / plain.tokens, keystrokes_saved=saved / keys)

@@ -22,6 +22,9 @@ def explain(predictor: Predictor, text: str, corpus: Sentences | None) -> Explan
         before, word, spelt = text[: last.start], last.id, last.text
     else:
         raise OptionError("explain needs some text, ending in the word to explain.")
+    if codec.breaks:  # the earlier sentences are context too
+        tokens = predictor.prefix(text).tokens
+        del tokens[max((place for place, token in enumerate(tokens) if token.id == word), default=0) :]
     prefix, model = predictor.prefix_of(tokens), predictor.model
     prob = float(model.predict(predictor.state_after(prefix.ids))[0, word])
     account = model.explain(np.array(prefix.ids, np.int32), word)

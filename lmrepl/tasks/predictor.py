@@ -30,6 +30,9 @@ class Predictor:
     def __init__(self, codec: Codec, model: Model, *, raw: bool = False, whole: bool = False) -> None:
         self.codec, self.model, self.raw, self.whole = codec, model, raw, whole
         self.vocabulary, self.by_character = codec.vocabulary, codec.by_character
+        self.ends = list(dict.fromkeys((codec.end_id, *codec.breaks)))  # the ids that end a sentence
+        # Whether an end may follow an end: only where that is how a blank line is spelt.
+        self.has_blank_lines = codec.by_character and codec.breaks.get(codec.end_id) == "\n"
         # The last prefix's ids, and states by how many of them were read.
         self._last_read: tuple[list[int], dict[int, State]] = [], {}
 
@@ -44,6 +47,10 @@ class Predictor:
 
     def prefix_of(self, tokens: list[Token]) -> Prefix:
         return Prefix(tokens, [self.codec.start_id, *(token.id for token in tokens)])
+
+    def forbids_end(self, prefix: Prefix) -> bool:
+        """Whether to end here would leave an empty sentence."""
+        return not prefix.tokens or (prefix.ids[-1] in self.codec.breaks and not self.has_blank_lines)
 
     def is_unknown(self, ids: Array) -> Array:
         unknown = self.codec.unknown_id

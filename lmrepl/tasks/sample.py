@@ -6,6 +6,7 @@ import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import takewhile
 
 import numpy as np
 
@@ -28,8 +29,8 @@ _SENTENCE_WORDS, _SENTENCE_CHARACTERS = 200, 1000
 @dataclass
 class _Draft:
     seed: int
-    end_id: int
-    ids: list[int] = field(default_factory=list)  # with `end_id` wherever a sentence ended
+    ends: Sequence[int]
+    ids: list[int] = field(default_factory=list)  # with one of `ends` wherever a sentence ended
     log10s: list[float] = field(default_factory=list)
     ended: int = 0
 
@@ -39,7 +40,7 @@ class _Draft:
     def sentences(self) -> list[list[int]]:
         sentences: list[list[int]] = [[]]
         for word in self.ids:
-            if word == self.end_id:
+            if word in self.ends:
                 sentences.append([])
             else:
                 sentences[-1].append(word)
@@ -63,7 +64,7 @@ class Sampler:
         self._predictor, self._options, self._copies, self._on_word = predictor, options, copies, on_word
         self._text = without_blank(prefix)
         self._prefix = predictor.prefix(self._text)
-        self._sentences, self._model, self._end = sentences, predictor.model, predictor.codec.end_id
+        self._sentences, self._model, self._ends = sentences, predictor.model, predictor.ends
         longest = _SENTENCE_CHARACTERS if predictor.by_character else _SENTENCE_WORDS
         self._max_words = max_words or sentences * longest
         self._say_once = cache(log.info)
@@ -97,13 +98,13 @@ class Sampler:
         return samples
 
     def _generate(self, seeds: Sequence[int], watched: bool) -> list[Sample]:
-        drafts = [_Draft(seed, self._end) for seed in seeds]
+        drafts = [_Draft(seed, self._ends) for seed in seeds]
         active, state = drafts, self._predictor.state_after(self._prefix.ids)
-        opening = not self._prefix.tokens
-        # Each round writes one more sentence of every draft that needs it.
+        opening = self._predictor.forbids_end(self._prefix)
+        # Each round writes one more sequence of every draft that needs it: a sentence, or a whole document.
         while active:
             states = self._model.select(state, np.zeros(len(active), int))
-            self._write_sentence(active, states, opening, watched)
+            self._write_sequence(active, states, np.full(len(active), opening), watched)
             active = [draft for draft in active if draft.ended < self._sentences and self._has_room(draft)]
             state, opening = self._model.start(1), True
         return [self._finish(draft, close=True) for draft in drafts]
@@ -111,53 +112,63 @@ class Sampler:
     def _has_room(self, draft: _Draft) -> bool:
         return len(draft.ids) - draft.ended < self._max_words
 
-    def _write_sentence(self, drafts: list[_Draft], state: State, opening: bool, watched: bool) -> None:
+    def _write_sequence(self, drafts: list[_Draft], state: State, opening: Array, watched: bool) -> None:
+        """opening: (drafts,) true where a sentence may not end, as it has no word yet."""
+        breaks = self._predictor.codec.breaks
         while drafts:
             probs = self._choices(state, opening)
             words = draw(probs, np.array([draft.uniform() for draft in drafts]), self._options)
             chosen = probs[np.arange(len(drafts)), words].tolist()
             going = []
             for row, (draft, word, prob) in enumerate(zip(drafts, words.tolist(), chosen, strict=True)):
+                after_break = (draft.ids or self._prefix.ids)[-1] in breaks
                 draft.ids.append(word)
                 draft.log10s.append(math.log10(prob))
-                if word == self._end:
+                if word in self._ends and not after_break:  # a blank line is not counted
                     draft.ended += 1
-                elif self._has_room(draft):
+                goes_on = word not in self._ends or (word in breaks and draft.ended < self._sentences)
+                if goes_on and self._has_room(draft):
                     going.append(row)
             if watched and self._on_word and len(drafts[0].ids) <= _SENTENCE_WORDS:
                 self._on_word(self._finish(drafts[0], close=False))
-            drafts, opening = [drafts[row] for row in going], False
+            drafts = [drafts[row] for row in going]
+            opening = np.isin(words[going], [] if self._predictor.has_blank_lines else self._ends)
             if drafts:
                 state = self._model.advance(self._model.select(state, np.array(going)), words[going])
 
-    def _choices(self, state: State, opening: bool) -> Array:
+    def _choices(self, state: State, opening: Array) -> Array:
         """(n, V) probabilities of what may be written: never <unk>, and never an empty sentence."""
         probs = self._allowed(state, opening)
-        stuck = np.flatnonzero(probs[:, self._end] == 0)  # seldom any, which spares a pass over every row
+        stuck = np.flatnonzero(probs[:, self._ends[0]] == 0)  # seldom any, which spares a pass over every row
         stuck = stuck[~probs[stuck].any(axis=1)]
         if len(stuck):
             self._say_once("The corpus has nothing to follow that context, so sampling shortened it.")
             state = self._model.select(state, stuck)
             for _ in range(self._model.reach or 0):
                 state = self._model.shorten(state)
-                shorter = self._allowed(state, opening)
+                shorter = self._allowed(state, opening[stuck])
                 probs[stuck] = np.where(probs[stuck].any(axis=1, keepdims=True), probs[stuck], shorter)
-            probs[stuck[~probs[stuck].any(axis=1)], self._end] = 1
+            probs[stuck[~probs[stuck].any(axis=1)], self._ends[0]] = 1
         return probs
 
-    def _allowed(self, state: State, opening: bool) -> Array:
+    def _allowed(self, state: State, opening: Array) -> Array:
         probs = self._predictor.choices(state)
-        if opening:
-            probs[:, self._end] = 0
+        probs[np.ix_(opening, self._ends)] = 0
         return probs
 
     def _finish(self, draft: _Draft, close: bool) -> Sample:
         predictor, sentences = self._predictor, draft.sentences()
-        text, spans = predictor.codec.write(sentences, self._text, close=close)
-        log10s = (log10 for word, log10 in zip(draft.ids, draft.log10s, strict=True) if word != self._end)
+        breaks = predictor.codec.breaks
+        line_ends = [breaks[word] for word in draft.ids if word in breaks]
+        separators = {number: each for number, each in enumerate(line_ends, 1) if each}
+        text, spans = predictor.codec.write(sentences, self._text, close=close, separators=separators)
+        log10s = (
+            log10 for word, log10 in zip(draft.ids, draft.log10s, strict=True) if word not in self._ends
+        )
         copied = None
         if self._copies:
-            found = self._copies.find(sentences, self._prefix.ids[1:])
+            begun = list(takewhile(lambda id: id not in breaks, reversed(self._prefix.ids[1:])))[::-1]
+            found = self._copies.find(sentences, begun)
             copied = tuple((spans[first][0], spans[last][1]) for first, last in found)
         return Sample(
             text=text,

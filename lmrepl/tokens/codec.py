@@ -53,6 +53,8 @@ class Codec(Protocol):
     appends_end: bool  # whether `encode_lines` closes each sequence with it
     unknown_id: int | None  # None if every text has tokens
     special_ids: Sequence[int]  # all that stand for no text
+    # Where a sequence is a document: the ids that end its sentences, each with the line ends written for it.
+    breaks: Mapping[int, str]
     by_character: bool
     genre: str  # of its corpus; see GENRES
 
@@ -71,7 +73,7 @@ class Codec(Protocol):
         """Sequences, and a (lines + 1,) array a. Line i owns the sequences a[i] to a[i + 1]."""
 
     def align(self, line: str, *, raw: bool = False, whole: bool = False) -> list[list[Token]]:
-        """The same sequences, with where each token was typed, and without start and end."""
+        """The same tokens by sentence, with where each was typed, and without start and end."""
 
     def context(self, text: str, *, raw: bool = False, whole: bool = False) -> list[Token]:
         """The tokens of an unfinished text from which the next one is predicted."""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from lmrepl.ids import UNKNOWN, Array
+from lmrepl.tokens.document_codec import DocumentCodec, document_codec
 from lmrepl.tokens.spelling import Spellings
 from lmrepl.tokens.text_codec import TextCodec
 from lmrepl.tokens.vocabulary import Vocabulary, WordList
@@ -14,9 +15,10 @@ def join_codecs(codecs: Sequence[TextCodec]) -> tuple[TextCodec, list[Array]]:
     """A codec with every word of them all, and for each of them (V,) the words' ids there, or UNKNOWN.
 
     It reads text as the most forgiving of them does: ordinary text before pretokenized, and any case
-    before exact case. A word is spelt as in the first that has it.
+    before exact case. It has documents or lines if any of them has. A word is spelt as in the first
+    that has it.
     """
-    reader = min(codecs, key=lambda codec: (codec.options.pretokenized, codec.options.keep_case))
+    reader = min(codecs, key=_strictness)
     words: dict[str, int] = {}
     variants, flips, joined_ids = [], [], []
     for codec in codecs:
@@ -36,7 +38,14 @@ def join_codecs(codecs: Sequence[TextCodec]) -> tuple[TextCodec, list[Array]]:
     spellings = reader.spellings
     if spellings.variants is not None:
         spellings = Spellings(WordList(variants), np.array(flips, np.uint8), spellings.capitals)
-    return TextCodec(reader.options, Vocabulary(list(words)), spellings, reader.genre), own_ids
+    joint = TextCodec(reader.options, Vocabulary(list(words)), spellings, reader.genre)
+    if documents := [codec for codec in codecs if isinstance(codec, DocumentCodec)]:
+        joint = document_codec(joint, cuts_at_stops=all(codec.cuts_at_stops for codec in documents))
+    return joint, own_ids
+
+
+def _strictness(codec: TextCodec) -> tuple[bool, ...]:
+    return not codec.options.keep_lines, codec.options.pretokenized, codec.options.keep_case
 
 
 def _folded(words: list[str]) -> list[str]:

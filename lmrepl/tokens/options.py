@@ -8,6 +8,7 @@ from lmrepl.errors import OptionError, require_choice
 TOKENIZER_VERSION = 1
 
 UNITS = ("word", "char")
+CONTEXTS = ("sentence", "document")
 SPLITS = ("lines", "prose", "paragraphs")
 # What a text is made of, and so what `write` gives: paragraphs, stanzas, or items that stand alone.
 GENRES = ("prose", "verse", "list")
@@ -21,17 +22,29 @@ class TextOptions:
     keep_case: bool = False
     pretokenized: bool = False  # keeps case too, whatever keep_case says
     split: str = "lines"  # how the training text was cut; only "prose" cuts a query into sentences
+    keep_lines: bool = False
+    context: str = "sentence"
 
     def __post_init__(self) -> None:
         require_choice("--unit", self.unit, UNITS)
         require_choice("--split", self.split, SPLITS)
-        for flag, value in (("--keep-case", self.keep_case), ("--pretokenized", self.pretokenized)):
+        require_choice("--context", self.context, CONTEXTS)
+        for flag, value in (
+            ("--keep-case", self.keep_case),
+            ("--pretokenized", self.pretokenized),
+            ("--keep-lines", self.keep_lines),
+        ):
             if not isinstance(value, bool):
                 raise OptionError(f"{flag} is true or false, not {value!r}.")
 
     @property
     def folds_case(self) -> bool:
         return not (self.keep_case or self.pretokenized)
+
+    @property
+    def verbatim(self) -> bool:
+        """Whether every character is a token, white space included."""
+        return self.keep_lines and self.unit == "char"
 
     @property
     def spaced_tokens(self) -> bool:

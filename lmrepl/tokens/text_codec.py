@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from functools import cached_property, partial
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lmrepl.errors import NewerModelError
@@ -54,6 +55,7 @@ class TextCodec:
     start_id, end_id, appends_end = START, END, True
     unknown_id: int | None = UNKNOWN
     special_ids: Sequence[int] = (UNKNOWN, START, END)
+    breaks: Mapping[int, str] = MappingProxyType({})
 
     def __init__(
         self,
@@ -95,7 +97,17 @@ class TextCodec:
             raise ValueError(f"the text settings are incomplete ({error})") from None
         if (genre := spec.get("genre")) not in (None, *GENRES):
             raise ValueError("the genre is not known")
-        return cls(options, vocabulary, Spellings.from_arrays(arrays, len(vocabulary), capitals), genre)
+        codec = cls(options, vocabulary, Spellings.from_arrays(arrays, len(vocabulary), capitals), genre)
+        if options.context == "sentence":
+            return codec
+        from lmrepl.tokens.document_codec import document_codec
+
+        return document_codec(codec, cuts_at_stops=bool(spec.get("cuts_at_stops")))
+
+    @property
+    def sentence_codec(self) -> TextCodec:
+        """Its words alone, with a context that stops at the end of a sentence."""
+        return self
 
     def for_text_like(self, other: TextCodec) -> TextCodec:
         """These words, with the way of splitting and the genre of another codec's corpus."""

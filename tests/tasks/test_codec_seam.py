@@ -2,6 +2,7 @@
 
 import ast
 from pathlib import Path
+from types import MappingProxyType
 
 import numpy as np
 import pytest
@@ -26,6 +27,7 @@ class LetterCodec:
     """Like GPT-2's: ids 0 to 2 are text, one token both starts and ends, and no end is charged."""
 
     start_id = end_id = 3
+    breaks = MappingProxyType({})
     appends_end, unknown_id, special_ids, by_character = False, None, (3,), False
     words = tuple(LETTERS)
     vocabulary = property(lambda self: self)

@@ -24,6 +24,11 @@ def write_arpa(bundle: Bundle, path: Path, compress: bool) -> None:
         raise OptionError(
             f"ARPA holds only n-gram models, and this one's kind is {model.kind}; use .safetensors."
         )
+    if bundle.codec.breaks:
+        raise OptionError(
+            "In ARPA nothing follows </s>, and this model's context runs across sentences; "
+            "use .safetensors, or train it with --context sentence."
+        )
     sizes = model.table_sizes()
     if len(sizes) > _KENLM_DEFAULT_MAX_ORDER:
         logging.getLogger("lmrepl").warning(

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from lmrepl.ids import END, START, Array, Sentences
+from lmrepl.ids import START, Array, Sentences
 from lmrepl.limits import require_memory
 from lmrepl.models.ngram.trie import Trie, sort_together, word_bits
 
@@ -34,7 +34,8 @@ class Counts:
         return found
 
 
-def count_ngrams(sentences: Sentences, size: int, order: int) -> Counts:
+def count_ngrams(sentences: Sentences, size: int, order: int, openings: Array | None = None) -> Counts:
+    """`openings` are positions that count as <s> too, beside what they hold."""
     _require_memory(sentences, size, order)
     ids, shift = sentences.ids, word_bits(size)
     keys: list[Array] = [np.arange(size, dtype=np.int64)]
@@ -45,22 +46,26 @@ def count_ngrams(sentences: Sentences, size: int, order: int) -> Counts:
 
     # `ends` is where each occurrence ends, grouped by n-gram; `node_at` is the n-gram ending at a position.
     ends = _positions_by_word(ids, size)
+    if openings is not None:
+        ends = np.insert(ends, np.full(len(openings), counts[0][:START].sum()), openings)
+        counts[0][START] += len(openings)
+    goes_on = ~np.roll(sentences.is_start, -1)  # (positions,) false at the end of a row
     node_at = ids
     for _ in range(1, order):
         longer_at = np.empty(len(ids), np.int32)
         blocks = []
         found = kept = 0
         for first, block_counts, span in _blocks(counts[-1]):
-            last_words = keys[-1][first : first + len(block_counts)] & (2**shift - 1)  # see `trie` for keys
-            open_ = last_words != END  # the n-grams that a word can follow
-            parents = np.repeat(np.flatnonzero(open_), block_counts[open_])
-            at = ends[span][np.repeat(open_, block_counts)] + 1
+            followed = goes_on.take(ends[span])
+            parents = np.repeat(np.arange(len(block_counts)), block_counts)[followed]
+            at = ends[span][followed] + 1
             sorted_keys, at = sort_together(parents << shift | ids[at], at, len(ids))
             is_new = np.ones(len(at), bool)
             np.not_equal(sorted_keys[1:], sorted_keys[:-1], out=is_new[1:])
             firsts = np.flatnonzero(is_new)
             occurrences = np.diff(firsts, append=len(at)).astype(np.int32)
             blocks.append((sorted_keys[firsts] + (first << shift), occurrences, node_at[at[firsts]]))
+            # An n-gram from an opening sorts before the real one that ends with it, which overwrites it here.
             longer_at[at] = np.cumsum(is_new, dtype=np.int32) + (found - 1)
             ends[kept : kept + len(at)] = at  # never past what has been read
             found, kept = found + len(firsts), kept + len(at)

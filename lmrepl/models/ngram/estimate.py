@@ -5,6 +5,7 @@ import logging
 import numpy as np
 
 from lmrepl.ids import START, Array, Sentences
+from lmrepl.models.documents import openings
 from lmrepl.models.ngram.counts import Counts, count_ngrams
 from lmrepl.models.ngram.model import NgramModel, model_class
 from lmrepl.models.ngram.options import NgramOptions
@@ -15,9 +16,12 @@ from lmrepl.models.ngram.trie import Trie
 log = logging.getLogger("lmrepl")
 
 
-def train_ngram(sentences: Sentences, size: int, options: NgramOptions) -> NgramModel:
+def train_ngram(
+    sentences: Sentences, size: int, options: NgramOptions, ends: tuple[int, ...] = ()
+) -> NgramModel:
+    """`ends` is as in `Extras`."""
     method = options.method
-    counted = count_ngrams(sentences, size, options.order)
+    counted = count_ngrams(sentences, size, options.order, openings(sentences, ends) if ends else None)
     tables = Tables(counted.trie, [], [], [_narrow(counts) for counts in counted.counts], [], [])
     if method.adjusts_counts:
         tables.adjusted.extend(_narrow(counts) for counts in _adjusted_counts(counted))

@@ -42,7 +42,7 @@ class NgramModel(Trainable):
     def train(cls, text: Sentences, size: int, options: NgramOptions, extras: Extras) -> NgramModel:
         from lmrepl.models.ngram.estimate import train_ngram
 
-        return train_ngram(text, size, options)
+        return train_ngram(text, size, options, extras.ends)
 
     def start(self, n: int, start_id: int = START) -> Array:
         return self.trie.start(n, start_id)

@@ -26,6 +26,7 @@ def load_corpus(
     unit: str = "word",
     keep_case: bool = False,
     pretokenized: bool = False,
+    keep_lines: bool = False,
     split: str = "auto",
     encoding: str | None = None,
     field: str | None = None,
@@ -41,7 +42,8 @@ def load_corpus(
 
     flat = [source for each in sources for source in _as_list(each)]
     read = ReadOptions(split, encoding, field, file_format, speaker, no_header)
-    return loading.load_corpus(flat, read, unit=unit, keep_case=keep_case, pretokenized=pretokenized)
+    options = {"unit": unit, "keep_case": keep_case, "pretokenized": pretokenized, "keep_lines": keep_lines}
+    return loading.load_corpus(flat, read, **options)
 
 
 @takes_numpy_scalars
@@ -52,6 +54,7 @@ def corpus_from_text(
     unit: str = "word",
     keep_case: bool = False,
     pretokenized: bool = False,
+    keep_lines: bool = False,
     split: str = "auto",
     file_format: str | None = None,
     speaker: str | None = None,
@@ -59,7 +62,7 @@ def corpus_from_text(
     """A corpus from a string, read as a file's content would be."""
     from lmrepl.corpus import loading
 
-    options = {"unit": unit, "keep_case": keep_case, "pretokenized": pretokenized}
+    options = {"unit": unit, "keep_case": keep_case, "pretokenized": pretokenized, "keep_lines": keep_lines}
     read = ReadOptions(split, file_format=file_format, speaker=speaker)
     return loading.corpus_from_text(text, name, read, **options)
 
@@ -96,7 +99,8 @@ def read_as(
 
 def same_tokens(one: TextCodec, other: TextCodec) -> bool:
     """Whether both cut a sentence into the same tokens."""
-    return len({(c.options.unit, c.options.folds_case, c.options.pretokenized) for c in (one, other)}) == 1
+    ways = {(o.unit, o.folds_case, o.pretokenized, o.keep_lines) for o in (one.options, other.options)}
+    return len(ways) == 1
 
 
 def _as_list(sources: Source | Sequence[Source]) -> list[Source]:

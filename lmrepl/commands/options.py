@@ -136,6 +136,9 @@ CORPUS_FLAGS = Flags(
     click.option(
         "--pretokenized", is_flag=True, help="A corpus has a sentence a line, tokens between spaces."
     ),
+    click.option(
+        "--keep-lines", is_flag=True, help="Learn a corpus's line ends. Implies --context document."
+    ),
 )
 # How a file is read. Each is a keyword of `load_corpus` and a field of `ReadOptions`.
 READING_FLAGS = Flags(

@@ -10,6 +10,7 @@ import click
 from lmrepl.commands.group import Command, command
 from lmrepl.commands.workspace import Workspace, pass_workspace
 from lmrepl.errors import OptionError
+from lmrepl.tokens.options import CONTEXTS
 from lmrepl.views import notices
 from lmrepl.views.output import FORMATS, Output
 from lmrepl.views.piped import fields
@@ -41,6 +42,7 @@ SETTINGS = {
     "novel": Setting(click.BOOL, _only("sample")),
     "readable": Setting(click.BOOL, _only("sample")),
     "keep-text": Setting(click.BOOL, _only("save", "train", "mix")),
+    "context": Setting(click.Choice(CONTEXTS), _only("train")),
     "input": Setting(click.Choice(["tokens", "raw"]), lambda command: command.free_text),
     "format": Setting(click.Choice(FORMATS), lambda command: True),
     "live": Setting(click.BOOL, _only()),  # the candidates under the prompt

@@ -18,7 +18,7 @@ from lmrepl.commands.workspace import OpenModel, Workspace, pass_workspace
 from lmrepl.corpus.corpus import Corpus
 from lmrepl.errors import ModelFileError, OptionError, TrainingInterrupted
 from lmrepl.formats import places
-from lmrepl.models.kinds import TRAINABLE
+from lmrepl.models.kinds import TRAINABLE, class_of
 from lmrepl.models.ngram.options import SMOOTHINGS
 from lmrepl.tokens.options import CONTEXTS
 from lmrepl.views import notices
@@ -129,7 +129,9 @@ def train(
     words = None if vocabulary is None else _model_or_corpus(workspace, vocabulary)
     text = _training_text(workspace, request, earlier, words if isinstance(words, LanguageModel) else earlier)
     held_out = None if valid is None else read_as(text.codec, valid, request.read_options)
-    given |= {"vocabulary": words, "valid": held_out, "resume": earlier}
+    if context is None and earlier is None:
+        context = _context_at_the_prompt(workspace, kind, text)
+    given |= {"context": context, "vocabulary": words, "valid": held_out, "resume": earlier}
 
     view, watch = TrainingProgress(), notices.Stopwatch()
     with signals.interruptible_once():
@@ -148,6 +150,16 @@ def train(
         _keep(workspace, model, seconds, path, name)
         view.finish()
         _report("Trained", model, seconds, path)
+
+
+def _context_at_the_prompt(workspace: Workspace, kind: str, text: Corpus) -> str | None:
+    is_prose = text.codec.genre == "prose" and not text.options.keep_lines
+    if not (workspace.interactive and is_prose and hasattr(class_of(kind), "embeddings")):
+        return None
+    notices.notice(
+        "Context runs across sentences; --context sentence or :set context sentence stops it at each."
+    )
+    return "document"
 
 
 def _model_or_corpus(workspace: Workspace, name: str) -> LanguageModel | str:

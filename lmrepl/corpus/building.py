@@ -16,6 +16,7 @@ from lmrepl.tokens.options import TextOptions
 from lmrepl.tokens.spelling import Spellings, learn_spellings
 from lmrepl.tokens.text_codec import TextCodec
 from lmrepl.tokens.tokeniser import ChunkReader, spelling_of
+from lmrepl.tokens.verbatim import VerbatimTable
 from lmrepl.tokens.vocabulary import Vocabulary
 
 _Key = TypeVar("_Key")
@@ -29,11 +30,15 @@ class Builder:
         self.edges = bytearray(1)  # the Edge before each sentence, and before the one that is to come
         self._types = types = _numbering(MARKERS)
         self._spellings = _numbering([(marker, marker) for marker in MARKERS])  # by (token, as typed)
-        self._table = (
-            SpacedTable(lambda chunks: map(types.__getitem__, map(MARKER_OF.get, chunks, chunks)))
-            if read is None
-            else ChunkTable(read, self._spellings.__getitem__, options)
-        )
+        self._table: VerbatimTable | SpacedTable | ChunkTable
+        if options.verbatim:
+            self._table = VerbatimTable(types.__getitem__, options.folds_case)
+        elif read is None:
+            self._table = SpacedTable(
+                lambda chunks: map(types.__getitem__, map(MARKER_OF.get, chunks, chunks))
+            )
+        else:
+            self._table = ChunkTable(read, self._spellings.__getitem__, options)
 
     def add(self, lines: Sequence[str], edges: Array, cut: bool) -> int:
         """Returns how many tokens the lines held. A line with none passes its edge on to the next."""
@@ -46,7 +51,7 @@ class Builder:
         return len(sentences.ids) - 2 * len(sentences)
 
     def finish(self, options: TextOptions, genre: str) -> tuple[TextCodec, Sentences]:
-        spaced = isinstance(self._table, SpacedTable)
+        by_type = not isinstance(self._table, ChunkTable)  # so far ids stand for types, not for spellings
         del self._table  # the largest thing held
         text = Sentences.from_lengths(
             np.concatenate([block.ids for block in self._blocks]),
@@ -54,18 +59,18 @@ class Builder:
         )
         self._blocks.clear()
         pairs = list(self._spellings)
-        if options.unit == "char" and not spaced:
+        if options.unit == "char" and not by_type:
             # Ties go to what came first, but the table numbers the space in advance, even if none comes.
             order, places = earliest_first(text.ids, len(pairs))
             text, pairs = Sentences(places.take(text.ids), text.bounds), [pairs[id] for id in order]
-        tokens = list(self._types) if spaced else map(itemgetter(0), pairs)
+        tokens = list(self._types) if by_type else map(itemgetter(0), pairs)
         types = np.fromiter(map(self._types.__getitem__, tokens), np.intp)  # (spellings,)
         words = list(self._types)
         order, places = commonest_first(np.bincount(types, count_ids(text.ids, len(types))))
         chosen = order.tolist()
 
         spellings = Spellings()
-        if not options.pretokenized:
+        if not (options.pretokenized or options.verbatim):
             written = list(starmap(spelling_of, pairs))
             spellings = learn_spellings(text, written, types, words, options).take(chosen)
         codec = TextCodec(options, Vocabulary(list(map(words.__getitem__, chosen))), spellings, genre)

@@ -89,7 +89,7 @@ class Corpus:
             return False
         stops = self.codec.traits.stops
         final = np.count_nonzero(stops[ids[self.sentences.bounds[1:] - 2]])
-        return bool(final >= 0.8 * max(len(self.sentences), np.count_nonzero(stops[ids])))
+        return bool(final >= 0.8 * max(len(self.sentences), int(np.count_nonzero(stops[ids]))))
 
     def hold_out(self, share: float) -> tuple[Corpus, Corpus]:
         """The text without its last `share` of sentences, and those. Each has only its own words."""

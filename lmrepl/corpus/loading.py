@@ -42,7 +42,8 @@ def corpus_from_text(text: str, name: str, read: ReadOptions, **text_options: An
 
 def load_for(codec: TextCodec, sources: Sequence[Source], read: ReadOptions, *, raw: bool = False) -> Corpus:
     """Text tokenised as `codec` reads it, so that `encode_for(codec)` is what its model should see."""
-    return _load(find_all(sources), read, codec.options, codec.reader(raw), codec.options.split)
+    options = replace(codec.options, context="sentence")
+    return _load(find_all(sources), read, options, codec.reader(raw), options.split)
 
 
 def _load(
@@ -54,9 +55,12 @@ def _load(
 ) -> Corpus:
     if reader is None and read.split == "prose":
         raise OptionError("Pretokenized text has a sentence a line, so --split prose does not apply to it.")
+    if options.keep_lines and read.split in ("prose", "paragraphs"):
+        raise OptionError(f"With --keep-lines each line stays whole, so --split {read.split} does not apply.")
     names = [origin.name for origin in origins]
     name = "+".join(names) if len(names) <= 3 else f"{names[0]}+{len(names) - 1}-more"
-    read = replace(read, as_is=options.pretokenized and (reader is None or options.unit == "char"))
+    as_is = options.pretokenized and (reader is None or options.unit == "char")
+    read = replace(read, as_is=as_is, keep_lines=options.keep_lines)
     builder = Builder(reader, options)
     summary = Summary()
     splits: Counter[str] = Counter()  # tokens read under each

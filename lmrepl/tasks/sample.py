@@ -153,7 +153,7 @@ class Sampler:
 
     def _allowed(self, state: State, opening: Array) -> Array:
         probs = self._predictor.choices(state)
-        probs[np.ix_(opening, self._ends)] = 0
+        probs[np.flatnonzero(opening)[:, None], self._ends] = 0
         return probs
 
     def _finish(self, draft: _Draft, close: bool) -> Sample:

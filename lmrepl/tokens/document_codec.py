@@ -19,7 +19,7 @@ from lmrepl.tokens.edges import PARAGRAPH_END, Edge, join_sentences
 from lmrepl.tokens.markers import is_lower
 from lmrepl.tokens.spelling import Spellings
 from lmrepl.tokens.text_codec import TextCodec
-from lmrepl.tokens.verbatim import character_of, encode_verbatim, token_of
+from lmrepl.tokens.verbatim import VerbatimTable, character_of, token_of
 from lmrepl.tokens.vocabulary import Vocabulary, WordList
 
 if TYPE_CHECKING:
@@ -270,9 +270,7 @@ class VerbatimCodec(DocumentCodec):
         return list(self._passages(text)) if text else []
 
     def _encode_passages(self, texts: Sequence[str], raw: bool, whole: bool) -> tuple[Sentences, Array]:
-        return encode_verbatim(texts, self.vocabulary.id_of, self.options.folds_case), np.arange(
-            len(texts) + 1
-        )
+        return VerbatimTable(self.vocabulary.id_of, self.options.folds_case).encode(texts, cut=False)
 
     def _align_passage(self, text: str, raw: bool, whole: bool) -> list[list[Token]]:
         names = [token_of(character, self.options.folds_case) for character in text]

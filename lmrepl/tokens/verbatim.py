@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,17 +27,23 @@ def character_of(token: str) -> str:
     return chr(int(token[3:-1], 16)) if token.startswith("<U+") else _CHARACTERS.get(token, token)
 
 
-def encode_verbatim(lines: Sequence[str], id_of: Callable[[str], int], fold_case: bool) -> Sentences:
-    """A sentence for each line, a blank one too. `id_of` gives a token's id."""
-    points = np.frombuffer("".join(lines).encode("utf-32-le", "surrogatepass"), "<u4")  # (characters,)
-    present = np.flatnonzero(np.bincount(points))
-    ids_by_point = np.zeros(points.max(initial=0) + 1, np.int32)
-    ids_by_point[present] = [id_of(token_of(chr(point), fold_case)) for point in present.tolist()]
+class VerbatimTable(NamedTuple):
+    """Lines to ids in bulk, as the tables in `bulk` give them."""
 
-    lengths: Array = np.fromiter(map(len, lines), np.int64, len(lines)) + len((START, END))
-    sentences = Sentences.from_lengths(np.full(lengths.sum(), END, np.int32), lengths)
-    is_character = ~sentences.is_start
-    is_character[sentences.bounds[1:] - 1] = False
-    sentences.ids[sentences.starts] = START
-    sentences.ids[is_character] = ids_by_point[points]
-    return sentences
+    id_of: Callable[[str], int]
+    fold_case: bool
+
+    def encode(self, lines: Sequence[str], cut: bool) -> tuple[Sentences, Array]:
+        """A sentence for each line, a blank one too, and the (lines + 1,) index of each. None is cut."""
+        points = np.frombuffer("".join(lines).encode("utf-32-le", "surrogatepass"), "<u4")  # (characters,)
+        present = np.flatnonzero(np.bincount(points)).tolist()
+        ids_by_point = np.zeros(points.max(initial=0) + 1, np.int32)
+        ids_by_point[present] = [self.id_of(token_of(chr(point), self.fold_case)) for point in present]
+
+        lengths = np.fromiter(map(len, lines), np.int64, len(lines)) + len((START, END))
+        sentences = Sentences.from_lengths(np.full(lengths.sum(), END, np.int32), lengths)
+        is_character = ~sentences.is_start
+        is_character[sentences.bounds[1:] - 1] = False
+        sentences.ids[sentences.starts] = START
+        sentences.ids[is_character] = ids_by_point[points]
+        return sentences, np.arange(len(lines) + 1)

@@ -25,7 +25,9 @@ def show_model(screen: Screen, name: str, info: ModelInfo) -> None:
             "vocabulary": f"{info.vocabulary:,}, with </s> and <unk>",
             "parameters": f"{info.parameters:,}",
             "settings": _settings(info.settings),
-            "text": _settings(info.text_options),
+            "text": _settings(
+                {name: value for name, value in info.text_options.items() if value != "sentence"}
+            ),
         },
     )
     screen.blank()

@@ -1,0 +1,145 @@
+"""Models on the Hugging Face Hub, through its own client and in its usual cache."""
+
+from __future__ import annotations
+
+import logging
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from lmrepl.errors import ModelFileError
+from lmrepl.formats.model_folder import CONFIG, TOKENIZER, missing, weight_files
+
+PREFIX = "hf:"
+SHORT_NAMES = {
+    "gpt2": "openai-community/gpt2",
+    "distilgpt2": "distilbert/distilgpt2",
+    "smollm2": "HuggingFaceTB/SmolLM2-135M",
+}
+_PART = r"\w[\w.-]*"
+_NAME = re.compile(rf"(?P<repository>{_PART}(/{_PART})?)(@(?P<revision>{_PART}(/{_PART})*))?", re.ASCII)
+
+
+@dataclass(frozen=True)
+class HubModel:
+    repository: str
+    revision: str = "main"
+
+    @classmethod
+    def named(cls, name: str) -> HubModel:
+        """From hf:ORG/NAME[@REVISION], or a short name."""
+        match = _NAME.fullmatch(name.removeprefix(PREFIX))
+        repository = SHORT_NAMES.get(match["repository"].lower(), match["repository"]) if match else ""
+        if not match or "/" not in repository:
+            short = ", ".join(PREFIX + name for name in SHORT_NAMES)
+            raise ModelFileError(f"write hf:ORG/NAME, hf:ORG/NAME@REVISION or one of {short}")
+        return cls(repository, match["revision"] or "main")
+
+    def cached(self) -> Path | None:
+        """The model's folder, if all of it is in the cache. Makes no request.
+
+        It follows the cache's documented layout, since the client's own look-up takes 0.2 s to import.
+        """
+        from huggingface_hub.constants import HF_HUB_CACHE
+
+        home = Path(HF_HUB_CACHE) / f"models--{self.repository.replace('/', '--')}"
+        reference = home / "refs" / self.revision
+        folder = (
+            home / "snapshots" / (reference.read_text().strip() if reference.is_file() else self.revision)
+        )
+        try:
+            weight_files(lambda name: (folder / name).is_file(), folder.joinpath)
+        except ModelFileError:
+            return None
+        return folder
+
+    def config(self) -> Path:
+        """Downloads config.json alone, so that a model can be refused before its weights are fetched."""
+        with _client_errors():
+            if self._size(CONFIG) is None:
+                raise missing(CONFIG)
+            return self._fetch(CONFIG)
+
+    def files(self) -> dict[str, int]:
+        """The files that the cache lacks, each with its size in bytes."""
+        from huggingface_hub import hf_hub_download
+
+        size = cache(self._size)
+        with _client_errors():
+            names = [TOKENIZER, *weight_files(lambda name: size(name) is not None, self._fetch)]
+            plans = [
+                hf_hub_download(self.repository, name, revision=self.revision, dry_run=True) for name in names
+            ]
+            return {plan.filename: 0 if plan.is_cached else size(plan.filename) or 0 for plan in plans}
+
+    def download(self, *, progress: bool) -> Path:
+        """Completes the model in the cache, and gives its folder. `progress` draws bars on a terminal."""
+        folder = self.config().parent
+        names = self.files()
+        with _client_errors():
+            for name in names:
+                if self._fetch(name, progress=progress).parent != folder:
+                    raise ModelFileError("it changed on the Hub during the download; try again")
+        return folder
+
+    def _size(self, name: str) -> int | None:
+        """None if there is no such file. Unlike a download, this does not retry when there is no network."""
+        from huggingface_hub import get_hf_file_metadata, hf_hub_url
+        from huggingface_hub.errors import EntryNotFoundError
+
+        try:
+            return get_hf_file_metadata(hf_hub_url(self.repository, name, revision=self.revision)).size or 0
+        except EntryNotFoundError:
+            return None
+
+    def _fetch(self, name: str, *, progress: bool = False) -> Path:
+        from huggingface_hub import hf_hub_download
+        from huggingface_hub.utils.tqdm import are_progress_bars_disabled, disable_progress_bars
+
+        with nullcontext() if progress or are_progress_bars_disabled() else disable_progress_bars():
+            return Path(hf_hub_download(self.repository, name, revision=self.revision))
+
+
+@contextmanager
+def _client_errors() -> Iterator[None]:
+    """Turns the client's failures into one line, and keeps its log of retries off the screen."""
+    from huggingface_hub import errors
+    from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
+
+    logger = logging.getLogger("huggingface_hub")
+    level = logger.level
+    logger.setLevel(logging.CRITICAL)
+    try:
+        yield
+    except errors.GatedRepoError:
+        raise ModelFileError(
+            "it is gated; accept its terms on its Hub page, and then run `hf auth login`"
+        ) from None
+    except (errors.RepositoryNotFoundError, errors.HFValidationError):
+        raise ModelFileError(
+            "the Hub has no public model of that name; check it, or run `hf auth login` if it is private"
+        ) from None
+    except errors.RevisionNotFoundError:
+        raise ModelFileError("it has no such revision; after @, give a branch, a tag or a commit") from None
+    except errors.HfHubHTTPError as error:
+        status = error.response.status_code
+        advice = (
+            "try again later" if status >= 500 or status == 429 else "check the name and your access to it"
+        )
+        raise ModelFileError(f"the Hub answered with HTTP {status}; {advice}") from None
+    except errors.OfflineModeIsEnabled:
+        raise ModelFileError(
+            "it is not in the cache, and HF_HUB_OFFLINE forbids a download; unset that"
+        ) from None
+    except (httpx.HTTPError, errors.LocalEntryNotFoundError, errors.XetDownloadError):
+        raise ModelFileError(
+            "it is not in the cache, and the Hub cannot be reached; check the network"
+        ) from None
+    except OSError as error:
+        reason = error.strerror or "a file arrived incomplete"
+        raise ModelFileError(f"the download failed ({reason}); check the disk and try again") from None
+    finally:
+        logger.setLevel(level)

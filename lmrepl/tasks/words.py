@@ -8,6 +8,7 @@ import numpy as np
 
 from lmrepl.ids import Array, Sentences
 from lmrepl.results.scores import WordColumns
+from lmrepl.tasks.boundaries import corrections
 from lmrepl.tasks.predictor import Predictor, entropy_bits, ranks
 from lmrepl.tokens.characters import SPACE
 
@@ -25,8 +26,12 @@ def word_columns(
     spans: bool,
     by_spaces: bool,
     entropy: bool,
+    log10_boundary: Array | None = None,
 ) -> WordColumns:
-    """A row for each `counted` position. Line i has the positions edges[i] to edges[i + 1]."""
+    """A row for each `counted` position. Line i has the positions edges[i] to edges[i + 1].
+
+    `log10_boundary` corrects words that are made of subwords; see boundaries.py.
+    """
     predicted = np.ones(len(counted), bool)
     predicted[sentences.starts] = False
     typed, where = None if spans or by_spaces else _split_tokens(predictor, lines, sentences), None
@@ -41,7 +46,22 @@ def word_columns(
     if not by_spaces:
         return tokens
     is_end = predictor.codec.appends_end & (sentences.ids[positions] == predictor.codec.end_id)
-    return _by_spaces(lines, tokens, np.flatnonzero(~is_end))
+    rows = np.flatnonzero(~is_end & ~_is_trailing_space(lines, tokens))
+    words, owners = _by_spaces(lines, tokens, rows)
+    if log10_boundary is not None and (subwords := predictor.codec.subwords):
+        owned, first_rows, lengths = np.unique(owners, return_index=True, return_counts=True)
+        firsts, lasts = positions[rows[first_rows]], positions[rows[first_rows + lengths - 1]]
+        words.log10[owned] += corrections(sentences.ids, subwords.begins_word, log10_boundary, firsts, lasts)
+        np.minimum(words.log10, 0, out=words.log10)  # rounding can put a near certainty just above 1
+    return words
+
+
+def _is_trailing_space(lines: Sequence[str], tokens: WordColumns) -> Array:
+    """(rows,) the tokens that begin after their line's last word, and so belong to none."""
+    assert tokens.spans is not None
+    text_ends = np.array([len(line.rstrip()) for line in lines], np.int64)
+    trailing: Array = tokens.spans[:, 0] >= np.repeat(text_ends, np.diff(tokens.bounds))
+    return trailing
 
 
 def _split_tokens(predictor: Predictor, lines: Sequence[str], sentences: Sentences) -> list[str] | None:
@@ -57,11 +77,12 @@ def _aligned_tokens(predictor: Predictor, lines: Sequence[str]) -> tuple[list[st
     typed: list[str] = []
     spans: list[int] = []
     end_token = predictor.vocabulary.word(predictor.codec.end_id)
+    are_pieces = predictor.codec.subwords is not None  # several may share one typed character
     for line in lines:
         for sentence in predictor.align(line):
             end = 0
             for _, text, start, end, _ in sentence:
-                typed.append(text if text == SPACE else line[start:end])
+                typed.append(text if are_pieces or text == SPACE else line[start:end])
                 spans += start, end
             if predictor.codec.appends_end:
                 typed.append(end_token)
@@ -77,10 +98,10 @@ def _entropy_and_rank(predictor: Predictor, sentences: Sentences) -> tuple[Array
     return entropy, rank
 
 
-def _by_spaces(lines: Sequence[str], tokens: WordColumns, real: Array) -> WordColumns:
+def _by_spaces(lines: Sequence[str], tokens: WordColumns, real: Array) -> tuple[WordColumns, Array]:
     """A row for each space-separated word: its tokens' scores summed; its first one's entropy and rank.
 
-    `real` has the rows of `tokens` that were typed.
+    `real` has the rows of `tokens` that were typed. The second result is (real,) the word of each.
     """
     assert tokens.spans is not None
     found = [list(_SPACED_WORD.finditer(line)) for line in lines]
@@ -101,7 +122,7 @@ def _by_spaces(lines: Sequence[str], tokens: WordColumns, real: Array) -> WordCo
         values[rows] = column[real[firsts]]
         return values
 
-    return WordColumns(
+    columns = WordColumns(
         bounds,
         [match.group() for match in words],
         spans,
@@ -110,3 +131,4 @@ def _by_spaces(lines: Sequence[str], tokens: WordColumns, real: Array) -> WordCo
         of_first_token(tokens.entropy, np.nan),
         of_first_token(tokens.rank, 0),
     )
+    return columns, owners

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import chain
@@ -42,7 +43,7 @@ class Subwords:
     """
 
     def __init__(self, tokenizer: Tokenizer, size: int | None = None) -> None:
-        known = tokenizer.get_vocab_size()
+        self.known = known = tokenizer.get_vocab_size()  # the ids from here on only pad
         self.size: int = known if size is None else size
         if known > self.size:
             raise ModelFileError(
@@ -82,12 +83,13 @@ class Subwords:
         """(tokens,) int32, with no start token."""
         return np.array(self._tokenizer.encode(_encodable(text)).ids, np.int32)
 
-    def encode_lines(self, lines: Sequence[str], start_id: int) -> Sentences:
-        """One sentence for each line: `start_id`, and then its tokens."""
+    def encode_lines(self, lines: Sequence[str], start_id: int, end_id: int | None = None) -> Sentences:
+        """One sentence for each line: `start_id`, its tokens, and `end_id` if there is one."""
+        end = [] if end_id is None else [end_id]
         ids, lengths = [np.zeros(0, np.int32)], []
         for first in range(0, len(lines), _LINES_AT_ONCE):
             batch = list(map(_encodable, lines[first : first + _LINES_AT_ONCE]))
-            rows = [[start_id, *encoding.ids] for encoding in self._tokenizer.encode_batch_fast(batch)]
+            rows = [[start_id, *each.ids, *end] for each in self._tokenizer.encode_batch_fast(batch)]
             ids.append(np.fromiter(chain.from_iterable(rows), np.int32))
             lengths += [len(row) for row in rows]
         return Sentences.from_lengths(np.concatenate(ids), np.array(lengths, np.int64))
@@ -127,10 +129,10 @@ class Subwords:
             return bytes.fromhex(byte[1])
         return spelling.replace("▁", " ").encode()
 
-    def show(self, token: int) -> str:
+    def show(self, id: int) -> str:
         """A token as text, with its spaces and line ends. Part of a character is shown as ⟨part:E8AF⟩."""
-        if not (content := self.bytes_of(token)):
-            return f"⟨unused:{token}⟩"
+        if not (content := self.bytes_of(id)):
+            return f"⟨unused:{id}⟩"
         return _LOOSE_BYTES.sub(_show_part, content.decode(errors="surrogateescape"))
 
     @cached_property
@@ -152,6 +154,35 @@ class Subwords:
         begins = np.array([content.decode(errors="replace")[:1].isspace() for content in self.token_bytes])
         begins[list(self.special_ids)] = True
         return begins
+
+    @cached_property
+    def continues_word(self) -> Array:
+        """(size,) bool: the tokens that begin with a letter, a digit or part of a character."""
+        return np.array([_is_in_word(content.decode(errors="replace")[:1]) for content in self.token_bytes])
+
+    @cached_property
+    def ends_in_word(self) -> Array:
+        """(size,) bool: the tokens that end with one of those."""
+        return np.array([_is_in_word(content.decode(errors="replace")[-1:]) for content in self.token_bytes])
+
+    @cached_property
+    def line_ends(self) -> frozenset[int]:
+        """The tokens that hold a line end."""
+        return frozenset(token for token, content in enumerate(self.token_bytes) if b"\n" in content)
+
+    def ids_beginning(self, letters: str) -> Array:
+        """The tokens that begin with these letters, a leading space included."""
+        start, order, key = _encodable(letters).encode(), self._by_bytes, self.token_bytes.__getitem__
+        past = start + b"\xff"  # a byte that UTF-8 never uses
+        return np.array(order[bisect_left(order, start, key=key) : bisect_left(order, past, key=key)], np.int32)
+
+    @cached_property
+    def _by_bytes(self) -> list[int]:
+        return sorted(set(range(self.known)) - self.special_ids, key=self.token_bytes.__getitem__)
+
+
+def _is_in_word(character: str) -> bool:
+    return character.isalnum() or character == "\ufffd"
 
 
 def _encodable(text: str) -> str:

@@ -12,7 +12,7 @@ import numpy as np
 
 from lmrepl.errors import OptionError
 from lmrepl.ids import Array, Sentences
-from lmrepl.models.base import Account
+from lmrepl.models.base import Account, Model, Spec
 from lmrepl.models.transformer.architecture import Architecture, Weights
 from lmrepl.models.transformer.blocks import project, softmax, transformer
 from lmrepl.models.transformer.cache import Cache, cached_tokens, extend, truncated
@@ -37,40 +37,28 @@ class Row:
 State: TypeAlias = tuple[Row, ...]
 
 
-@dataclass(frozen=True)
-class AttentionAccount(Account):
-    # The last token's attention to each token of the context; 0 for those that have slid out of reach.
-    attention: tuple[float, ...] = ()
-
-
-class Transformer:
+class Transformer(Model):
     kind = "transformer"
+    reads_fragments = False
+    reach: int
 
     def __init__(
         self, architecture: Architecture, weights: Weights, start_id: int, name: str = "transformer"
     ) -> None:
         self.architecture, self.weights, self.start_id, self.name = architecture, weights, start_id, name
+        self.size, self.reach = architecture.size, architecture.reach
         self._U = weights["E" if architecture.tied else "U"]
         self._last_read: Row | None = None
-
-    @property
-    def size(self) -> int:
-        return self.architecture.size
-
-    @property
-    def reach(self) -> int:
-        return self.architecture.reach
 
     @property
     def embeddings(self) -> Array:
         return self.weights["E"]
 
     def first_seen(self, length: int) -> int:
-        """The index of the first id that a prediction sees, after `length` ids with the start token."""
         return window_start(length, self.reach)
 
-    def start(self, n: int) -> State:
-        """`n` rows that have read only the start token."""
+    def start(self, n: int, start_id: int = START) -> State:
+        """`n` rows that have read only the model's own start token."""
         return (self._start_row,) * n
 
     @cached_property
@@ -130,10 +118,6 @@ class Transformer:
         return self._score(sentences, None)[0]
 
     def log_probs_and_next_in(self, sentences: Sentences, members: Array) -> tuple[Array, Array]:
-        """`log_probs`, and log10 P(the token after each position is a member), a sentence's last included.
-
-        members: (V,) bool. Both results are (positions,) float32.
-        """
         return self._score(sentences, members)
 
     def _score(self, sentences: Sentences, members: Array | None) -> tuple[Array, Array]:
@@ -174,15 +158,13 @@ class Transformer:
         extend(self.architecture, self.weights, [before], row.ids[None, -1:], by_layer)
         return np.pad(by_layer, ((0, 0), (0, 0), (len(context) - len(row.ids), 0)))
 
-    def explain(
-        self, context: Array, word: int, layer: int | None = None, head: int | None = None
-    ) -> AttentionAccount:
+    def explain(self, context: Array, word: int, layer: int | None = None, head: int | None = None) -> Account:
         """`layer` and `head` count from 1; attention is averaged over whichever is not given."""
         layers = _chosen("layer", layer, self.architecture.layers)
         heads = _chosen("head", head, self.architecture.heads)
         attention = self.attention(context)[layers, heads].mean(axis=(0, 1))
         stages = self._stages(len(context) - self.first_seen(len(context)))
-        return AttentionAccount(stages=stages, notes=self._notes(), attention=tuple(attention.tolist()))
+        return Account(stages=stages, notes=self._notes(), attention=tuple(attention.tolist()))
 
     def _stages(self, tokens: int) -> tuple[Stage, ...]:
         sizes = self.architecture
@@ -211,6 +193,9 @@ class Transformer:
             blocks=sizes.blocks(),
             notes=self._notes(),
         )
+
+    def pack(self) -> tuple[Spec, dict[str, Array]]:
+        raise OptionError("A pretrained model stays in its own files, and cannot be saved in lmrepl's format.")
 
     def _notes(self) -> tuple[str, ...]:
         return ("U is tied to the embeddings (U = E).",) if self.architecture.tied else ()

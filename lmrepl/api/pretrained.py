@@ -1,0 +1,74 @@
+"""A model that somebody else trained: lmrepl reads its files, and never writes or changes it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from lmrepl.api.model import LanguageModel, load_model
+from lmrepl.errors import OptionError
+from lmrepl.formats import places
+from lmrepl.formats.bundle import Bundle
+from lmrepl.formats.pretrained import open_pretrained
+from lmrepl.tokens.subword_codec import SubwordCodec
+
+if TYPE_CHECKING:
+    from lmrepl.reading.files import Source
+    from lmrepl.results.facts import ModelInfo, NgramCount
+    from lmrepl.results.sample import Sample
+
+_READABLE_MIN_P = 0.05
+
+
+class PretrainedModel(LanguageModel):
+    is_pretrained = True
+
+    def __init__(self, source: str | Path, *, progress: bool = False) -> None:
+        """`source` is hf:ORG/NAME or a folder. `progress` draws a download's bars on a terminal."""
+        opened = open_pretrained(source, progress=progress)
+        start_id = opened.model.start_id
+        codec = SubwordCodec(opened.subwords, start_id, (opened.end_ids or (start_id,))[0])
+        super().__init__(Bundle(codec, opened.model))
+        self.source, self._family, self._folder = source, opened.family, opened.folder
+
+    def __reduce__(self) -> tuple[Callable[..., LanguageModel], tuple[Any, ...]]:
+        return load_model, (self._folder.resolve(),), {"name": self.name}  # type: ignore[return-value]
+
+    @property
+    def title(self) -> str:
+        return f"pretrained {super().title}"
+
+    def info(self) -> ModelInfo:
+        info = super().info()
+        return replace(
+            info,
+            title=self.title,
+            vocabulary=self.bundle.model.size,
+            settings={"family": self._family} | info.settings,
+            notes=(*info.notes, f"Its files are in {self._folder}."),
+        )
+
+    def samples(self, prefix: str = "", n: int = 1, **options: Any) -> Iterator[Sample]:
+        """As for any model, but `readable` only leaves out the unlikely tail of each table."""
+        if options.get("novel"):
+            raise OptionError(f"--novel needs the training corpus, and that of {self.name} is not at hand.")
+        is_cut = any(options.get(name) is not None for name in ("top_k", "top_p", "min_p"))
+        if options.pop("readable", False) and not is_cut:
+            options["min_p"] = _READABLE_MIN_P
+        return super().samples(prefix, n, **options)
+
+    def count(self, text: str, *, input: str = "tokens", split: str = "auto") -> list[NgramCount]:
+        raise OptionError(f"{self.name} holds no counts; to count in a corpus, give -c without -m.")
+
+    def save(self, name: Source, *, keep_text: bool | None = None) -> Path:
+        raise OptionError(f"{self.name} is pretrained, so there is nothing to save; open it as {self.source}.")
+
+    def export(self, file: Source) -> Path:
+        kind = places.export_destination(file)[1]
+        reason = {
+            "arpa": "an ARPA file holds only n-grams",
+            "vec": "a word2vec file cannot hold tokens with spaces in them",
+        }.get(kind, f"its own files are in {self._folder}")
+        raise OptionError(f"{self.name} is pretrained, and cannot be exported: {reason}.")

@@ -17,7 +17,7 @@ from lmrepl.tokens.subword_codec import SubwordCodec
 if TYPE_CHECKING:
     from lmrepl.reading.files import Source
     from lmrepl.results.facts import ModelInfo, NgramCount
-    from lmrepl.results.sample import Sample
+    from lmrepl.results.prediction import Sample
 
 _READABLE_MIN_P = 0.05
 

@@ -7,6 +7,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -47,6 +48,7 @@ class SubwordNames:
 
 class SubwordCodec:
     by_character = False
+    breaks: Mapping[int, str] = MappingProxyType({})
     unknown_id: int | None = None
 
     def __init__(

@@ -11,7 +11,7 @@ from typing import TypeAlias
 import numpy as np
 
 from lmrepl.errors import OptionError
-from lmrepl.ids import Array, Sentences
+from lmrepl.ids import START, Array, Sentences
 from lmrepl.models.base import Account, Model, Spec
 from lmrepl.models.transformer.architecture import Architecture, Weights
 from lmrepl.models.transformer.blocks import project, softmax, transformer

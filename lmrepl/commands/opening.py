@@ -1,0 +1,28 @@
+"""Opens a model for a command, and speaks up before a download."""
+
+from lmrepl.api.model import LanguageModel, load_model
+from lmrepl.commands.workspace import Workspace
+from lmrepl.errors import LmreplError
+from lmrepl.formats import places
+from lmrepl.views import notices
+
+
+def open_by_name(
+    workspace: Workspace, name: str, verify: bool = False, mapped: bool = False
+) -> LanguageModel:
+    if (source := places.find_pretrained(name)) is not None:
+        from lmrepl.formats.pretrained import download_size
+
+        if size := download_size(source):
+            _agree_to_download(workspace, name, size)
+            return load_model(name, progress=True)
+    with notices.working("Opening..."):
+        return load_model(name, verify=verify, mapped=mapped)
+
+
+def _agree_to_download(workspace: Workspace, name: str, size: int) -> None:
+    shown = f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{size / 1e6:,.0f} MB"
+    if not workspace.interactive:
+        notices.notice(f"Downloading {name} ({shown}) from the Hugging Face Hub, once.")
+    elif not workspace.confirm(f"{name} is not here yet. Download {shown} from the Hugging Face Hub?"):
+        raise LmreplError(f"{name} was not downloaded.")

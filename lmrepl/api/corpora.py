@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from lmrepl.corpus.corpus import Corpus
     from lmrepl.reading.files import Source
     from lmrepl.results.facts import CorpusInfo, NgramCount
+    from lmrepl.tokens.subword_codec import SubwordCodec
     from lmrepl.tokens.text_codec import TextCodec
 
 # A loaded corpus, or what to load one from.
@@ -97,7 +98,7 @@ def read_as(
     return corpus
 
 
-def same_tokens(one: TextCodec, other: TextCodec) -> bool:
+def same_tokens(one: TextCodec | SubwordCodec, other: TextCodec | SubwordCodec) -> bool:
     """Whether both cut a sentence into the same tokens."""
     ways = {(o.unit, o.folds_case, o.pretokenized, o.keep_lines) for o in (one.options, other.options)}
     return len(ways) == 1

@@ -25,12 +25,13 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from lmrepl.corpus.corpus import Corpus
-    from lmrepl.ids import Array
+    from lmrepl.ids import Array, Sentences
     from lmrepl.reading.files import Source
     from lmrepl.results.explanation import Explanation
     from lmrepl.results.facts import ModelInfo, Neighbour, NgramCount
     from lmrepl.results.prediction import Completion, Prediction, Sample, Suggestions
     from lmrepl.results.scores import Evaluation, FilterReport, PairAccuracy, Ranked, RecordScore, Score
+    from lmrepl.tokens.subword_codec import SubwordCodec
     from lmrepl.tokens.text_codec import TextCodec
 
 log = logging.getLogger("lmrepl")
@@ -42,6 +43,8 @@ class LanguageModel:
     Throughout, `input` is "tokens" or "raw" (ordinary typing for a pretokenized model), and
     `split="lines"` keeps a line as one sentence.
     """
+
+    is_pretrained = False
 
     def __init__(self, bundle: Bundle, name: str | None = None) -> None:
         self.bundle = bundle  # what its file holds
@@ -57,14 +60,14 @@ class LanguageModel:
         model.bundle = model._with_text(keep_text)
         return model
 
-    def __reduce__(self) -> tuple[type[LanguageModel], tuple[Bundle, str]]:
+    def __reduce__(self) -> tuple[Any, ...]:
         return LanguageModel, (self.bundle, self.name)
 
     def __repr__(self) -> str:
         return f"<LanguageModel {self.name}: {self.title}>"
 
     @property
-    def codec(self) -> TextCodec:
+    def codec(self) -> TextCodec | SubwordCodec:
         return self.bundle.codec
 
     @property
@@ -90,14 +93,12 @@ class LanguageModel:
         return bool(self.texts.ids)
 
     def trained_on(self, corpus: Corpus) -> bool:
-        codec = self.codec
-        return same_tokens(codec, corpus.codec) and bool(training_hash(self.bundle, corpus.encode_for(codec)))
+        return (text := self._in_own_ids(corpus)) is not None and bool(training_hash(self.bundle, text))
 
     def attach(self, corpus: Corpus) -> bool:
         """Keeps the corpus at hand, to write from and to show copies and sources, if it is training text."""
-        if not same_tokens(self.codec, corpus.codec):
+        if (text := self._in_own_ids(corpus)) is None:
             return False
-        text = corpus.encode_for(self.codec)
         if hash := training_hash(self.bundle, text):
             genre = corpus.codec.genre if len(self.bundle.provenance) == 1 else None
             self.texts = TextsAtHand(self.bundle, self.texts.ids | {hash: text.ids}, genre)
@@ -105,12 +106,18 @@ class LanguageModel:
 
     @takes_numpy_scalars
     def next_words(
-        self, prefix: str = "", top: int = 10, *, input: str = "tokens", split: str = "auto"
+        self,
+        prefix: str = "",
+        top: int = 10,
+        *,
+        input: str = "tokens",
+        split: str = "auto",
+        endings: bool = False,
     ) -> Prediction:
-        """The likeliest next words; `top=0` gives them all."""
+        """The likeliest next words; `top=0` gives them all. `endings` finishes those that are pieces."""
         from lmrepl.tasks.predict import next_words
 
-        return next_words(self.predictor(input, split), prefix, top)
+        return next_words(self.predictor(input, split), prefix, top, endings)
 
     @takes_numpy_scalars
     def complete(
@@ -232,12 +239,21 @@ class LanguageModel:
         input: str = "tokens",
         split: str = "auto",
         unknown: str = "model",
+        boundary_correction: bool = True,
     ) -> Iterator[Score]:
         """A score for each line, lazily and in batches. `words=False` is several times as fast."""
         from lmrepl.tasks.choose import batches
         from lmrepl.tasks.score import ScoreOptions, Scorer
 
-        options = ScoreOptions(start, end, words, align=align, entropy=entropy, unknown=unknown)
+        options = ScoreOptions(
+            start,
+            end,
+            words,
+            align=align,
+            entropy=entropy,
+            unknown=unknown,
+            boundary_correction=boundary_correction,
+        )
         scorer = Scorer(self.predictor(input, split), options)
         for batch in batches(lines):
             yield from scorer.score(batch)
@@ -361,8 +377,9 @@ class LanguageModel:
 
         predictor = self.predictor(input)
         read = ReadOptions(split, encoding, field, file_format, speaker, no_header)
-        corpus = read_as(self.codec, corpus, read, predictor.raw)
-        sentences = corpus.encode_for(self.codec)
+        codec = self.bundle.text_codec("eval")
+        corpus = read_as(codec, corpus, read, predictor.raw)
+        sentences = corpus.encode_for(codec)
         if training_hash(self.bundle, sentences):
             log.warning(
                 "%s is the training text of %s, so this measures its memory, not how it does on new text.",
@@ -371,11 +388,20 @@ class LanguageModel:
             )
         return evaluate(predictor, corpus, sentences, accuracy, unknown)
 
-    def explain(self, text: str, *, input: str = "tokens", split: str = "auto") -> Explanation:
-        """Why the last word of `text` got its probability."""
+    @takes_numpy_scalars
+    def explain(
+        self,
+        text: str,
+        *,
+        input: str = "tokens",
+        split: str = "auto",
+        layer: int | None = None,
+        head: int | None = None,
+    ) -> Explanation:
+        """Why the last word of `text` got its probability. `layer` and `head` choose the attention."""
         from lmrepl.tasks.explain import explain
 
-        return explain(self.predictor(input, split), text, self.texts.sentences)
+        return explain(self.predictor(input, split), text, self.texts.sentences, layer, head)
 
     def count(self, text: str, *, input: str = "tokens", split: str = "auto") -> list[NgramCount]:
         """The text's n-grams with their training counts: up to the model's order, or all with the corpus."""
@@ -429,6 +455,12 @@ class LanguageModel:
         self.bundle = bundle
         return path
 
+    def _in_own_ids(self, corpus: Corpus) -> Sentences | None:
+        """None if the corpus was cut into other tokens than the model's."""
+        if not same_tokens(self.codec, corpus.codec):
+            return None
+        return corpus.encode_for(self.bundle.text_codec("A loaded corpus"))
+
     def _with_text(self, keep_text: bool) -> Bundle:
         if keep_text and not self.corpus_at_hand:
             raise OptionError(f"--keep-text needs the corpus of {self.name}; name it with -c, or :load it.")
@@ -451,11 +483,19 @@ class LanguageModel:
         return self._predictors[input, split]
 
 
-def load_model(name: Source, *, verify: bool = False, mapped: bool = False) -> LanguageModel:
-    """Opens a model file, an ARPA file or a saved name.
+def load_model(
+    name: Source, *, verify: bool = False, mapped: bool = False, progress: bool = False
+) -> LanguageModel:
+    """Opens a model file, an ARPA file, a saved name, or a pretrained model: hf:ORG/NAME or a folder.
+
+    A model on the Hub is downloaded the first time; `progress` draws bars for that on a terminal.
 
     `mapped` opens a large file at once, but then the file must not be written to while the model is in
     use. `verify` overrules it, so that the checksum is checked.
     """
+    if (source := places.find_pretrained(name)) is not None:
+        from lmrepl.api.pretrained import PretrainedModel
+
+        return PretrainedModel(source, progress=progress)
     path = places.find_model(name)
     return LanguageModel(read_bundle(path, verify, mapped=mapped), places.model_name(path))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -33,8 +33,8 @@ class PretrainedModel(LanguageModel):
         super().__init__(Bundle(codec, opened.model))
         self.source, self._family, self._folder = source, opened.family, opened.folder
 
-    def __reduce__(self) -> tuple[Callable[..., LanguageModel], tuple[Any, ...]]:
-        return load_model, (self._folder.resolve(),), {"name": self.name}  # type: ignore[return-value]
+    def __reduce__(self) -> tuple[Any, ...]:
+        return load_model, (self._folder.resolve(),), {"name": self.name}
 
     @property
     def title(self) -> str:
@@ -63,7 +63,9 @@ class PretrainedModel(LanguageModel):
         raise OptionError(f"{self.name} holds no counts; to count in a corpus, give -c without -m.")
 
     def save(self, name: Source, *, keep_text: bool | None = None) -> Path:
-        raise OptionError(f"{self.name} is pretrained, so there is nothing to save; open it as {self.source}.")
+        raise OptionError(
+            f"{self.name} is pretrained, so there is nothing to save; open it as {self.source}."
+        )
 
     def export(self, file: Source) -> Path:
         kind = places.export_destination(file)[1]

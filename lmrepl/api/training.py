@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import fields
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -23,6 +23,9 @@ from lmrepl.results.training import Progress
 from lmrepl.tokens.document_codec import document_codec
 from lmrepl.tokens.options import CONTEXTS
 from lmrepl.tokens.text_codec import TextCodec
+
+if TYPE_CHECKING:
+    from lmrepl.tokens.subword_codec import SubwordCodec
 
 log = logging.getLogger("lmrepl")
 
@@ -100,7 +103,8 @@ def _corpus_and_codec(
     if isinstance(vocabulary, LanguageModel):
         if min_count != 1 or max_vocab is not None:
             raise OptionError("The vocabulary is the model's; leave out --min-count and --max-vocab.")
-        return read_as(vocabulary.codec, corpus), vocabulary.codec
+        codec = vocabulary.bundle.text_codec("--resume or --vocabulary")
+        return read_as(codec, corpus), codec
     corpus = corpus if isinstance(corpus, Corpus) else load_corpus(corpus)
     source = corpus if vocabulary is None else read_as(corpus.codec, vocabulary)
     return corpus, source.restrict(min_count, max_vocab)[0]
@@ -142,7 +146,7 @@ def _warn_of_unknown_words(corpus: Corpus, encoded: Sentences, much: float, advi
 def odd_ones_out(models: Sequence[LanguageModel]) -> list[LanguageModel]:
     """Those that predict other tokens than most do, so that their perplexities cannot be compared."""
 
-    def comparable(one: TextCodec, other: TextCodec) -> bool:
+    def comparable(one: TextCodec | SubwordCodec, other: TextCodec | SubwordCodec) -> bool:
         return same_tokens(one, other) and (
             one.vocabulary == other.vocabulary or set(one.vocabulary.words) == set(other.vocabulary.words)
         )
@@ -191,9 +195,10 @@ def joint_codec(models: Sequence[LanguageModel]) -> tuple[TextCodec, list[Array]
     """What their mixture reads with, and for each model (V,) the words' ids in it."""
     from lmrepl.tokens.joining import join_codecs
 
-    if len({model.codec.options.unit for model in models}) > 1:
+    codecs = [model.bundle.text_codec("mix") for model in models]
+    if len({codec.options.unit for codec in codecs}) > 1:
         raise LmreplError("Models of words and of characters cannot be mixed; train all with one --unit.")
-    return join_codecs([model.codec for model in models])
+    return join_codecs(codecs)
 
 
 def _over_one_vocabulary(models: Sequence[LanguageModel]) -> tuple[TextCodec, list[Model], dict[str, Array]]:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from lmrepl.api.corpora import load_corpus
 from lmrepl.commands import options
+from lmrepl.errors import OptionError
 from lmrepl.reading.options import ReadOptions
 from lmrepl.views import notices, style
 
@@ -43,6 +44,10 @@ class CorpusRequest:
         return replace(self, options=self.options | more)
 
     def read_as(self, model: LanguageModel) -> CorpusRequest:
+        if model.is_pretrained:
+            raise OptionError(
+                f"{model.name} is pretrained, with subwords of its own; name a model trained here."
+            )
         return self.with_options(options.CORPUS_FLAGS.among(model.info().text_options))
 
 
@@ -109,6 +114,10 @@ def reread(loaded: LoadedCorpus, request: CorpusRequest, confirm: Confirm, annou
 
 def attach(model: LanguageModel, request: CorpusRequest, confirm: Confirm) -> LoadedCorpus:
     """Reads the corpus as the model's training did, and puts it at hand."""
+    if model.is_pretrained:
+        loaded = load(request, confirm, announce=False)
+        model.attach(loaded.training)
+        return loaded
     request = request.read_as(model)
     loaded = load(request, confirm, announce=False)
     if model.attach(loaded.training):

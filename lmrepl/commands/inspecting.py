@@ -18,6 +18,7 @@ from lmrepl.results.facts import NgramCount
 from lmrepl.views import notices
 from lmrepl.views.output import Output
 from lmrepl.views.piped import fields
+from lmrepl.views.safe import with_visible_breaks
 
 
 @command("count", free_text=True)
@@ -72,6 +73,13 @@ def tokenize(choice: ModelChoice, text: Text, output: Output) -> None:
             for each in model.tokenize(typed, **text.reading)
         ]
         line += len(batch)
+        if (
+            model.codec.subwords and output.format != "jsonl"
+        ):  # a space must not pass for a gap between tokens
+            found = [
+                (number, [with_visible_breaks(t).replace(" ", "␣") for t in tokens])
+                for number, tokens in found
+            ]
         if output.is_table:
             output.lines(" ".join(tokens) for _, tokens in found)
         elif output.is_plain:  # another toolkit must get the very tokens that the model has

@@ -50,7 +50,9 @@ def evaluate(
             if not sources:
                 read[way] = _loaded_text(choice.workspace, model)
             elif way not in read:
-                read[way] = read_as(model.codec, sources, choice.request.read_options, input == "raw")
+                read[way] = read_as(
+                    model.bundle.text_codec("eval"), sources, choice.request.read_options, input == "raw"
+                )
             results.append((model.name, model.evaluate(read[way], accuracy=accuracy, unknown=unknown)))
     if output.is_table:
         from lmrepl.views.terminal.measures import show_evaluations

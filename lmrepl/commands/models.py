@@ -7,9 +7,10 @@ from typing import Any
 
 import click
 
-from lmrepl.api.model import LanguageModel, load_model
+from lmrepl.api.model import LanguageModel
 from lmrepl.commands import corpus, options
 from lmrepl.commands.corpus import CorpusRequest
+from lmrepl.commands.opening import open_by_name
 from lmrepl.commands.workspace import Workspace
 from lmrepl.errors import OptionError
 from lmrepl.views import notices
@@ -78,8 +79,7 @@ def find_model(workspace: Workspace, name: str, verify: bool = False, mapped: bo
     """The open model of that name, or else the saved one."""
     if name in workspace.models:
         return workspace.models[name].model
-    with notices.working("Opening..."):
-        return load_model(name, verify=verify, mapped=mapped)
+    return open_by_name(workspace, name, verify, mapped)
 
 
 def warn_if_not_comparable(models: list[LanguageModel]) -> None:
@@ -89,7 +89,10 @@ def warn_if_not_comparable(models: list[LanguageModel]) -> None:
 
     if odd := odd_ones_out(models):
         usual = next(model for model in models if model not in odd)
+        advice = f"`train --vocabulary {usual.name}` gives the same one"
+        if any(model.codec.subwords for model in models):
+            advice = "compare the bits a byte of `eval`, or the words of `score --align spaces`"
         notices.warning(
             f"The vocabulary of {' and '.join(model.name for model in odd)} is not that of {usual.name}, so "
-            f"their figures are not comparable; `train --vocabulary {usual.name}` gives the same one."
+            f"their figures are not comparable; {advice}."
         )

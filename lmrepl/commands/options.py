@@ -32,9 +32,9 @@ class Named(click.ParamType[str]):
 
 
 def _model_names() -> list[str]:
-    from lmrepl.formats.places import saved_models
+    from lmrepl.formats.places import HUB_PREFIX, HUB_SHORT_NAMES, saved_models
 
-    return list(saved_models())
+    return [*saved_models(), *(HUB_PREFIX + name for name in HUB_SHORT_NAMES)]
 
 
 def _corpus_names() -> list[str]:

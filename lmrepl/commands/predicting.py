@@ -1,5 +1,7 @@
 """next, compare, complete and explain."""
 
+from typing import Any
+
 import click
 
 from lmrepl.api.model import LanguageModel
@@ -53,10 +55,12 @@ def _show_next(
     models: list[LanguageModel],
     prefix: str,
     top: int,
-    reading: dict[str, str],
+    reading: dict[str, Any],
     labelled: bool,
 ) -> None:
-    results = [(model.name, model.next_words(prefix, top, **reading)) for model in models]
+    results = [
+        (model.name, model.next_words(prefix, top, endings=output.is_table, **reading)) for model in models
+    ]
     if not output.is_table:
         output.sheet(fields.predictions(results, labelled))
         return
@@ -96,18 +100,22 @@ def complete(choice: ModelChoice, text: Text, output: Output, top: int, max_word
 
 @command("explain", free_text=True)
 @options.text
+@click.option(
+    "--layer", type=int, metavar="N", help="A transformer's attention in one layer.  [default: the mean]"
+)
+@click.option("--head", type=int, metavar="N", help="Its attention in one head.  [default: the mean]")
 @asks_about_text()
-def explain(choice: ModelChoice, text: Text, output: Output) -> None:
+def explain(choice: ModelChoice, text: Text, output: Output, layer: int | None, head: int | None) -> None:
     """Show why the last word got its probability."""
     lines = text.lines()
     model = choice.one()
     for line in watched(model.predictor(**text.reading), lines):
         if text.is_stream and not line.strip():
             continue
-        explanation = model.explain(line, **text.reading)
+        explanation = model.explain(line, layer=layer, head=head, **text.reading)
         if output.is_table:
             from lmrepl.views.terminal.explanation import show_explanation
 
-            show_explanation(output.screen, explanation)
+            show_explanation(output.screen, explanation, has_unknown=model.codec.unknown_id is not None)
         else:
             output.sheet(fields.explanation(model.name, explanation))

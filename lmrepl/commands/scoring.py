@@ -34,6 +34,9 @@ _Input = Iterator[tuple[list[str], list[Any] | None]]
     type=click.Choice(["tokens", "spaces"]),
     help="spaces gives a row for each of your own space-separated words.",
 )
+@click.option(
+    "--no-boundary-correction", is_flag=True, help="With --align spaces, simply sum the subwords of a word."
+)
 @click.option("--entropy", is_flag=True, help="Add the entropy before each word, and the word's rank.")
 @click.option("--no-start", is_flag=True, help="The text does not begin a sentence.")
 @click.option("--no-end", is_flag=True, help="The text does not end a sentence.")
@@ -51,6 +54,7 @@ def score(
     output: Output,
     by_word: bool,
     align: str | None,
+    no_boundary_correction: bool,
     entropy: bool,
     no_start: bool,
     no_end: bool,
@@ -63,7 +67,13 @@ def score(
     imply --words. With --unknown penalty, the perplexity is the one that filter compares.
     """
     settings = ScoreOptions(
-        not no_start, not no_end, by_word, align=align or "tokens", entropy=entropy, unknown=unknown
+        not no_start,
+        not no_end,
+        by_word,
+        align=align or "tokens",
+        entropy=entropy,
+        unknown=unknown,
+        boundary_correction=not no_boundary_correction,
     )
     if group:
         from lmrepl.commands.grouping import score_groups
@@ -72,6 +82,8 @@ def score(
             raise OptionError("--group gives a row for each record; leave out --words and --align.")
         score_groups(choice, text, output, group, settings)
         return
+    if no_boundary_correction and align != "spaces":
+        raise OptionError("--no-boundary-correction applies to whole words; add --align spaces or --group.")
     stream = text.stream() if text.is_stream else None
     models = choice.all()
     warn_if_not_comparable(models)
@@ -129,10 +141,11 @@ def _show(
     if not settings.words:
         show_lines(output.screen, [each for line in by_line for each in line], heading, figure)
         return
+    are_pieces = models[0].codec.subwords is not None and settings.align == "tokens"
     for line in by_line:
         if len(models) > 1:
             show_side_by_side(output.screen, line, figure)
         else:
-            show_chain(output.screen, line[0][1], models[0].reach, settings.start, figure)
+            show_chain(output.screen, line[0][1], models[0].reach, settings.start, figure, are_pieces)
         if spaced:
             output.screen.blank()

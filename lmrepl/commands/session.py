@@ -4,11 +4,12 @@ from dataclasses import replace
 
 import click
 
-from lmrepl.api.model import LanguageModel, load_model
+from lmrepl.api.model import LanguageModel
 from lmrepl.api.training import train
 from lmrepl.commands import corpus, options, signals
 from lmrepl.commands.corpus import CorpusRequest, with_request
 from lmrepl.commands.group import command
+from lmrepl.commands.opening import open_by_name
 from lmrepl.commands.storing import report_saved
 from lmrepl.commands.workspace import OpenModel, Workspace, pass_workspace
 from lmrepl.errors import LmreplError, OptionError
@@ -86,10 +87,9 @@ def save(workspace: Workspace, name: str | None, force: bool, keep_text: bool | 
 @click.option("--name", metavar="NAME", help="What to call it.")
 @pass_workspace
 def open_model(workspace: Workspace, source: str, name: str | None) -> None:
-    """Open a saved model or an ARPA file, and make it the current one."""
+    """Open a saved model, an ARPA file or a pretrained model such as hf:gpt2."""
     workspace.check_name(name)
-    with notices.working("Opening..."):
-        model = load_model(source)
+    model = open_by_name(workspace, source)
     workspace.add(OpenModel(model), name)
     if workspace.corpus:
         model.attach(workspace.corpus.training)

@@ -12,13 +12,8 @@ from pathlib import Path
 
 from lmrepl.errors import ModelFileError
 from lmrepl.formats.model_folder import CONFIG, TOKENIZER, missing, weight_files
+from lmrepl.formats.places import HUB_PREFIX, HUB_SHORT_NAMES
 
-PREFIX = "hf:"
-SHORT_NAMES = {
-    "gpt2": "openai-community/gpt2",
-    "distilgpt2": "distilbert/distilgpt2",
-    "smollm2": "HuggingFaceTB/SmolLM2-135M",
-}
 _PART = r"\w[\w.-]*"
 _NAME = re.compile(rf"(?P<repository>{_PART}(/{_PART})?)(@(?P<revision>{_PART}(/{_PART})*))?", re.ASCII)
 
@@ -31,10 +26,10 @@ class HubModel:
     @classmethod
     def named(cls, name: str) -> HubModel:
         """From hf:ORG/NAME[@REVISION], or a short name."""
-        match = _NAME.fullmatch(name.removeprefix(PREFIX))
-        repository = SHORT_NAMES.get(match["repository"].lower(), match["repository"]) if match else ""
+        match = _NAME.fullmatch(name.removeprefix(HUB_PREFIX))
+        repository = HUB_SHORT_NAMES.get(match["repository"].lower(), match["repository"]) if match else ""
         if not match or "/" not in repository:
-            short = ", ".join(PREFIX + name for name in SHORT_NAMES)
+            short = ", ".join(HUB_PREFIX + name for name in HUB_SHORT_NAMES)
             raise ModelFileError(f"write hf:ORG/NAME, hf:ORG/NAME@REVISION or one of {short}")
         return cls(repository, match["revision"] or "main")
 

@@ -37,7 +37,7 @@ def write_native(bundle: Bundle, path: Path) -> None:
     from safetensors import SafetensorError
     from safetensors.numpy import save_file
 
-    text, arrays = bundle.codec.pack()
+    text, arrays = bundle.text_codec("Saving").pack()
     model, model_arrays = kinds.pack(bundle.model, "model.")
     narrowest = np.min_scalar_type(bundle.model.size - 1)
     arrays |= {_TEXT + hash: ids.astype(narrowest) for hash, ids in bundle.texts.items()}

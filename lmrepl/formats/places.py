@@ -11,6 +11,12 @@ from lmrepl.home import data_folder
 from lmrepl.reading.files import Source, open_bytes
 
 SUFFIX = ".safetensors"
+HUB_PREFIX = "hf:"
+HUB_SHORT_NAMES = {
+    "gpt2": "openai-community/gpt2",
+    "distilgpt2": "distilbert/distilgpt2",
+    "smollm2": "HuggingFaceTB/SmolLM2-135M",
+}
 _LOCAL_FOLDER = Path("saved_models")
 _TITLES = {"safetensors": "an lmrepl model", "arpa": "an ARPA file", "vec": "a word2vec file"}
 
@@ -40,6 +46,20 @@ def saved_models() -> dict[str, Path]:
     return dict(sorted(found.items()))
 
 
+def find_pretrained(name: Source) -> str | Path | None:
+    """The name on the Hub, or the folder, if that is what the name stands for. A saved name comes first."""
+    if isinstance(name, str) and name.startswith(HUB_PREFIX):
+        return name
+    folder = expanded(name)
+    if is_path(name):
+        return folder if os.path.isdir(folder) else None  # noqa: PTH112 (Path.is_dir raises on a long name)
+    return folder if name and _has_config(folder) and name not in saved_models() else None
+
+
+def _has_config(folder: Path) -> bool:
+    return os.path.isfile(folder / "config.json")  # noqa: PTH113
+
+
 def find_model(name: Source) -> Path:
     """The existing file that a path or a saved name stands for."""
     path = expanded(name)
@@ -52,14 +72,18 @@ def find_model(name: Source) -> Path:
         raise ModelFileError(f"There is no file {name}; check the path, or see `lmrepl models`.")
     from difflib import get_close_matches
 
+    if str(name).lower() in HUB_SHORT_NAMES:
+        raise ModelFileError(f"There is no saved model named {name}; did you mean {HUB_PREFIX}{name}?")
     close = [f"./{name}"] * os.path.isfile(path) + get_close_matches(str(name), saved, 1)  # noqa: PTH113
     advice = f"did you mean {close[0]}?" if close else "`lmrepl models` lists them."
     raise ModelFileError(f"There is no saved model named {name}; {advice}")
 
 
 def is_model(name: str) -> bool:
-    """Whether a name is that of a saved model, a model file or an ARPA file."""
+    """Whether a name is that of a saved model, a model file, an ARPA file or a pretrained model."""
     path = expanded(name)
+    if name.startswith(HUB_PREFIX) or _has_config(path):
+        return True
     if not is_path(name) and name in saved_models():
         return True
     return os.path.isfile(path) and (_holds(path, "safetensors") or _holds(path, "arpa"))  # noqa: PTH113

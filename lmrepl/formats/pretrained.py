@@ -14,8 +14,9 @@ from pathlib import Path
 import numpy as np
 
 from lmrepl.errors import ModelFileError
-from lmrepl.formats.hub import PREFIX, HubModel
+from lmrepl.formats.hub import HubModel
 from lmrepl.formats.model_folder import CONFIG, TOKENIZER, missing, read_json, weight_files
+from lmrepl.formats.places import HUB_PREFIX
 from lmrepl.formats.tensors import Tensor, list_tensors
 from lmrepl.ids import Array
 from lmrepl.limits import require_memory
@@ -35,11 +36,6 @@ class Pretrained:
     family: str  # such as "GPT-2"
     end_ids: tuple[int, ...]  # the tokens with which the model ends a text
     folder: Path
-
-
-def is_pretrained(name: str | Path) -> bool:
-    """Whether the name is one for `open_pretrained`, which says so if a folder is no model."""
-    return _is_on_hub(name) or Path(name).is_dir()
 
 
 def download_size(name: str | Path) -> int:
@@ -67,7 +63,7 @@ def open_pretrained(name: str | Path, *, progress: bool = False) -> Pretrained:
 
 
 def _is_on_hub(name: str | Path) -> bool:
-    return str(name).startswith(PREFIX)
+    return str(name).startswith(HUB_PREFIX)
 
 
 @contextmanager

@@ -42,6 +42,8 @@ class Account:
     stages: tuple[Stage, ...] = ()
     parts: tuple[tuple[str, float, float], ...] = ()  # name, weight, the part's probability
     notes: tuple[str, ...] = ()
+    # The last token's attention to each token of the context; 0 for those that are out of reach.
+    attention: tuple[float, ...] = ()
 
 
 class Model(ABC):
@@ -51,6 +53,7 @@ class Model(ABC):
     size: int  # V, the number of ids, markers included
     reach: int | None  # how many earlier tokens a prediction sees; None for all of them
     has_end = True  # whether it predicts the end of a sentence
+    reads_fragments = True  # whether a sentence may begin with NO_START
 
     @abstractmethod
     def start(self, n: int, start_id: int = START) -> State:
@@ -113,6 +116,24 @@ class Model(ABC):
                     yield positions, self.predict(state)
                     state, positions = self.advance(state, sentences.ids[positions]), positions + 1
 
+    def log_probs_and_next_in(self, sentences: Sentences, members: Array) -> tuple[Array, Array]:
+        """`log_probs`, and log10 P(the token after each position is a member), a sentence's last included.
+
+        members: (V,) bool. Both results are (positions,).
+        """
+        # One id more in each sentence, whichever it is, has the distribution after its last one worked out.
+        longer = Sentences.from_lengths(
+            np.insert(sentences.ids, sentences.bounds[1:], 0), sentences.lengths + 1
+        )
+        inside = np.ones(len(longer.ids))
+        for positions, probs in self.distributions(longer):
+            inside[positions] = probs @ members
+        return self.log_probs(sentences), np.log10(np.clip(inside[~longer.is_start], 1e-45, 1))
+
+    def first_seen(self, length: int) -> int:
+        """The index of the first id that a prediction sees, after `length` ids with the start token."""
+        return 0 if self.reach is None else max(length - self.reach, 0)
+
     def shorten(self, state: State) -> State:
         """The state with each row's oldest token forgotten, if the model can forget."""
         return state
@@ -154,6 +175,17 @@ class Extras(NamedTuple):
     resume: Model | None = None
     on_progress: Callable[[Progress], None] | None = None
     ends: tuple[int, ...] = ()  # where a row is a document: the ids that end a sentence and a paragraph
+
+
+@runtime_checkable
+class HasAttention(Protocol):
+    def attention(self, context: Array) -> Array:
+        """(layers, heads, T) the last token's attention to each token. context: (T,)"""
+
+    def explain(
+        self, context: Array, word: int, layer: int | None = None, head: int | None = None
+    ) -> Account:
+        """`layer` and `head` count from 1; attention is averaged over whichever is not given."""
 
 
 @runtime_checkable

@@ -23,7 +23,13 @@ class Step:
 @dataclass(frozen=True)
 class Influence:
     word: str
-    bits: float  # the drop in log2 P when this word is replaced by <unk>
+    bits: float  # the drop in log2 P when this word is replaced by <unk>, or left out where there is none
+
+
+@dataclass(frozen=True)
+class Attention:
+    word: str
+    weight: float  # of the last token's attention
 
 
 @dataclass(frozen=True)
@@ -58,3 +64,6 @@ class Explanation:
     parts: tuple[Part, ...]
     sources: tuple[Source, ...]
     notes: tuple[str, ...]
+    attention: tuple[Attention, ...] = ()  # to each token of `context`
+    layer: int | None = None  # whose attention it is, from 1; None for the mean of all
+    head: int | None = None

@@ -23,6 +23,7 @@ class NextWord:
     prob: float
     spelling: str  # as the corpus usually writes it
     count: int | None = None  # after `Prediction.counted_context`
+    ending: str = ""  # the likeliest rest of the word, for a piece of one, if it was asked for
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,7 @@ class Candidate:
     word: str
     prob: float
     text: str  # the whole line, once this word is taken
+    ending: str = ""  # the likeliest rest of the word, for a piece of one
 
 
 @dataclass(frozen=True)

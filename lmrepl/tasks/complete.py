@@ -6,6 +6,7 @@ from lmrepl.errors import OptionError
 from lmrepl.ids import Array
 from lmrepl.models.base import State
 from lmrepl.results.prediction import Candidate, Completion, Suggestions
+from lmrepl.tasks.pieces import pieces
 from lmrepl.tasks.predictor import Predictor, likeliest
 
 MAX_COMPLETIONS = 200
@@ -21,6 +22,9 @@ class _Line:
         self._word = word = predictor.codec.half_typed(text, raw=predictor.raw, whole=predictor.whole)
         self._prefix = predictor.prefix_of(word.context) if word else predictor.prefix(text)
         self.half_typed = text[word.start :] if word else ""
+        self.before = text[: len(text) - len(self.half_typed)]
+        subwords = predictor.codec.subwords
+        self.ends = {*predictor.ends, *(subwords.line_ends if subwords else ())}  # of the line
 
     def first_step(self) -> tuple[State, Array]:
         """The state, and (1, V) the probabilities of the words that fit."""
@@ -36,10 +40,9 @@ class _Line:
 
     def continued(self, ids: list[int]) -> str:
         """The whole line, with what was typed left as it is."""
-        if all(id in self.predictor.ends for id in ids):
+        if self.ends.issuperset(ids):
             return self.text
-        before = self.text[: len(self.text) - len(self.half_typed)]
-        written = self.predictor.codec.write([ids], before, close=False)
+        written = self.predictor.codec.write([ids], self.before, close=False)
         if not self.half_typed:
             return written.text
         return self.text + written.text[written.spans[0][0] + len(self.half_typed) :]
@@ -47,12 +50,15 @@ class _Line:
 
 def suggest(predictor: Predictor, text: str, top: int) -> Suggestions:
     line = _Line(predictor, text)
-    probs = line.first_step()[1][0]
+    state, probs = line.first_step()
+    words = likeliest(probs[0], top).tolist()
     candidates = tuple(
-        Candidate(predictor.codec.spell(word), float(probs[word]), line.continued([word]))
-        for word in likeliest(probs, top).tolist()
+        Candidate(
+            piece.spelling, float(probs[0, word]), line.continued([word, *piece.ending_ids]), piece.ending
+        )
+        for word, piece in zip(words, pieces(predictor, state, line.before, words, finish=True), strict=True)
     )
-    typed = len(text) - len(line.half_typed)
+    typed = len(line.before)
     tokens = (token for sentence in predictor.align(text) for token in sentence)
     unknown_id = predictor.codec.unknown_id
     finished = (token for token in tokens if token.start < typed)
@@ -67,8 +73,8 @@ def propose(predictor: Predictor, text: str) -> str:
     ids: list[int] = []
     for step in range(_PHRASE_CHARACTERS if predictor.by_character else _PHRASE_WORDS):
         word = int(probs[0].argmax())
-        adds_nothing_yet = not step or (step == 1 and line.half_typed)
-        if word in predictor.ends or probs[0, word] <= (0 if adds_nothing_yet else _SURE_ENOUGH):
+        adds_nothing_yet = not step or (step == 1 and line.half_typed.strip())
+        if word in line.ends or probs[0, word] <= (0 if adds_nothing_yet else _SURE_ENOUGH):
             break
         ids.append(word)
         state = model.advance(state, np.array([word], np.int32))
@@ -86,7 +92,7 @@ def complete(predictor: Predictor, text: str, top: int, max_words: int | None) -
         raise OptionError("--max-words must be from 1 to 100 for complete.")
     line, model, width = _Line(predictor, text), predictor.model, max(2 * top, 16)
     state, probs = line.first_step()
-    ends = predictor.ends
+    ends = line.ends
     beam: list[tuple[float, list[int]]] = [(0.0, [])]
     finished: list[tuple[float, list[int]]] = []
     for step in range(1, max_words + 1):

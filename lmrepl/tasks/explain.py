@@ -3,17 +3,24 @@
 import numpy as np
 
 from lmrepl.errors import OptionError
-from lmrepl.ids import Sentences
-from lmrepl.results.explanation import Explanation, Influence, Part, Source, Step
+from lmrepl.ids import Array, Sentences
+from lmrepl.models.base import Account, HasAttention, Model
+from lmrepl.results.explanation import Attention, Explanation, Part, Source, Step
 from lmrepl.tasks.copies import occurrences
-from lmrepl.tasks.predictor import Predictor, Prefix
+from lmrepl.tasks.influence import influence
+from lmrepl.tasks.predictor import Predictor
 
-_MOST_INFLUENCES = 100  # the cost grows with their square
 _SOURCES, _SOURCE_MARGIN = 3, 10
 
 
-def explain(predictor: Predictor, text: str, corpus: Sentences | None) -> Explanation:
-    tokens = (predictor.align(text) or [[]])[-1]
+def explain(
+    predictor: Predictor,
+    text: str,
+    corpus: Sentences | None,
+    layer: int | None = None,
+    head: int | None = None,
+) -> Explanation:
+    tokens = (predictor.align(text.rstrip(" ")) or [[]])[-1]
     codec, end_token = predictor.codec, predictor.vocabulary.word(predictor.codec.end_id)
     if codec.appends_end and text.rstrip().lower().endswith(end_token):
         before, word, spelt = text.rstrip()[: -len(end_token)], codec.end_id, end_token
@@ -27,7 +34,7 @@ def explain(predictor: Predictor, text: str, corpus: Sentences | None) -> Explan
         del tokens[max((place for place, token in enumerate(tokens) if token.id == word), default=0) :]
     prefix, model = predictor.prefix_of(tokens), predictor.model
     prob = float(model.predict(predictor.state_after(prefix.ids))[0, word])
-    account = model.explain(np.array(prefix.ids, np.int32), word)
+    account = _account(model, np.array(prefix.ids, np.int32), word, layer, head)
     context = predictor.context(prefix)
     steps = tuple(
         Step(
@@ -54,30 +61,23 @@ def explain(predictor: Predictor, text: str, corpus: Sentences | None) -> Explan
         words=predictor.prefix_words(prefix),
         context=context,
         steps=steps,
-        influence=() if steps else _influence(predictor, prefix, word),
+        influence=() if steps else influence(predictor, prefix, word),
         stages=account.stages,
         parts=tuple(Part(name, w, p, w * p / prob if prob else 0.0) for name, w, p in account.parts),
         sources=sources,
         notes=account.notes,
+        attention=tuple(map(Attention, context, account.attention[len(prefix.ids) - len(context) :])),
+        layer=layer,
+        head=head,
     )
 
 
-def _influence(predictor: Predictor, prefix: Prefix, word: int) -> tuple[Influence, ...]:
-    """How many bits the word loses when each token in turn is made unknown, if the codec has such a token."""
-    if predictor.codec.unknown_id is None:
-        return ()
-    tokens, model = prefix.tokens[-_MOST_INFLUENCES:], predictor.model
-    varied = min(len(tokens), len(tokens) if model.reach is None else model.reach)
-    fixed = len(prefix.ids) - varied
-    # Row i has its i-th word replaced; the last row is the text itself.
-    rows = np.tile(np.array(prefix.ids[fixed:], np.int32), (varied + 1, 1))
-    rows[np.arange(varied), np.arange(varied)] = predictor.codec.unknown_id
-    state = model.select(predictor.state_after(prefix.ids[:fixed]), np.zeros(varied + 1, int))
-    for column in rows.T:
-        state = model.advance(state, column)
-    bits = np.log2(np.maximum(model.predict(state)[:, word].astype(np.float64), 1e-45))
-    drops = [0.0] * (len(tokens) - varied) + (bits[-1] - bits[:-1]).tolist()
-    return tuple(Influence(token.text, drop) for token, drop in zip(tokens, drops, strict=True))
+def _account(model: Model, context: Array, word: int, layer: int | None, head: int | None) -> Account:
+    if isinstance(model, HasAttention):
+        return model.explain(context, word, layer, head)
+    if layer is not None or head is not None:
+        raise OptionError("Only a transformer has attention; leave out --layer and --head.")
+    return model.explain(context, word)
 
 
 def _sources(predictor: Predictor, corpus: Sentences, ngram: list[int]) -> tuple[Source, ...]:

@@ -12,23 +12,23 @@ _MOST_REPLACED, _MOST_LEFT_OUT = 100, 24
 
 
 def influence(predictor: Predictor, prefix: Prefix, word: int) -> tuple[Influence, ...]:
-    """The bits that the word loses when each token in turn is made unknown or, with no such token, left out."""
+    """The bits that the word loses when each token is made unknown or, with no such token, left out."""
     unknown_id = predictor.codec.unknown_id
     tokens = prefix.tokens[-(_MOST_LEFT_OUT if unknown_id is None else _MOST_REPLACED) :]
     varied = min(len(tokens), len(predictor.context(prefix)))
     if unknown_id is None:
         bits = _bits_leaving_out(predictor, prefix.ids, word, varied)
     else:
-        bits = _bits_replacing(predictor, prefix.ids, word, varied)
+        bits = _bits_replacing(predictor, prefix.ids, word, varied, unknown_id)
     drops = [0.0] * (len(tokens) - varied) + (bits[-1] - bits[:-1]).tolist()
     return tuple(Influence(token.text, drop) for token, drop in zip(tokens, drops, strict=True))
 
 
-def _bits_replacing(predictor: Predictor, ids: list[int], word: int, varied: int) -> Array:
+def _bits_replacing(predictor: Predictor, ids: list[int], word: int, varied: int, unknown_id: int) -> Array:
     """(varied + 1,) log2 P(word) with each of the last `varied` ids unknown, and then with none."""
     model, fixed = predictor.model, len(ids) - varied
     rows = np.tile(np.array(ids[fixed:], np.int32), (varied + 1, 1))
-    rows[np.arange(varied), np.arange(varied)] = predictor.codec.unknown_id
+    rows[np.arange(varied), np.arange(varied)] = unknown_id
     state = model.select(predictor.state_after(ids[:fixed]), np.zeros(varied + 1, int))
     for column in rows.T:
         state = model.advance(state, column)

@@ -25,11 +25,13 @@ def pieces(predictor: Predictor, state: State, before: str, ids: Sequence[int], 
     codec, subwords = predictor.codec, predictor.codec.subwords
     if subwords is None:
         return [Piece(codec.spell(id)) for id in ids]
+    from lmrepl.tokens.subwords import is_letter
+
     endings = _endings(predictor, state, ids[:_MOST_FINISHED]) if finish else {}
     shown = []
     for place, id in enumerate(ids):
         own, ending_ids = subwords.show(id), tuple(endings.get(place, ()))
-        joins = before.rstrip(" ")[-1:].isalnum() and own[0].isalnum()
+        joins = is_letter(before.rstrip(" ")[-1:]) and is_letter(own[0])
         word = codec.write([[id, *ending_ids]]).text if ending_ids else own
         # Part of a character is no beginning of its word's text, so the whole word follows it.
         ending = word.removeprefix(own) if word.startswith(own) else f" {word.strip()}"

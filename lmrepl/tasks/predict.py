@@ -8,6 +8,7 @@ from lmrepl.errors import OptionError
 from lmrepl.models.base import embeddings_of
 from lmrepl.results.facts import Neighbour
 from lmrepl.results.prediction import NextWord, Prediction
+from lmrepl.tasks.pieces import pieces
 from lmrepl.tasks.predictor import Predictor, entropy_bits, likeliest
 
 log = logging.getLogger("lmrepl")
@@ -19,7 +20,7 @@ def without_blank(prefix: str) -> str:
     return text.rstrip("_") if text.endswith("___") else prefix
 
 
-def next_words(predictor: Predictor, text: str, top: int) -> Prediction:
+def next_words(predictor: Predictor, text: str, top: int, endings: bool = False) -> Prediction:
     text = without_blank(text)
     prefix, model = predictor.prefix(text), predictor.model
     state = predictor.state_after(prefix.ids)
@@ -39,13 +40,17 @@ def next_words(predictor: Predictor, text: str, top: int) -> Prediction:
         counted_context, counts = context[len(context) - length :], followed.tolist()
 
     ids, listed = best.tolist(), probs[best].tolist()
-    words, spellings = map(predictor.vocabulary.word, ids), map(predictor.codec.spell, ids)
+    rows = zip(ids, listed, pieces(predictor, state, text, ids, endings), counts, strict=True)
+    words = (
+        NextWord(predictor.vocabulary.word(id), prob, piece.spelling, count, piece.ending)
+        for id, prob, piece, count in rows
+    )
     others = int(np.count_nonzero(probs > 0)) - len(ids)
     return Prediction(
         prefix=text,
         words=predictor.prefix_words(prefix),
         context=context,
-        next=tuple(map(NextWord, words, listed, spellings, counts)),
+        next=tuple(words),
         others=others,
         others_prob=max(float(probs.sum()) - sum(listed), 0.0) if others else 0.0,
         entropy=float(entropy_bits(probs)),
@@ -57,6 +62,8 @@ def next_words(predictor: Predictor, text: str, top: int) -> Prediction:
 def similar(predictor: Predictor, word: str, top: int) -> list[Neighbour]:
     vectors = embeddings_of(predictor.model)  # (V, width)
     tokens, words = predictor.prefix(word.strip()).tokens, predictor.vocabulary.words
+    if predictor.codec.subwords and len(spaced := predictor.prefix(f" {word.strip()}").tokens) == 1:
+        tokens = spaced  # as the word stands in running text
     if len(tokens) != 1:
         raise OptionError(f"similar takes one word, and the model reads that as {len(tokens)} tokens.")
     if (own := tokens[0].id) == predictor.codec.unknown_id:
@@ -64,5 +71,6 @@ def similar(predictor: Predictor, word: str, top: int) -> list[Neighbour]:
     norms = np.maximum(np.linalg.norm(vectors, axis=1), 1e-12)
     cosines = np.clip(vectors @ vectors[own] / (norms * norms[own]), -1, 1).astype(np.float64)
     closeness = cosines + 2  # above zero, as `likeliest` needs
+    predictor.without_unknown(closeness[None])
     closeness[[*predictor.codec.special_ids, own]] = 0
     return [Neighbour(words[i], float(cosines[i])) for i in likeliest(closeness, top).tolist()]

@@ -57,7 +57,9 @@ class Predictor:
         return np.zeros(ids.shape, bool) if unknown is None else np.equal(ids, unknown)
 
     def without_unknown(self, probs: Array) -> Array:
-        """(n, V), changed in place: the unknown word is never written or guessed."""
+        """(n, V), changed in place: the unknown word and padding ids are never written or guessed."""
+        if self.codec.subwords:
+            probs[:, self.codec.subwords.known :] = 0
         if self.codec.unknown_id is not None:
             probs[:, self.codec.unknown_id] = 0
         return probs
@@ -67,8 +69,7 @@ class Predictor:
         return self.without_unknown(self.model.predict(state))
 
     def _in_reach(self, ids: list[int]) -> list[int]:
-        reach = self.model.reach
-        return ids if reach is None else ids[max(len(ids) - reach, 0) :]
+        return ids[self.model.first_seen(len(ids)) :]
 
     def context(self, prefix: Prefix) -> tuple[str, ...]:
         return tuple(map(self.vocabulary.word, self._in_reach(prefix.ids)))

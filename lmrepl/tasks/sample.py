@@ -33,6 +33,7 @@ class _Draft:
     ids: list[int] = field(default_factory=list)  # with one of `ends` wherever a sentence ended
     log10s: list[float] = field(default_factory=list)
     ended: int = 0
+    unmarked_ends: list[int] = field(default_factory=list)  # where in `ids` a sentence ended with no token
 
     def __post_init__(self) -> None:
         self.uniform = random.Random(self.seed).random  # its own stream, so that the seed alone repeats it
@@ -110,7 +111,7 @@ class Sampler:
         return [self._finish(draft, close=True) for draft in drafts]
 
     def _has_room(self, draft: _Draft) -> bool:
-        return len(draft.ids) - draft.ended < self._max_words
+        return len(draft.ids) - draft.ended + len(draft.unmarked_ends) < self._max_words
 
     def _write_sequence(self, drafts: list[_Draft], state: State, opening: Array, watched: bool) -> None:
         """opening: (drafts,) true where a sentence may not end, as it has no word yet."""
@@ -121,6 +122,11 @@ class Sampler:
             chosen = probs[np.arange(len(drafts)), words].tolist()
             going = []
             for row, (draft, word, prob) in enumerate(zip(drafts, words.tolist(), chosen, strict=True)):
+                if self._ends_sentence_before(draft, word):
+                    draft.unmarked_ends.append(len(draft.ids))
+                    draft.ended += 1
+                    if draft.ended == self._sentences:
+                        continue
                 after_break = (draft.ids or self._prefix.ids)[-1] in breaks
                 draft.ids.append(word)
                 draft.log10s.append(math.log10(prob))
@@ -135,6 +141,19 @@ class Sampler:
             opening = np.isin(words[going], [] if self._predictor.has_blank_lines else self._ends)
             if drafts:
                 state = self._model.advance(self._model.select(state, np.array(going)), words[going])
+
+    def _ends_sentence_before(self, draft: _Draft, word: int) -> bool:
+        """Where the only end is that of a whole text, the next token shows that a sentence is over."""
+        codec = self._predictor.codec
+        if codec.appends_end or not codec.subwords or word in self._ends:
+            return False
+        from lmrepl.tokens.subword_traits import sentence_ends_between
+
+        text_ends = (place + 1 for place, id in enumerate(draft.ids) if id in self._ends)
+        start = max([0, *draft.unmarked_ends, *text_ends])
+        sentence = codec.write([draft.ids[start:]]).text
+        before = "" if start else self._text.rstrip(" ")
+        return bool(sentence.strip()) and sentence_ends_between(before + sentence, codec.subwords.show(word))
 
     def _choices(self, state: State, opening: Array) -> Array:
         """(n, V) probabilities of what may be written: never <unk>, and never an empty sentence."""
@@ -154,6 +173,8 @@ class Sampler:
     def _allowed(self, state: State, opening: Array) -> Array:
         probs = self._predictor.choices(state)
         probs[np.flatnonzero(opening)[:, None], self._ends] = 0
+        if opening.any() and (subwords := self._predictor.codec.subwords):
+            probs[np.flatnonzero(opening)[:, None], list(subwords.line_ends)] = 0
         return probs
 
     def _finish(self, draft: _Draft, close: bool) -> Sample:

@@ -25,6 +25,7 @@ class ScoreOptions:
     align: str = "tokens"
     entropy: bool = False
     unknown: str = "model"  # or "penalty"
+    boundary_correction: bool = True  # for words that are made of subwords
 
     def __post_init__(self) -> None:
         require_choice("--unknown", self.unknown, CHARGES)
@@ -36,6 +37,8 @@ class Scorer:
     """Scores batch after batch, and gives each notice once for them all."""
 
     def __init__(self, predictor: Predictor, options: ScoreOptions) -> None:
+        if not options.start and not predictor.model.reads_fragments:
+            raise OptionError("This model always reads its start token first; leave out --no-start.")
         self._predictor, self._options = predictor, options
         self._watch = UnknownWatch(predictor)
         self._named_a_zero = False
@@ -54,7 +57,7 @@ class Scorer:
         elif predictor.codec.appends_end and not options.end:
             counted[edges[filled + 1] - 1] = False
 
-        log10 = predictor.model.log_probs(sentences)  # (positions,)
+        log10, log10_boundary = self._log_probs(sentences)
         log10[~counted] = 0
         if not np.isfinite(log10).all():
             self._name_zero(lines, sentences, edges, log10)
@@ -83,9 +86,17 @@ class Scorer:
                 spans=options.spans,
                 by_spaces=options.align == "spaces",
                 entropy=options.entropy,
+                log10_boundary=log10_boundary,
             )
         totals = by_line(log10, np.float64), by_line(counted, np.int64), unknown_counts
         return ScoreBatch(lines, *totals, word_counts, words)
+
+    def _log_probs(self, sentences: Sentences) -> tuple[Array, Array | None]:
+        """(positions,) log10 P of each token and, if words need it, of a word's boundary after it."""
+        options, model, subwords = self._options, self._predictor.model, self._predictor.codec.subwords
+        if subwords and options.words and options.align == "spaces" and options.boundary_correction:
+            return model.log_probs_and_next_in(sentences, subwords.begins_word)
+        return model.log_probs(sentences), None
 
     def finish(self) -> None:
         self._watch.judge()

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 from lmrepl.ids import Array, Sentences
 
 if TYPE_CHECKING:
+    from lmrepl.tokens.subwords import Subwords
     from lmrepl.tokens.traits import Traits
 
 
@@ -63,6 +64,10 @@ class Codec(Protocol):
 
     @property
     def traits(self) -> Traits: ...
+
+    @property
+    def subwords(self) -> Subwords | None:
+        """None where a token is a whole word or a character."""
 
     def spell(self, id: int) -> str:
         """The token as running text usually has it."""

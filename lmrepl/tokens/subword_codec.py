@@ -66,6 +66,10 @@ class SubwordCodec:
         self.special_ids: Sequence[int] = sorted({start_id, end_id, *subwords.special_ids})
         self.options, self.genre = options or SubwordOptions(), genre
 
+    @property
+    def sentence_codec(self) -> SubwordCodec:
+        return self
+
     @cached_property
     def traits(self) -> Traits:
         from lmrepl.tokens.subword_traits import traits_of_subwords
@@ -101,7 +105,7 @@ class SubwordCodec:
 
     def half_typed(self, text: str, *, raw: bool = False, whole: bool = False) -> HalfTyped | None:
         """As much of the last word, with its space, as one token could finish. A last space begins a word."""
-        if text.endswith(" ") and text.strip():
+        if text.endswith(" "):
             return HalfTyped(self.context(text), len(text) - 1, self.ids_beginning(" "))
         if not (word := _OPEN_WORD.search(text, max(len(text) - _LONGEST_HALF_TYPED, 0))):
             return None

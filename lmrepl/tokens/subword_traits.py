@@ -44,7 +44,8 @@ def sentence_ends_between(text: str, piece: str) -> bool:
     if piece.lstrip(" \r").startswith("\n") or text.endswith("\n"):
         return True
     last_word = text[len(text.rstrip().rpartition(" ")[0]) :]
-    sentences = _prose().align(last_word + piece)
+    # A space that is a token of its own tells nothing of what follows, so take that to be a capital.
+    sentences = _prose().align(last_word + (f"{piece}A" if piece.isspace() else piece))
     return len(sentences) > 1 and sentences[-1][0].start >= len(last_word)
 
 

@@ -157,13 +157,19 @@ class Subwords:
 
     @cached_property
     def continues_word(self) -> Array:
-        """(size,) bool: the tokens that begin with a letter, a digit or part of a character."""
-        return np.array([_is_in_word(content.decode(errors="replace")[:1]) for content in self.token_bytes])
+        """(size,) bool: the tokens that begin with a letter, a digit or the rest of a character."""
+        return np.array(
+            [
+                b"\x80" <= content < b"\xc0" or is_letter(content.decode(errors="replace")[:1])
+                for content in self.token_bytes
+            ]
+        )
 
     @cached_property
     def ends_in_word(self) -> Array:
-        """(size,) bool: the tokens that end with one of those."""
-        return np.array([_is_in_word(content.decode(errors="replace")[-1:]) for content in self.token_bytes])
+        """(size,) bool: the tokens that end with a letter, a digit or part of a character."""
+        lasts = (content.decode(errors="replace")[-1:] for content in self.token_bytes)
+        return np.array([last == "\ufffd" or is_letter(last) for last in lasts])
 
     @cached_property
     def line_ends(self) -> frozenset[int]:
@@ -174,15 +180,18 @@ class Subwords:
         """The tokens that begin with these letters, a leading space included."""
         start, order, key = _encodable(letters).encode(), self._by_bytes, self.token_bytes.__getitem__
         past = start + b"\xff"  # a byte that UTF-8 never uses
-        return np.array(order[bisect_left(order, start, key=key) : bisect_left(order, past, key=key)], np.int32)
+        return np.array(
+            order[bisect_left(order, start, key=key) : bisect_left(order, past, key=key)], np.int32
+        )
 
     @cached_property
     def _by_bytes(self) -> list[int]:
         return sorted(set(range(self.known)) - self.special_ids, key=self.token_bytes.__getitem__)
 
 
-def _is_in_word(character: str) -> bool:
-    return character.isalnum() or character == "\ufffd"
+def is_letter(character: str) -> bool:
+    """Or a digit. Chinese and Japanese close no word with a space, so their characters stand alone."""
+    return character.isalnum() and character < "\u2e80"
 
 
 def _encodable(text: str) -> str:

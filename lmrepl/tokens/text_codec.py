@@ -55,6 +55,7 @@ class TextCodec:
     start_id, end_id, appends_end = START, END, True
     unknown_id: int | None = UNKNOWN
     special_ids: Sequence[int] = (UNKNOWN, START, END)
+    subwords = None
     breaks: Mapping[int, str] = MappingProxyType({})
 
     def __init__(

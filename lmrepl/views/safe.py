@@ -15,12 +15,24 @@ _VISIBLE = (
     | dict.fromkeys(range(0xD800, 0xE000), "\ufffd")
     | _SPACES
 )
-_ASCII = str.maketrans("×−·…─│▁▂▃▄▅▆▇█›“”‘’—–", "x-|~-|_.-=+*%#>\"\"''--")
+_BREAKS = str.maketrans("\n\r\t", "↵␍⇥")
+_ASCII = str.maketrans("×−·…─│▁▂▃▄▅▆▇█›“”‘’—–␣", "x-|~-|_.-=+*%#>\"\"''--_")
 
 
 def printable(text: str) -> str:
     """With no tab, line end, escape or change of direction. Its length is unchanged."""
     return text if text.isprintable() else text.translate(_VISIBLE)
+
+
+def with_visible_breaks(token: str) -> str:
+    """A subword may be a line end or a tab, which `printable` would make a space."""
+    return token if token.isprintable() else token.translate(_BREAKS)
+
+
+def token_label(token: str) -> str:
+    """A token for a cell of its own: without the space that begins a word, and never blank."""
+    shown = with_visible_breaks(token)
+    return shown.removeprefix(" ") if token.strip() else shown.replace(" ", "␣")
 
 
 def defused(cell: str) -> str:

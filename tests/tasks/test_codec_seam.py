@@ -29,7 +29,7 @@ class LetterCodec:
     start_id = end_id = 3
     breaks = MappingProxyType({})
     appends_end, unknown_id, special_ids, by_character = False, None, (3,), False
-    words = tuple(LETTERS)
+    words, subwords = tuple(LETTERS), None
     vocabulary = property(lambda self: self)
 
     def word(self, id):

@@ -158,7 +158,9 @@ class Transformer(Model):
         extend(self.architecture, self.weights, [before], row.ids[None, -1:], by_layer)
         return np.pad(by_layer, ((0, 0), (0, 0), (len(context) - len(row.ids), 0)))
 
-    def explain(self, context: Array, word: int, layer: int | None = None, head: int | None = None) -> Account:
+    def explain(
+        self, context: Array, word: int, layer: int | None = None, head: int | None = None
+    ) -> Account:
         """`layer` and `head` count from 1; attention is averaged over whichever is not given."""
         layers = _chosen("layer", layer, self.architecture.layers)
         heads = _chosen("head", head, self.architecture.heads)
@@ -195,7 +197,9 @@ class Transformer(Model):
         )
 
     def pack(self) -> tuple[Spec, dict[str, Array]]:
-        raise OptionError("A pretrained model stays in its own files, and cannot be saved in lmrepl's format.")
+        raise OptionError(
+            "A pretrained model stays in its own files, and cannot be saved in lmrepl's format."
+        )
 
     def _notes(self) -> tuple[str, ...]:
         return ("U is tied to the embeddings (U = E).",) if self.architecture.tied else ()

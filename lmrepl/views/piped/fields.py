@@ -7,6 +7,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from lmrepl.views.output import Sheet
+from lmrepl.views.safe import with_visible_breaks
 
 if TYPE_CHECKING:
     from lmrepl.results.explanation import Explanation
@@ -37,7 +38,7 @@ def predictions(by_model: Sequence[tuple[str, Prediction]], with_prefix: bool) -
         for name, result in by_model
     )
     rows = (
-        {"model": name, "prefix": result.prefix, "word": item.word, "prob": item.prob}
+        {"model": name, "prefix": result.prefix, "word": with_visible_breaks(item.word), "prob": item.prob}
         for name, result in by_model
         for item in result
     )
@@ -62,7 +63,7 @@ def sample(model: str, result: Sample) -> Sheet:
 def explanation(model: str, result: Explanation) -> Sheet:
     lists = {
         name: [asdict(item) for item in items]
-        for name in ("steps", "influence", "stages", "parts", "sources")
+        for name in ("steps", "influence", "stages", "parts", "sources", "attention")
         if (items := getattr(result, name)) or (name == "influence" and result.stages)
     }
     fields = {name: getattr(result, name) for name in ("text", "word", "prob", "unknown", "context", "notes")}

@@ -1,26 +1,33 @@
 """Where a transformer's last token looks."""
 
-from collections.abc import Sequence
-
-from lmrepl.results.explanation import Attention
-from lmrepl.views.safe import token_label
+from lmrepl.results.explanation import Explanation
 from lmrepl.views.screen import Screen, faint
 from lmrepl.views.terminal.score import show_heat
 
 _MOST_SHOWN = 100
 
 
-def show_attention(screen: Screen, attention: Sequence[Attention], source: str, has_start: bool) -> None:
+def show_attention(screen: Screen, result: Explanation) -> None:
     """The start token takes whatever attention a head has no use for, so it would wash the colours out."""
+    attention = result.attention
+    has_start = len(attention) > sum(word.seen for word in result.words)
     tokens = attention[1:] if has_start else attention
     if not tokens:
         return
     shown = tokens[-_MOST_SHOWN:]
     screen.blank()
-    screen.line(faint(f"The last token's attention, in percent ({source}):"))
-    shares = [(token_label(each.word), 100 * each.weight) for each in shown]
+    screen.line(faint(f"The last token's attention, in percent ({_source(result.layer, result.head)}):"))
+    shares = [(each.word, 100 * each.weight) for each in shown]
     show_heat(screen, shares, max(share for _, share in shares) or 1.0)
     if has_start:
         screen.line(faint(f"The start token has {attention[0].weight:.0%}, and is left out of the colours."))
     if earlier := tokens[: -len(shown)]:
         screen.line(faint(f"{len(earlier):,} earlier tokens have {sum(e.weight for e in earlier):.0%}."))
+
+
+def _source(layer: int | None, head: int | None) -> str:
+    if layer and head:
+        return f"layer {layer}, head {head}"
+    if layer or head:
+        return f"layer {layer}, the mean of its heads" if layer else f"head {head}, the mean of the layers"
+    return "the mean of all layers and heads"

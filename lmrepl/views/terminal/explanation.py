@@ -4,13 +4,15 @@ from collections.abc import Sequence
 
 from lmrepl.results.explanation import Explanation, Step
 from lmrepl.views import style
+from lmrepl.views.safe import token_label
 from lmrepl.views.screen import Bar, Cell, Column, Screen, faint, tail, text
+from lmrepl.views.terminal.attention import show_attention
 from lmrepl.views.terminal.prediction import lit_prefix
 from lmrepl.views.terminal.score import show_heat
 
 
-def show_explanation(screen: Screen, result: Explanation) -> None:
-    word = text(style.marked(result.word, result.unknown), f"bold {style.ACCENT}")
+def show_explanation(screen: Screen, result: Explanation, has_unknown: bool = True) -> None:
+    word = text(style.marked(token_label(result.word), result.unknown), f"bold {style.ACCENT}")
     screen.line(tail(lit_prefix(result.prefix, result.words, result.context) + " " + word, 3 * screen.width))
     if result.steps:
         _show_steps(screen, result.steps)
@@ -35,11 +37,16 @@ def show_explanation(screen: Screen, result: Explanation) -> None:
             Column("", "bar", 1),
         ]
         screen.table(columns, parts)
+    if result.attention:
+        show_attention(screen, result)
     if result.influence:
         screen.blank()
-        screen.line(faint("Bits that each word adds to the answer, against <unk> in its place:"))
+        unit, other = ("word", "<unk> in its place") if has_unknown else ("token", "leaving it out")
+        screen.line(faint(f"Bits that each {unit} adds to the answer, against {other}:"))
         hottest = max(1.0, *(each.bits for each in result.influence))
         show_heat(screen, [(each.word, each.bits) for each in result.influence], hottest)
+        if result.attention:
+            screen.line(faint("Attention is not influence: a token can be looked at and change nothing."))
     screen.blank()
     read_as = faint(", read as <unk>" if result.unknown else "")
     screen.line("P(", word, f") = {result.prob:.4g} = ", text(style.percent(result.prob), "bold"), read_as)

@@ -22,7 +22,9 @@ def show_model(screen: Screen, name: str, info: ModelInfo) -> None:
         {
             "corpus": f"{info.corpus} ({info.corpus_words:,} words)" if info.corpus else "",
             "keeps": "the corpus's text, in its file" if info.keeps_text else "",
-            "vocabulary": f"{info.vocabulary:,}, with </s> and <unk>",
+            "vocabulary": f"{info.vocabulary:,} subwords"
+            if info.text_options["unit"] == "bpe"
+            else f"{info.vocabulary:,}, with </s> and <unk>",
             "parameters": f"{info.parameters:,}",
             "settings": _settings(info.settings),
             "text": _settings(

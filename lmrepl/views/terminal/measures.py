@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from lmrepl.results.facts import Neighbour, NgramCount
 from lmrepl.results.scores import Evaluation, FilterReport, PairAccuracy, Ranked, as_threshold
 from lmrepl.views import style
+from lmrepl.views.safe import with_visible_breaks
 from lmrepl.views.screen import Bar, Cell, Column, Screen, faint, text
 
 
@@ -71,7 +72,8 @@ def show_counts(screen: Screen, counts: Sequence[NgramCount]) -> None:
 
 def show_neighbours(screen: Screen, neighbours: Sequence[Neighbour]) -> None:
     rows: list[list[Cell]] = [
-        [text(each.word, "bold"), f"{each.cosine:.3f}", Bar(each.cosine, style.ACCENT)] for each in neighbours
+        [text(with_visible_breaks(each.word), "bold"), f"{each.cosine:.3f}", Bar(each.cosine, style.ACCENT)]
+        for each in neighbours
     ]
     screen.table([Column("word", "cut"), Column("cosine"), Column("", "bar")], rows)
 

@@ -6,7 +6,7 @@ from math import ceil
 
 from rich.text import Text
 
-from lmrepl.results.prediction import Completion, Prediction, PrefixWord
+from lmrepl.results.prediction import Completion, NextWord, Prediction, PrefixWord
 from lmrepl.views import style
 from lmrepl.views.screen import Bar, Cell, Column, Screen, faint, join, tail, text
 
@@ -25,7 +25,8 @@ def lit_prefix(
     if context[:1] == ("<s>",):
         parts.append(faint("<s> " if seen else "<s>"))
     for word in seen:
-        typed = text(prefix[word.start : word.end], f"bold underline {style.BAD}" if word.unknown else "bold")
+        own = prefix[max(start, word.start) : word.end]  # subwords may share a character
+        typed = text(own, f"bold underline {style.BAD}" if word.unknown else "bold")
         parts += [text(prefix[start : word.start]), typed, text("?" if word.unknown else "", style.BAD)]
         start = word.end
     return join([*parts, faint("]"), faint("" if only_seen else prefix[end:].rstrip())])
@@ -43,7 +44,7 @@ def show_prediction(screen: Screen, result: Prediction) -> None:
         if place == 1 and result.context_count is not None:
             count += f" of {result.context_count:,}"
         bar = Bar(item.prob / top, style.prob_colour(item.prob))
-        word = text(item.spelling, "bold")
+        word = _finished(item, "bold")
         rows.append([faint(str(place)), word, style.percent(item.prob), bar, faint(count)])
     if result.others:
         rows.append(
@@ -66,6 +67,10 @@ def show_prediction(screen: Screen, result: Prediction) -> None:
     screen.line(faint(" · ".join(_footnotes(result))))
 
 
+def _finished(item: NextWord, look: str = "") -> Text:
+    return join([text(item.spelling, look), faint(item.ending)])
+
+
 def _footnotes(result: Prediction) -> list[str]:
     notes = [f"entropy {result.entropy:.1f} bits"]
     if result.counted_context is not None and result.counted_context != result.context:
@@ -73,6 +78,8 @@ def _footnotes(result: Prediction) -> list[str]:
         notes.append(f"new context, so counts are {where}")
     if any(word.unknown and word.seen for word in result.words):
         notes.append("? marks an unknown word")
+    if any(item.ending for item in result):
+        notes.append("a dim ending is the likeliest rest of a piece")
     return notes
 
 
@@ -111,7 +118,7 @@ def _context_lines(screen: Screen, result: Prediction, width: int) -> list[Text]
 def _panel(screen: Screen, result: Prediction, width: int) -> list[Text]:
     """Bars are on one scale, so that they can be compared across panels."""
     rows: list[list[Cell]] = [
-        [item.spelling, style.percent(item.prob), Bar(item.prob, style.prob_colour(item.prob))]
+        [_finished(item), style.percent(item.prob), Bar(item.prob, style.prob_colour(item.prob))]
         for item in result
     ]
     if not rows:

@@ -6,6 +6,7 @@ from rich.text import Text
 
 from lmrepl.results.scores import Score, WordScore
 from lmrepl.views import style
+from lmrepl.views.safe import token_label, with_visible_breaks
 from lmrepl.views.screen import Bar, Cell, Column, Screen, faint, join, text
 
 _HOTTEST_BITS = 16
@@ -15,22 +16,28 @@ _GIVEN_SHOWN = 12
 Figure = Callable[[float], str]  # writes a perplexity
 
 
-def show_chain(screen: Screen, score: Score, reach: int | None, start: bool, figure: Figure) -> None:
-    """`reach` is how many tokens the model sees; `start` is false for a fragment."""
+def show_chain(
+    screen: Screen, score: Score, reach: int | None, start: bool, figure: Figure, are_pieces: bool = False
+) -> None:
+    """`reach` is the tokens that the model sees; `start` is false for a fragment.
+
+    Pieces bring their own spaces.
+    """
     if not score.words:
         screen.line(faint("A blank line is no sentence."))
         return
     show_heat(screen, [(word.word, word.bits) for word in score.words], _HOTTEST_BITS)
     screen.blank()
     rows: list[list[Cell]] = []
-    given = ["<s>"] if start else []
+    opening, between = ("<s> ", "") if are_pieces else ("<s>", " ")
+    given = [opening] if start else []
     for word in score.words:
         shown = min(_GIVEN_SHOWN if reach is None else reach, _GIVEN_SHOWN)
         hidden = len(given) > shown == _GIVEN_SHOWN
         rows.append(
             [
                 _marked(word),
-                faint(("… " if hidden else "") + " ".join(given[max(len(given) - shown, 0) :])),
+                faint(("… " if hidden else "") + between.join(given[max(len(given) - shown, 0) :])),
                 style.probability(word.log10),
                 f"{word.bits:.1f}",
                 Bar(word.bits / 20, style.prob_colour(10**word.log10)),
@@ -38,7 +45,7 @@ def show_chain(screen: Screen, score: Score, reach: int | None, start: bool, fig
                 "" if word.rank is None else f"{word.rank:,}",
             ]
         )
-        given = ["<s>"] if _is_end(word) else [*given[-_GIVEN_SHOWN:], word.word]
+        given = [opening] if _is_end(word) else [*given[-_GIVEN_SHOWN:], word.word]
     extras = ("", "") if score.words[0].entropy is None else ("entropy", "rank")
     columns = [
         Column("word", "cut"),
@@ -113,7 +120,7 @@ def show_heat(screen: Screen, values: Sequence[tuple[str, float]], hottest: floa
     """A heat map of words, with each one's number beneath it so that colour is never all there is."""
     words, numbers = Text(), Text()
     for word, value in values:
-        above = text(word, f"#000000 on {style.heat_colour(value / hottest)}")
+        above = text(token_label(word), f"#000000 on {style.heat_colour(value / hottest)}")
         below = faint(f"{round(value, 1) + 0.0:.1f}")  # adding 0.0 turns -0.0 into 0.0
         above.truncate(screen.width, overflow="ellipsis")
         width = max(above.cell_len, below.cell_len)
@@ -126,7 +133,11 @@ def show_heat(screen: Screen, values: Sequence[tuple[str, float]], hottest: floa
 
 
 def _marked(word: WordScore) -> Cell:
-    return text(word.word + "?", f"bold {style.BAD}") if word.unknown else text(word.word, "bold")
+    return (
+        text(word.word + "?", f"bold {style.BAD}")
+        if word.unknown
+        else text(with_visible_breaks(word.word), "bold")
+    )
 
 
 def _is_end(word: WordScore) -> bool:

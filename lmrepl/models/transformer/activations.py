@@ -17,6 +17,13 @@ def relu(x: Array) -> Array:
     return y
 
 
+def relu_squared(x: Array) -> Array:
+    """So et al. 2021."""
+    y = relu(x)
+    y *= y
+    return y
+
+
 def silu(x: Array) -> Array:
     """x sigmoid(x), as x/2 (1 + tanh(x/2)), which cannot overflow."""
     half = x * 0.5
@@ -56,7 +63,13 @@ def gelu(x: Array) -> Array:
 
 ACTIVATIONS: dict[str, Callable[[Array], Array]] = {
     "relu": relu,
+    "relu_squared": relu_squared,
     "silu": silu,
     "gelu_tanh": gelu_tanh,
     "gelu": gelu,
+}
+# The derivatives of those that can be trained.
+SLOPES: dict[str, Callable[[Array], Array]] = {
+    "relu": lambda x: x > 0,
+    "relu_squared": lambda x: x + np.abs(x),  # 2 relu(x)
 }

@@ -6,24 +6,25 @@
     h = norm(x)
 
 Tokens are the n rows of one matrix, whichever sequences they come from. Only attention looks across rows,
-so the caller says which tokens see which, with an `Attend`. No function changes its arguments.
+so the caller says which tokens see which, with an `Attend`. Each block gives its result and its backward,
+and no function changes its arguments. Some switches have no gradient: those that only
+pretrained models use (gates, parallel sublayers, shared key heads, and activations outside SLOPES).
 """
 
-from collections.abc import Callable, Sequence
-from math import sqrt
+from collections.abc import Callable
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
 
 from lmrepl.ids import Array
-from lmrepl.models.transformer.activations import ACTIVATIONS
+from lmrepl.models.neural.gradients import Backward, product
+from lmrepl.models.transformer.activations import ACTIVATIONS, SLOPES
 from lmrepl.models.transformer.architecture import Architecture, Weights
+from lmrepl.models.transformer.attention import Attend, Rotation, rotate, rotate_back, rotation_at
 
-# (layer, q, k, v) -> each head's output, shaped like q.
-# q: (heads, n, head_size); k, v: (key_heads, n, head_size)
-Attend: TypeAlias = Callable[[int, Array, Array, Array], Array]
-# The cosines and sines of each token's angles, both (n, rotary_size / 2).
-Rotation: TypeAlias = tuple[Array, Array]
+# values -> the thinned values, and the function that thins their gradient in place
+Thin: TypeAlias = Callable[[Array], tuple[Array, Callable[[Array], Array]]]
 
 _FEW_ROWS = 64
 
@@ -36,136 +37,159 @@ def project(W: Array, x: Array) -> Array:
     return y
 
 
-def linear(weights: Weights, name: str, x: Array) -> Array:
+def linear(weights: Weights, name: str, x: Array) -> tuple[Array, Backward]:
     """W x + b. (n, inputs) -> (n, outputs)"""
-    y = project(weights[name], x)
-    if (b := weights.get(f"{name}.bias")) is not None:
+    W, b = weights[name], weights.get(f"{name}.bias")
+    y = project(W, x)
+    if b is not None:
         y += b
-    return y
+
+    def backward(dy: Array, gradients: Weights) -> Array:
+        gradients[name] = product(dy.T, x)
+        if b is not None:
+            gradients[f"{name}.bias"] = dy.sum(axis=0)
+        dx: Array = dy @ W
+        return dx
+
+    return y, backward
 
 
-def softmax(x: Array) -> Array:
-    y: Array = x - x.max(axis=-1, keepdims=True)
-    np.exp(y, out=y)
-    y /= y.sum(axis=-1, keepdims=True)
-    return y
+def norm(architecture: Architecture, weights: Weights, name: str, x: Array) -> tuple[Array, Backward]:
+    """Each row over its root mean square (Zhang and Sennrich 2019), times a gain. (n, width) -> (n, width)
 
-
-def rms_norm(x: Array, gain: Array, epsilon: float) -> Array:
-    """Each row over its root mean square (Zhang and Sennrich 2019)."""
-    mean_square = np.vecdot(x, x)[:, None] / x.shape[1]  # (n, 1)
-    y: Array = x / np.sqrt(mean_square + epsilon)
-    y *= gain
-    return y
-
-
-def layer_norm(x: Array, gain: Array, bias: Array, epsilon: float) -> Array:
-    """Each row to mean 0 and variance 1 (Ba et al. 2016)."""
-    mean = x.sum(axis=1, keepdims=True) / x.shape[1]  # (n, 1)
-    y = rms_norm(x - mean, gain, epsilon)
-    y += bias
-    return y
-
-
-def norm(architecture: Architecture, weights: Weights, name: str, x: Array) -> Array:
-    if architecture.norm == "rms":
-        return rms_norm(x, weights[name], architecture.epsilon)
-    return layer_norm(x, weights[name], weights[f"{name}.bias"], architecture.epsilon)
-
-
-def rotation_at(positions: Array, size: int, base: float) -> Rotation:
-    """Rotary positions (Su et al. 2021): pair i of a head turns by position / base^(2i / size)."""
-    angles = positions[:, None] * base ** (-np.arange(0, size, 2) / size)  # (n, size / 2)
-    return np.cos(angles).astype(np.float32), np.sin(angles).astype(np.float32)
-
-
-def rotate(x: Array, rotation: Rotation) -> Array:
-    """Turns the pairs (x[i], x[i + half]), and leaves what follows them. x: (heads, n, head_size)"""
-    cos, sin = rotation
-    half = cos.shape[1]
-    first, second, rest = x[..., :half], x[..., half : 2 * half], x[..., 2 * half :]
-    return np.concatenate([first * cos - second * sin, second * cos + first * sin, rest], axis=-1)
-
-
-def attention_weights(q: Array, keys: Sequence[Array], visible: Array) -> Array:
-    """softmax(q kᵀ / √d). The keys may come in segments, so that a cache need not be joined.
-
-    q: (heads, n, d); each of keys: (key_heads, some of T, d) -> (heads, n, T)
-    visible: (n, m), which of the last m keys each query sees; all see those before.
+    Layer norm (Ba et al. 2016) also takes away the row's mean first, and adds a bias last.
     """
-    heads, n, d = q.shape
-    grouped = (q / sqrt(d)).reshape(len(keys[0]), -1, d)  # (key_heads, n * heads to a group, d)
-    scores = np.concatenate([grouped @ k.mT for k in keys], axis=-1).reshape(heads, n, -1)
-    np.copyto(scores[..., -visible.shape[1] :], -np.inf, where=~visible)
-    return softmax(scores)
+    gain, width, centred = weights[name], architecture.width, architecture.norm == "layer"
+    if centred:
+        x = x - x.sum(axis=1, keepdims=True) / width
+    rms = np.sqrt(np.vecdot(x, x)[:, None] / width + architecture.epsilon)  # (n, 1)
+    y: Array = x / rms
+    y *= gain
+    if centred:
+        y += weights[f"{name}.bias"]
 
+    def backward(dy: Array, gradients: Weights) -> Array:
+        dx: Array = dy / rms
+        gradients[name] = np.einsum("nd,nd->d", dx, x)
+        dx *= gain
+        dx -= x * (np.vecdot(dx, x)[:, None] / (width * rms * rms))  # a longer x gives the same y
+        if centred:
+            gradients[f"{name}.bias"] = dy.sum(axis=0)
+            dx -= dx.mean(axis=1, keepdims=True)
+        return dx
 
-def weighted_values(weights: Array, values: Sequence[Array]) -> Array:
-    """weights: (heads, n, T); each of values: (key_heads, some of T, d) -> (heads, n, d)"""
-    heads, n, T = weights.shape
-    grouped = weights.reshape(len(values[0]), -1, T)  # (key_heads, n * heads to a group, T)
-    first = values[0].shape[1]
-    total: Array = grouped[..., :first] @ values[0]
-    for v in values[1:]:
-        total += grouped[..., first : first + v.shape[1]] @ v
-        first += v.shape[1]
-    return total.reshape(heads, n, -1)
+    return y, backward
 
 
 def self_attention(
     architecture: Architecture,
     weights: Weights,
     layer: int,
-    x: Array,
     rotation: Rotation | None,
     attend: Attend,
-) -> Array:
+    x: Array,
+) -> tuple[Array, Backward]:
     """(n, width) -> (n, width)"""
     n, heads, key_heads = len(x), architecture.heads, architecture.key_heads
-    qkv = linear(weights, f"{layer}.qkv", x).reshape(n, heads + 2 * key_heads, -1).swapaxes(0, 1)
+    qkv, qkv_backward = linear(weights, f"{layer}.qkv", x)
+    qkv = _split_heads(qkv, architecture.head_size)
     q, k, v = qkv[:heads], qkv[heads:-key_heads], qkv[-key_heads:]  # (heads or key_heads, n, head_size)
     if rotation:
         q, k = rotate(q, rotation), rotate(k, rotation)
-    joined = attend(layer, q, k, v).swapaxes(0, 1).reshape(n, -1)  # (n, heads * head_size)
-    return linear(weights, f"{layer}.attention_out", joined)
+    outputs, attend_backward = attend(layer, q, k, v)
+    y, out_backward = linear(weights, f"{layer}.attention_out", outputs.swapaxes(0, 1).reshape(n, -1))
+
+    def backward(dy: Array, gradients: Weights) -> Array:
+        assert attend_backward
+        dq, dk, dv = attend_backward(_split_heads(out_backward(dy, gradients), architecture.head_size))
+        if rotation:
+            dq, dk = rotate_back(dq, rotation), rotate_back(dk, rotation)
+        return qkv_backward(np.concatenate([dq, dk, dv]).swapaxes(0, 1).reshape(n, -1), gradients)
+
+    return y, backward
 
 
-def feed_forward(architecture: Architecture, weights: Weights, layer: int, x: Array) -> Array:
+def _split_heads(x: Array, head_size: int) -> Array:
+    """(n, heads * head_size) -> (heads, n, head_size)"""
+    return x.reshape(len(x), -1, head_size).swapaxes(0, 1)
+
+
+def feed_forward(
+    architecture: Architecture, weights: Weights, layer: int, x: Array
+) -> tuple[Array, Backward]:
     """(n, width) -> (n, width)"""
-    z = linear(weights, f"{layer}.up", x)
+    z, up_backward = linear(weights, f"{layer}.up", x)
     h = ACTIVATIONS[architecture.activation](z[:, : architecture.hidden])  # (n, hidden)
     if architecture.gated:  # Shazeer 2020
         h *= z[:, architecture.hidden :]
-    return linear(weights, f"{layer}.down", h)
+    y, down_backward = linear(weights, f"{layer}.down", h)
+
+    def backward(dy: Array, gradients: Weights) -> Array:
+        dz = down_backward(dy, gradients)
+        dz *= SLOPES[architecture.activation](z)
+        return up_backward(dz, gradients)
+
+    return y, backward
 
 
-def block(
-    architecture: Architecture,
-    weights: Weights,
-    layer: int,
-    x: Array,
-    rotation: Rotation | None,
-    attend: Attend,
-) -> Array:
-    """One layer's two additions to the residual stream. (n, width) -> (n, width)"""
-    normed = norm(architecture, weights, f"{layer}.attention_norm", x)
-    attended = x + self_attention(architecture, weights, layer, normed, rotation, attend)
-    normed = norm(
-        architecture, weights, f"{layer}.feed_forward_norm", x if architecture.parallel else attended
-    )
-    y: Array = attended + feed_forward(architecture, weights, layer, normed)
-    return y
+def _keep_all(values: Array) -> tuple[Array, Callable[[Array], Array]]:
+    return values, lambda gradient: gradient
 
 
 def transformer(
     architecture: Architecture, weights: Weights, ids: Array, positions: Array, attend: Attend
 ) -> Array:
     """ids, positions: (n,) -> h: (n, width)"""
-    x, rotation = weights["E"][ids], None
+    x = weights["E"][ids]
+    if not architecture.rotary_size:
+        x += weights["P"][positions]
+    return layers(architecture, weights, x, positions, attend)
+
+
+def layers(
+    architecture: Architecture,
+    weights: Weights,
+    x: Array,
+    positions: Array,
+    attend: Attend,
+    dropout: Thin = _keep_all,
+    tape: list[Backward] | None = None,
+) -> Array:
+    """x: (n, width); positions: (n,) -> h: (n, width)
+
+    `tape` gains the backward of each step from x to h. Without one, a step's arrays are freed at once.
+    """
+
+    def residual(
+        x: Array, read: Array, norm_name: str, sublayer: Callable[[Array], tuple[Array, Backward]]
+    ) -> Array:
+        normed, norm_backward = norm(architecture, weights, norm_name, read)
+        update, sublayer_backward = sublayer(normed)
+        update, dropout_backward = dropout(update)
+
+        def backward(dy: Array, gradients: Weights) -> Array:
+            dx = norm_backward(sublayer_backward(dropout_backward(dy.copy()), gradients), gradients)
+            dx += dy
+            return dx
+
+        record(backward)
+        update += x
+        return update
+
+    def record(backward: Backward) -> None:
+        if tape is not None:
+            tape.append(backward)
+
+    rotation = None
     if architecture.rotary_size:
         rotation = rotation_at(positions, architecture.rotary_size, architecture.rotary_base)
-    else:
-        x += weights["P"][positions]
     for layer in range(architecture.layers):
-        x = block(architecture, weights, layer, x, rotation, attend)
-    return norm(architecture, weights, "final_norm", x)
+        attention = partial(self_attention, architecture, weights, layer, rotation, attend)
+        attended = residual(x, x, f"{layer}.attention_norm", attention)
+        read = x if architecture.parallel else attended
+        x = residual(
+            attended, read, f"{layer}.feed_forward_norm", partial(feed_forward, architecture, weights, layer)
+        )
+    h, final_backward = norm(architecture, weights, "final_norm", x)
+    record(final_backward)
+    return h

@@ -11,7 +11,8 @@ import numpy as np
 
 from lmrepl.ids import Array
 from lmrepl.models.transformer.architecture import Architecture, Weights
-from lmrepl.models.transformer.blocks import attention_weights, transformer, weighted_values
+from lmrepl.models.transformer.attention import attention_weights, weighted_values
+from lmrepl.models.transformer.blocks import transformer
 
 # Each segment is (layers, 2, key_heads, tokens, head_size): the keys, then the values.
 Cache: TypeAlias = tuple[Array, ...]
@@ -68,7 +69,7 @@ def extend(
     segments = [np.empty(shape, weights["E"].dtype) for _ in caches]
     causal = np.tri(run, dtype=bool)
 
-    def attend(layer: int, q: Array, k: Array, v: Array) -> Array:
+    def attend(layer: int, q: Array, k: Array, v: Array) -> tuple[Array, None]:
         outputs = np.empty_like(q)
         for row, (cache, new) in enumerate(zip(caches, segments, strict=True)):
             own = slice(row * run, (row + 1) * run)
@@ -78,7 +79,7 @@ def extend(
             outputs[:, own] = weighted_values(attention, [segment[layer, 1] for segment in seen])
             if attention_log is not None:
                 attention_log.append(attention[:, -1])
-        return outputs
+        return outputs, None
 
     positions = np.add.outer([cached_tokens(cache) for cache in caches], np.arange(run))  # (rows, run)
     h = transformer(architecture, weights, ids.ravel(), positions.ravel(), attend)

@@ -14,7 +14,8 @@ from lmrepl.errors import OptionError
 from lmrepl.ids import START, Array, Sentences
 from lmrepl.models.base import Account, Model, Spec
 from lmrepl.models.transformer.architecture import Architecture, Weights
-from lmrepl.models.transformer.blocks import project, softmax, transformer
+from lmrepl.models.transformer.attention import softmax
+from lmrepl.models.transformer.blocks import project, transformer
 from lmrepl.models.transformer.cache import Cache, cached_tokens, extend, truncated
 from lmrepl.models.transformer.output import chosen_logits, log_sums
 from lmrepl.models.transformer.packing import attend_to_ancestors, prefix_trees, shared_length
@@ -63,7 +64,7 @@ class Transformer(Model):
 
     @cached_property
     def _start_row(self) -> Row:
-        return self._row(np.array([self.start_id]), ())
+        return self.row(np.array([self.start_id]))
 
     def select(self, state: State, rows: Array) -> State:
         """The chosen rows, by index or by mask; a row may be chosen more than once."""
@@ -74,7 +75,7 @@ class Transformer(Model):
         (row,) = state
         if not len(ids):
             return state
-        row = self._row(np.concatenate([row.ids, ids]), (row, self._last_read))
+        row = self.row(np.concatenate([row.ids, ids]), (row, self._last_read))
         self._last_read = row  # one assignment, as two threads may read
         return (row,)
 
@@ -82,14 +83,14 @@ class Transformer(Model):
         """The state after each row has read one more id. ids: (n,)"""
         ids = np.asarray(ids)
         longer = [np.append(row.ids, token) for row, token in zip(state, ids, strict=True)]
-        rows = {i: self._row(own, ()) for i, own in enumerate(longer) if len(own) > self.reach}
+        rows = {i: self.row(own) for i, own in enumerate(longer) if len(own) > self.reach}
         if in_reach := [i for i in range(len(state)) if i not in rows]:
             caches = [state[i].cache for i in in_reach]
             caches, h = extend(self.architecture, self.weights, caches, ids[in_reach, None])
             rows |= {i: Row(longer[i], cache, own) for i, cache, own in zip(in_reach, caches, h, strict=True)}
         return tuple(rows[i] for i in range(len(state)))
 
-    def _row(self, ids: Array, known: tuple[Row | None, ...]) -> Row:
+    def row(self, ids: Array, known: tuple[Row | None, ...] = ()) -> Row:
         """The row that has read `ids`, starting from the known row that shares the most with their window."""
         ids = ids[self.first_seen(len(ids)) :].copy()
         cache: Cache = ()
@@ -107,8 +108,11 @@ class Transformer(Model):
 
     def predict(self, state: State) -> Array:
         """(n, V) float32, a new array."""
-        h = np.array([row.h for row in state], self._U.dtype).reshape(len(state), self.architecture.width)
-        return self._probabilities(h)
+        return self._probabilities(self.hidden(state))
+
+    def hidden(self, state: State) -> Array:
+        """(n, width)"""
+        return np.array([row.h for row in state], self._U.dtype).reshape(len(state), self.architecture.width)
 
     def _probabilities(self, h: Array) -> Array:
         return softmax(project(self._U, h))
@@ -124,7 +128,7 @@ class Transformer(Model):
         everything = np.ones(self.size, np.float32)
         sets = np.column_stack([everything] if members is None else [everything, members])
         log_probs, next_in = np.zeros((2, len(sentences.ids)), np.float32)
-        for positions, rows, h in self._outputs(sentences, with_last=members is not None):
+        for positions, rows, h in self.outputs(sentences, with_last=members is not None):
             sums = log_sums(h, self._U, sets)[rows]  # (positions, sets)
             next_in[positions] = (sums[:, -1] - sums[:, 0]) / log(10)
             followed = sentences.bounds[np.searchsorted(sentences.bounds, positions + 1)] != positions + 1
@@ -136,14 +140,14 @@ class Transformer(Model):
 
     def distributions(self, sentences: Sentences) -> Iterator[tuple[Array, Array]]:
         """Every predicted position once, in no set order: (n,) positions and their (n, V) probabilities."""
-        for positions, rows, h in self._outputs(sentences, with_last=False):
+        for positions, rows, h in self.outputs(sentences, with_last=False):
             by_row = np.argsort(rows, kind="stable")
             for first in range(0, len(by_row), _DISTRIBUTIONS_AT_ONCE):
                 tile = by_row[first : first + _DISTRIBUTIONS_AT_ONCE]
                 distinct, repeats = np.unique(rows[tile], return_inverse=True)
                 yield positions[tile] + 1, self._probabilities(h[distinct])[repeats]
 
-    def _outputs(self, sentences: Sentences, *, with_last: bool) -> Iterator[tuple[Array, Array, Array]]:
+    def outputs(self, sentences: Sentences, *, with_last: bool) -> Iterator[tuple[Array, Array, Array]]:
         """Positions, each one's row of h, and h: (rows, width). Those with one context share a row."""
         for tree in prefix_trees(sentences, self.reach, with_last=with_last):
             h = transformer(self.architecture, self.weights, tree.ids, tree.depths, attend_to_ancestors(tree))
@@ -152,7 +156,7 @@ class Transformer(Model):
 
     def attention(self, context: Array) -> Array:
         """The last token's attention to each token. context: (T,), start token first -> (layers, heads, T)"""
-        row = self._row(np.asarray(context), (self._last_read,))
+        row = self.row(np.asarray(context), (self._last_read,))
         by_layer: list[Array] = []
         before = truncated(row.cache, len(row.ids) - 1)
         extend(self.architecture, self.weights, [before], row.ids[None, -1:], by_layer)
@@ -165,10 +169,10 @@ class Transformer(Model):
         layers = _chosen("layer", layer, self.architecture.layers)
         heads = _chosen("head", head, self.architecture.heads)
         attention = self.attention(context)[layers, heads].mean(axis=(0, 1))
-        stages = self._stages(len(context) - self.first_seen(len(context)))
+        stages = self.stages(len(context) - self.first_seen(len(context)))
         return Account(stages=stages, notes=self._notes(), attention=tuple(attention.tolist()))
 
-    def _stages(self, tokens: int) -> tuple[Stage, ...]:
+    def stages(self, tokens: int) -> tuple[Stage, ...]:
         sizes = self.architecture
         stream = (tokens, sizes.width)
         embedded = (

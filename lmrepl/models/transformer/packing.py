@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lmrepl.ids import Array, Sentences
-from lmrepl.models.transformer.blocks import Attend, attention_weights, weighted_values
+from lmrepl.models.transformer.attention import Attend, attention_weights, weighted_values
 from lmrepl.models.transformer.sliding import windows
 
 _WINDOWS_SORTED_AT_ONCE = 8192
@@ -107,12 +107,12 @@ def attend_to_ancestors(tree: PrefixTree) -> Attend:
         masked = min(seen_by_all, len(seen) - 1)
         tiles.append((slice(first, stop), keys, visible[:, masked:].copy()))
 
-    def attend(layer: int, q: Array, k: Array, v: Array) -> Array:
+    def attend(layer: int, q: Array, k: Array, v: Array) -> tuple[Array, None]:
         outputs = np.empty_like(q)
         for own, keys, visible in tiles:
             outputs[:, own] = weighted_values(
                 attention_weights(q[:, own], [k[:, keys]], visible), [v[:, keys]]
             )
-        return outputs
+        return outputs, None
 
     return attend

@@ -1,9 +1,9 @@
 """Training transformers, against one in PyTorch with nanoGPT's recipe for a CPU.
 
-Both sides train on the first nine tenths of Tiny Shakespeare's characters. Each one's loss is its total on the
-last tenth over the number of characters there, line ends included. The peer scores windows laid end to end, so
-it sees 1 to 64 characters before each; lmrepl slides its window, and sees at least half of it. The peer's time
-is its training loop alone, and lmrepl's is the whole command.
+Both sides train on the first nine tenths of Tiny Shakespeare's characters. Each one's loss is its total on
+the last tenth over the number of characters there, line ends included. The peer scores windows laid end to
+end, so it sees 1 to 64 characters before each; lmrepl slides its window, and sees at least half of it. The
+peer's time is its training loop alone, and lmrepl's is the whole command.
 """
 
 import json

@@ -9,7 +9,9 @@ from lmrepl.errors import LimitError
 
 MAX_CORPUS_BYTES = 2**30
 MAX_LINE_BYTES = 16 * 2**20
-MAX_CONTEXT = 20  # an n-gram's order, or a network's window
+MAX_CONTEXT = 20  # an n-gram's order, or a window model's window
+MAX_ATTENTION = 1024  # the window of a transformer that is trained here
+MAX_LAYERS = 48
 MAX_PARAMETERS = 500_000_000
 
 # Below this a job is not worth the import of psutil.

@@ -9,7 +9,7 @@ from rich.cells import cell_len
 
 import lmrepl
 
-KINDS = ["ngram", "window", "rnn", "lstm"]
+KINDS = ["ngram", "window", "rnn", "lstm", "transformer"]
 
 
 def corpus(text, name="corpus.txt"):

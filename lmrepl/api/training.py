@@ -63,7 +63,7 @@ def train(
     on_progress: Callable[[Progress], None] | None = None,
     **options: Any,
 ) -> LanguageModel:
-    """Trains an ngram, window, rnn or lstm model. `options` are the command's flags, as keywords.
+    """Trains an ngram, window, rnn, lstm or transformer model. `options` are the command's flags.
 
     `context` is "sentence" or "document", which is the default where lines are kept or `resume` has it.
     Ctrl-C in a network's training raises `TrainingInterrupted`, whose `model` is the best so far.

@@ -18,6 +18,7 @@ TRAINABLE = {
     "window": ("neural.window", "WindowModel"),
     "rnn": ("neural.rnn", "RnnModel"),
     "lstm": ("neural.lstm", "LstmModel"),
+    "transformer": ("transformer.network", "TransformerNetwork"),
 }
 KINDS = TRAINABLE | {
     "mixture": ("mixture", "Mixture"),

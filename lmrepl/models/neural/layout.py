@@ -24,9 +24,14 @@ class Layout:
         return [each.name for each in fields(cls) if each.name not in ("size", "tied")]
 
     @property
+    def output_width(self) -> int:
+        """That of h."""
+        return self.hidden
+
+    @property
     def projected(self) -> bool:
         """Whether h must be brought to the embeddings' width before it can be compared with them."""
-        return self.tied and self.embedding != self.hidden
+        return self.tied and self.embedding != self.output_width
 
     @property
     def output_table(self) -> str:
@@ -39,7 +44,7 @@ class Layout:
         if self.projected:
             blocks.append(block("P", (self.embedding, self.hidden), "hidden layer to embedding width"))
         if not self.tied:
-            blocks.append(block("U", (self.size, self.hidden), "hidden layer to a score for each word"))
+            blocks.append(block("U", (self.size, self.output_width), "hidden layer to a score for each word"))
         return (*blocks, block("b2", (self.size,), "output bias"))
 
 

@@ -21,6 +21,9 @@ from lmrepl.results.training import Block, Description, Epoch, Stage
 
 if TYPE_CHECKING:
     from lmrepl.models.neural.training.dropout import Dropouts
+    from lmrepl.models.neural.training.recipe import Recipe
+
+_OWN_SIZES = ("window", "layers", "heads")  # options that only some kinds have
 
 
 class Batch(NamedTuple):
@@ -37,7 +40,11 @@ class Network(Trainable):
     history: tuple[Epoch, ...] = ()
 
     OPTIONS = NetworkOptions
-    FLAGS = (*(each.name for each in fields(NetworkOptions) if each.name != "window"), "valid", "resume")
+    FLAGS = (
+        *(each.name for each in fields(NetworkOptions) if each.name not in _OWN_SIZES),
+        "valid",
+        "resume",
+    )
     LAYOUT: ClassVar[type[Layout]] = Layout
     TITLE: ClassVar[str]  # it may name the layout's fields, as in {hidden}
     STANDARD: ClassVar[StandardPreset]
@@ -83,6 +90,13 @@ class Network(Trainable):
         from lmrepl.models.neural.training.train import train_network
 
         return train_network(cls, text, size, options, extras)
+
+    @classmethod
+    def recipe(cls, options: NetworkOptions, tokens: int, types: int) -> Recipe:
+        """The preset's choices for a text of this size. By default they are scaled from STANDARD."""
+        from lmrepl.models.neural.training.recipe import preset_recipe
+
+        return preset_recipe(cls.STANDARD, options.preset, tokens, types)
 
     @classmethod
     def initial_weights(cls, layout: Layout, counts: Array, rng: np.random.Generator) -> Weights:

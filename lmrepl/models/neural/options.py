@@ -26,6 +26,8 @@ class NetworkOptions:
     """None leaves the choice to the preset."""
 
     window: int | None = None
+    layers: int | None = None
+    heads: int | None = None
     embedding: int | None = None
     hidden: int | None = None
     untied: bool = False
@@ -38,7 +40,7 @@ class NetworkOptions:
     threads: int | None = None  # None follows the machine's load
 
     def __post_init__(self) -> None:
-        for name in ("window", "embedding", "hidden", "epochs", "threads"):
+        for name in ("window", "layers", "heads", "embedding", "hidden", "epochs", "threads"):
             value = getattr(self, name)
             if value is not None and not (_is_whole(value) and value >= 1):
                 raise OptionError(f"--{name} must be a whole number, 1 or more.")
@@ -52,6 +54,9 @@ class NetworkOptions:
             raise OptionError("--preset must be quick, standard or best.")
         if not (_is_whole(self.seed) and self.seed >= 0):
             raise OptionError("--seed must be a whole number, 0 or more.")
+        self.check_sizes()
+
+    def check_sizes(self) -> None:
         if self.window is not None and self.window > MAX_CONTEXT:
             raise LimitError(
                 f"--window can be at most {MAX_CONTEXT}; an rnn or lstm sees the whole sentence."

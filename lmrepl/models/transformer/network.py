@@ -99,7 +99,9 @@ class TransformerNetwork(Network):
     def stages(self) -> list[Stage]:
         return list(self._reader.stages(self.layout.window)[:-1])
 
-    def explain(self, context: Array, word: int, layer: int | None = None, head: int | None = None) -> Account:
+    def explain(
+        self, context: Array, word: int, layer: int | None = None, head: int | None = None
+    ) -> Account:
         own, read = super().explain(context, word), self._reader.explain(as_input(context), word, layer, head)
         return replace(read, stages=(*read.stages[:-1], own.stages[-1]), notes=own.notes)
 

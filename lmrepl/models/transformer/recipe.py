@@ -4,7 +4,13 @@ import math
 from typing import NamedTuple
 
 from lmrepl.models.neural.options import NetworkOptions
-from lmrepl.models.neural.training.recipe import MOST_EXACT_TYPES, Recipe, has_no_rare_words, interpolated, rounded
+from lmrepl.models.neural.training.recipe import (
+    MOST_EXACT_TYPES,
+    Recipe,
+    has_no_rare_words,
+    interpolated,
+    rounded,
+)
 from lmrepl.models.transformer.options import can_share
 
 
@@ -62,19 +68,18 @@ def transformer_recipe(options: NetworkOptions, tokens: int, types: int) -> Reci
     epochs = max(epochs, _FEWEST_UPDATES / math.ceil(tokens / rounded(batch)))
     embedding, heads = _width_and_heads(options, 16 * max(round(width / 16), 2))
     rate = 0.008 if options.preset == "best" else 0.01
-    return (Recipe(
-            embedding=embedding,
-            hidden=_HIDDEN_PER_WIDTH * embedding,
-            epochs=max(round(epochs), 1),
-            batch=rounded(batch),
-            negatives=512 if types > MOST_EXACT_TYPES else 0,
-            learning_rate=rate,
-            table_rate=interpolated(_CHARACTER_RATE if characters else _WORD_RATE, tokens) / rate,
-            table_decay=interpolated(_CHARACTER_SHRINK if characters else _WORD_SHRINK, tokens) / rate,
-            dropout=round(dropout, 2),
-            more_sizes={"layers": round(layers), "heads": heads, "window": rounded(window)},
-            muon=True,
-        )
+    return Recipe(
+        embedding=embedding,
+        hidden=_HIDDEN_PER_WIDTH * embedding,
+        epochs=max(round(epochs), 1),
+        batch=rounded(batch),
+        negatives=512 if types > MOST_EXACT_TYPES else 0,
+        learning_rate=rate,
+        table_rate=interpolated(_CHARACTER_RATE if characters else _WORD_RATE, tokens) / rate,
+        table_decay=interpolated(_CHARACTER_SHRINK if characters else _WORD_SHRINK, tokens) / rate,
+        dropout=round(dropout, 2),
+        more_sizes={"layers": round(layers), "heads": heads, "window": rounded(window)},
+        muon=True,
     )
 
 

@@ -27,9 +27,8 @@ def random_network():
 
     def make(kind, *, hidden=5, tied=True, size=12, window=3, dtype=np.float32):
         rng, cls = np.random.default_rng(0), class_of(kind)
-        layout = cls.LAYOUT(
-            size, embedding=4, hidden=hidden, tied=tied, **({"window": window} if kind == "window" else {})
-        )
+        own = {"window": {"window": window}, "transformer": {"window": 6, "layers": 1}}.get(kind, {})
+        layout = cls.LAYOUT(size, embedding=4, hidden=hidden, tied=tied, **own)
         return cls(layout, {b.name: rng.normal(0, 0.4, b.shape).astype(dtype) for b in cls.blocks(layout)})
 
     return make

@@ -106,9 +106,14 @@ def test_the_description_lists_every_weight(kind, tied, random_network):
     network = random_network(kind, tied=tied)
     description, account = network.describe(), network.explain(np.array([START]), 4)
     assert description.name == {"window": "window3"}.get(kind, kind)
-    assert {b.name: b.shape for b in description.blocks} == {n: a.shape for n, a in network.weights.items()}
+    shapes = {name: array.shape for name, array in network.weights.items()}
+    if kind == "transformer":  # its one layer is listed as a stack
+        shapes = {
+            name.removeprefix("0."): (1, *shape) if "." in name else shape for name, shape in shapes.items()
+        }
+    assert {block.name: block.shape for block in description.blocks} == shapes
     assert bool(description.notes) == bool(account.notes) == tied
-    assert [stage.shape for stage in account.stages[-2:]] == [(5,), (12,)]
+    assert [stage.shape for stage in account.stages[-2:]] == [(4 if kind == "transformer" else 5,), (12,)]
     assert isinstance(network, HasEmbeddings)
 
 

@@ -27,7 +27,7 @@ def weight_bytes(network):
     return b"".join(array.tobytes() for array in network.weights.values())
 
 
-def test_only_a_recurrent_network_remembers_the_proctor(kind, students):
+def test_only_a_window_model_forgets_the_proctor(kind, students):
     text, ids = students
     network = train_network(kind, text, len(ids), NetworkOptions())
     state = network.start(1)

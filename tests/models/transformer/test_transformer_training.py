@@ -74,7 +74,9 @@ def test_an_epoch_predicts_every_token_from_the_one_before(words):
     inputs, targets = (np.concatenate([batch[part].ravel() for batch in batches]) for part in (0, 1))
     assert set(targets) == set(range(3, 3 + words)) and len(targets) < words + 7
     assert inputs.tolist() == [START if target == 3 else target - 1 for target in targets]
-    assert all(batch.inputs.size <= 21 and (batch.fresh == (batch.inputs == START)).all() for batch in batches)
+    assert all(
+        batch.inputs.size <= 21 and (batch.fresh == (batch.inputs == START)).all() for batch in batches
+    )
 
 
 def test_scoring_keeps_nothing_for_a_backward_pass():
@@ -100,12 +102,16 @@ def test_orthogonalising_keeps_the_singular_vectors_and_evens_their_values(shape
 
 
 @pytest.mark.parametrize("preset", PRESETS)
-@pytest.mark.parametrize("given", [{}, {"heads": 5}, {"heads": 100}, {"embedding": 3}, {"embedding": 130}], ids=str)
+@pytest.mark.parametrize(
+    "given", [{}, {"heads": 5}, {"heads": 100}, {"embedding": 3}, {"embedding": 130}], ids=str
+)
 def test_the_preset_fills_in_sizes_that_the_heads_can_share(preset, given):
     options = TransformerOptions(preset=preset, **given)
     for tokens in (1, 500, 16_000, 300_000, 10**6, 10**8):
         for types in (60, 20_000):
-            layout = choose_layout(TransformerNetwork, types, options, choose_recipe(TransformerNetwork, options, tokens, types))
+            layout = choose_layout(
+                TransformerNetwork, types, options, choose_recipe(TransformerNetwork, options, tokens, types)
+            )
             assert layout.embedding % layout.heads == 0
             assert all(getattr(layout, name) == value for name, value in given.items())
 
@@ -128,7 +134,9 @@ def test_impossible_sizes_are_refused_before_any_text_is_read(kind, options, err
         check_options(kind, **options)
 
 
-@pytest.mark.parametrize("damage", [{"layers": 10**9}, {"layers": 3}, {"heads": 3}, {"window": 10**9}], ids=str)
+@pytest.mark.parametrize(
+    "damage", [{"layers": 10**9}, {"layers": 3}, {"heads": 3}, {"window": 10**9}], ids=str
+)
 def test_damaged_sizes_are_refused(damage):
     spec, arrays = random_network(LAYOUT).pack()
     arrays = {name: array.astype(np.float32) for name, array in arrays.items()}

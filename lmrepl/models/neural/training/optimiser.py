@@ -1,4 +1,4 @@
-"""Turning gradients into updates: AdamW for the small matrices, RMSProp by rows for the tables."""
+"""Turning gradients into updates: AdamW or Muon for the small matrices, RMSProp by rows for the tables."""
 
 import math
 
@@ -7,6 +7,7 @@ import numpy as np
 from lmrepl.ids import Array
 from lmrepl.models.neural.gradients import Gradients, Rows, Weights
 from lmrepl.models.neural.layout import TABLES
+from lmrepl.models.neural.training.muon import Muon
 from lmrepl.models.neural.training.recipe import Recipe
 
 _LONGEST_GRADIENT = 1.0
@@ -19,7 +20,11 @@ class Optimiser:
     def __init__(self, weights: Weights, recipe: Recipe) -> None:
         self._weights = weights
         self._recipe = recipe
-        self._dense = {name: Adam(array) for name, array in weights.items() if name not in TABLES}
+        self._dense = {
+            name: Muon(array) if recipe.muon and array.ndim == 2 else Adam(array)
+            for name, array in weights.items()
+            if name not in TABLES
+        }
         self._tables = {name: RowRmsProp(array) for name, array in weights.items() if name in TABLES}
         self._rates: list[float] = []  # of the steps whose weight decay is still due
 

@@ -1,7 +1,7 @@
 """Sizes and training settings, from the options or else from the counts of tokens and types alone."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -39,16 +39,28 @@ class Recipe:
     table_decay: float  # the weight decay of E and U
     dropout: float  # of the embeddings read, and of h
     recurrent_dropout: float = 0.0  # of the entries of W_h
+    more_sizes: dict[str, int] = field(default_factory=dict)  # of the kind's own layout
+    muon: bool = False  # it takes Adam's place for the dense matrices
+
+
+def interpolated(values: tuple[float, ...], tokens: int) -> float:
+    """`values` are given at each of PRESET_TOKENS."""
+    return float(np.interp(np.log(tokens), np.log(PRESET_TOKENS), values))
+
+
+def has_no_rare_words(tokens: int, types: int) -> bool:
+    """Characters, or a toy grammar."""
+    return tokens > 120 * types
 
 
 def preset_recipe(standard: StandardPreset, preset: str, tokens: int, types: int) -> Recipe:
     def at_this_size(values: tuple[float, ...]) -> float:
-        return float(np.interp(np.log(tokens), np.log(PRESET_TOKENS), values))
+        return interpolated(values, tokens)
 
     width, epochs = at_this_size(standard.widths), at_this_size(standard.epochs)
     batch, dropout, negatives = at_this_size(_BATCH), at_this_size(_DROPOUT), 512
     shrink = at_this_size(_TABLE_SHRINK)
-    if tokens > 120 * types:  # characters, or a toy grammar: there are no rare words to overfit
+    if has_no_rare_words(tokens, types):  # there is little to overfit
         dropout, shrink = min(dropout, 0.05), min(shrink, 5e-4)
     if preset == "quick":
         width, epochs, dropout = width * 2 / 3, epochs / 3, max(dropout - 0.1, 0)
@@ -56,13 +68,13 @@ def preset_recipe(standard: StandardPreset, preset: str, tokens: int, types: int
         width, epochs, dropout = width * 5 / 3, epochs * 8 / 3, dropout + 0.15
         batch, negatives, shrink = batch * 2, negatives * 2, shrink * 1.5
     batch = min(batch, tokens / _FEWEST_BATCHES)
-    epochs = max(epochs, _FEWEST_UPDATES / math.ceil(tokens / _rounded(batch)))
+    epochs = max(epochs, _FEWEST_UPDATES / math.ceil(tokens / rounded(batch)))
     rate = standard.learning_rate
     return Recipe(
-        embedding=_rounded(min(width, types)),  # a few dozen characters need no wide embeddings
-        hidden=_rounded(width),
+        embedding=rounded(min(width, types)),  # a few dozen characters need no wide embeddings
+        hidden=rounded(width),
         epochs=max(round(epochs), 1),
-        batch=_rounded(batch),
+        batch=rounded(batch),
         negatives=negatives if types > MOST_EXACT_TYPES else 0,
         learning_rate=rate,
         table_rate=at_this_size(_TABLE_RATE) / rate,
@@ -72,14 +84,14 @@ def preset_recipe(standard: StandardPreset, preset: str, tokens: int, types: int
     )
 
 
-def _rounded(count: float) -> int:
+def rounded(count: float) -> int:
     """To a multiple of 32, which matrix products are fastest at."""
     return 32 * max(round(count / 32), 1)
 
 
 def choose_recipe(cls: type[Network], options: NetworkOptions, tokens: int, types: int) -> Recipe:
     """The preset's recipe, with whatever the options choose instead."""
-    recipe = preset_recipe(cls.STANDARD, options.preset, tokens, types)
+    recipe = cls.recipe(options, tokens, types)
     names = ("embedding", "hidden", "epochs", "dropout", "learning_rate")
     chosen = {name: value for name in names if (value := getattr(options, name)) is not None}
     recipe = replace(recipe, **chosen)
@@ -88,7 +100,7 @@ def choose_recipe(cls: type[Network], options: NetworkOptions, tokens: int, type
 
 def choose_layout(cls: type[Network], size: int, options: NetworkOptions, recipe: Recipe) -> Layout:
     chosen = {name: value for name in cls.LAYOUT.option_names() if (value := getattr(options, name))}
-    sizes = {"embedding": recipe.embedding, "hidden": recipe.hidden} | chosen
+    sizes = {"embedding": recipe.embedding, "hidden": recipe.hidden} | recipe.more_sizes | chosen
     return cls.LAYOUT(size, tied=not options.untied, **sizes)
 
 

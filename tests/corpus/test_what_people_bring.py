@@ -94,7 +94,7 @@ def test_only_the_text_is_learnt(name, content, options):
 @pytest.mark.parametrize(
     ("content", "expected"),
     [
-        ('tweet_id,text\n1,"fog &amp; rain &gt; sun"\n', ["fog & rain > sun"]),
+        ('tweet_id,source,text\n1,Web Client,"fog &amp; rain &gt; sun"\n', ["fog & rain > sun"]),
         (
             'id,kind,text\n1,b,"Dear Ida,\nwe sail, at last.\nLove, Bo"\n',
             ["Dear Ida,\nwe sail, at last.\nLove, Bo"],

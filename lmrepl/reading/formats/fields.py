@@ -11,6 +11,7 @@ from lmrepl.reading.document import NotText
 SAMPLE_RECORDS = 200
 
 _PHRASE = r"[^\W\d_][^\w\s]*\s+[^\w\s]*[^\W\d_]|[\u3040-\u9fff]{4}"  # two words in a row, or Chinese
+_TEXT_NAMES = ("text", "full_text")
 _WORD = r"[^\W\d_]{2}"
 
 
@@ -53,7 +54,7 @@ def spelled(field: str, names: Iterable[str]) -> str | None:
 
 
 def only_text(names: list[str], rows: list[list[Any]], name: str) -> int:
-    """The one column of phrases, or failing any, the one column of words."""
+    """The one column of phrases, or failing any, the one column of words. Among several, that named "text"."""
     if len(names) == 1:
         return 0
     for pattern in (_PHRASE, _WORD):
@@ -63,6 +64,7 @@ def only_text(names: list[str], rows: list[list[Any]], name: str) -> int:
             texts = sum(isinstance(cell, str) and bool(re.search(pattern, cell[:200])) for cell in cells)
             if texts > len(cells) / 2:
                 found.append(column)
+        found = [column for column in found if names[column].casefold() in _TEXT_NAMES] or found
         if len(found) == 1:
             return found[0]
         if found:

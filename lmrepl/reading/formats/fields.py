@@ -54,7 +54,7 @@ def spelled(field: str, names: Iterable[str]) -> str | None:
 
 
 def only_text(names: list[str], rows: list[list[Any]], name: str) -> int:
-    """The one column of phrases, or failing any, the one column of words. Among several, that named "text"."""
+    """The one column of phrases, or else of words. Among several, the one named "text" is taken."""
     if len(names) == 1:
         return 0
     for pattern in (_PHRASE, _WORD):

@@ -23,6 +23,7 @@ _HEADER_WITHIN_LINES = 20
 _USUAL_HEADING = r"""(?ix) (?:\w+[ _])?
     (?: text[eo]? | sentence | name | word | line | content | body | title | message | tweet | review
       | comment | quote | lyric | description | question | answer ) s? (?:[ _]\w+)?"""
+_NUMBER_BUT_NO_YEAR = r"(?!(?:19|20)\d\d\Z)-?\d[\d.:/ -]*"
 
 
 def read_table(lines: Iterator[str], field: str | None, name: str, no_header: bool) -> Records:
@@ -45,9 +46,9 @@ def _read_by_position(lines: Iterator[str], field: str | None, name: str, no_hea
     top = _rows_by_line(ahead[above:], delimiter)[0] or [""]
     numbers = [str(number) for number in range(1, len(top) + 1)]
     rows = _parse_rows(chain(ahead[above:], lines), delimiter, len(top), above, name)
-    first = list(islice(rows, SAMPLE_RECORDS if field is None else 2))
+    first = list(islice(rows, SAMPLE_RECORDS if field is None else _HEADER_WITHIN_LINES // 2))
     below = [cells for _, cells in first[1:]]
-    has_header = bool(first) and not no_header and not _is_record(top)
+    has_header = bool(first) and not no_header and not _is_record(top, below)
     columns = top if has_header else numbers
     if field is None:
         column = only_text(columns, below if has_header else [cells for _, cells in first], name)
@@ -77,12 +78,16 @@ def _records(
     return Records(records, field, columns, is_table=True, preamble=tuple(preamble), title_lines=title_lines)
 
 
-def _is_record(row: list[str]) -> bool:
-    """Whether a first row cannot be a header: it has a phrase, alone or beside a number."""
-    has_phrase = any(is_phrase(cell) and not re.fullmatch(_USUAL_HEADING, cell) for cell in row)
-    numbers = [cell for cell in row if re.fullmatch(r"-?\d[\d.:/ -]*", cell)]
-    are_years = len(numbers) > 1 and all(re.fullmatch(r"(?:19|20)\d\d", cell) for cell in numbers)
-    return has_phrase and (len(row) == 1 or (bool(numbers) and not are_years))
+def _is_record(top: list[str], below: list[list[str]]) -> bool:
+    """Whether a first row cannot be a header."""
+    is_counted_from_zero = top == [str(place) for place in range(len(top))]  # as pandas names columns
+    if is_counted_from_zero or any(re.fullmatch(_USUAL_HEADING, cell) for cell in top):
+        return False
+    if len(top) == 1:
+        return is_phrase(top[0])
+    others = [row for row in below if row != top]  # joined files repeat their header
+    repeats_a_label = any(cell and cell == row[place] for row in others for place, cell in enumerate(top))
+    return repeats_a_label or any(re.fullmatch(_NUMBER_BUT_NO_YEAR, cell) for cell in top)
 
 
 def _is_like_its_column(heading: str, cells: list[str]) -> bool:

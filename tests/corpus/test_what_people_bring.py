@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import sys
 from pathlib import Path
 
 import pytest
@@ -12,12 +11,7 @@ from lmrepl.corpus.corpus import Edge
 from lmrepl.corpus.texts import document_lines, document_passages
 from lmrepl.errors import CorpusError, OptionError
 from lmrepl.reading.options import ReadOptions
-from tests.reading.samples import SAMPLES, SENTENCES, tarred, xlsx, zipped
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
+from tests.reading.samples import SAMPLES, SENTENCES, tarred, xlsx, zipped, zstd
 
 SAID = ["we sail at six", "bring a coat", "which pier is it"]
 ANDROID = (

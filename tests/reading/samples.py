@@ -2,6 +2,7 @@
 
 import io
 import json
+import sys
 import tarfile
 import zipfile
 from pathlib import PurePath
@@ -10,6 +11,11 @@ from urllib.parse import quote
 from lmrepl.reading.document import File
 from lmrepl.reading.formats import registry
 from lmrepl.reading.options import ReadOptions
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd  # noqa: F401 (for the tests)
 
 SENTENCES = ["The ferry left at dawn.", "Nobody waved from the café.", "Gulls followed us out."]
 

@@ -15,11 +15,20 @@ from lmrepl.reading import compression, files
 from lmrepl.reading.document import File
 from lmrepl.reading.files import open_bytes
 from lmrepl.reading.options import ReadOptions
+from tests.reading.samples import zstd
 
 
 def read_text(path, encoding=None):
     file = File(files.label(path), "", files.read_bytes(path), ReadOptions(encoding=encoding))
     return file.text, file.encoding
+
+
+class CheckedZstd:
+    """With a checksum, as the zstd program writes by default. Without one, damage may go unseen."""
+
+    @staticmethod
+    def compress(data):
+        return zstd.compress(data, options={zstd.CompressionParameter.checksum_flag: 1})
 
 
 FRENCH = "Le garçon a déjà mangé à côté de la fenêtre, près du château.\nOù est-il allé cet été ?\n"
@@ -70,7 +79,7 @@ def test_what_is_not_text_is_named(file, data, cause):
         read_text(file(data))
 
 
-@pytest.mark.parametrize("module", [gzip, bz2, lzma])
+@pytest.mark.parametrize("module", [gzip, bz2, lzma, CheckedZstd])
 def test_compression_is_found_by_content(file, monkeypatch, module):
     packed = module.compress(FRENCH.encode())
     assert read_text(file(packed + packed))[0] == FRENCH * 2
@@ -81,7 +90,7 @@ def test_compression_is_found_by_content(file, monkeypatch, module):
             stream.read()
 
 
-@pytest.mark.parametrize("module", [gzip, bz2, lzma])
+@pytest.mark.parametrize("module", [gzip, bz2, lzma, CheckedZstd])
 @pytest.mark.parametrize("size", [1, 7, 1 << 16])
 def test_every_stream_is_read_or_the_file_is_refused(file, monkeypatch, module, size):
     monkeypatch.setattr(files, "_READ_BYTES", size)

@@ -1,7 +1,12 @@
+import random
+from contextlib import suppress
+
 import pytest
 
 from lmrepl.errors import CorpusError
 from lmrepl.reading.formats.records import read_records
+from lmrepl.reading.stream import LineStream, RecordStream
+from tests.reading.samples import read
 
 
 def texts(source, field):
@@ -70,3 +75,21 @@ def test_nothing_is_read_ahead(lines):
 def test_what_cannot_be_read_names_the_cause(source, field, message):
     with pytest.raises(CorpusError, match=message):
         texts(source, field)
+
+
+@pytest.mark.parametrize("field", [None, "text", "2", "a.text"])
+def test_random_records_give_a_result_or_a_refusal(field, tmp_path):
+    rng = random.Random(field or "")
+    pieces = ["\n", "\n", "\r\n", ",", ",", "\t", ";", '"', " ", "text", "owls hunt", "2", "\ufeff", "\r"]
+    openings = ["", "id,text\n", '[{"a": {"text": "a b"}}, ', '["a", ', '{"text": "a b"}\n', "{\n"]
+    for _ in range(150):
+        source = rng.choice(openings) + "".join(rng.choices([*pieces, "]", "}", "null"], k=rng.randrange(14)))
+        with suppress(CorpusError):
+            assert all("\r" not in each.text for each in read("a.csv", source, field=field).passages)
+        if field is not None:
+            (tmp_path / "a").write_bytes(source.encode())
+            with suppress(CorpusError):
+                batches = RecordStream(LineStream(tmp_path / "a", None), field)
+                assert all(
+                    record.source in source or batches.records.is_array for b in batches for record in b
+                )

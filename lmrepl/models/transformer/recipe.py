@@ -50,7 +50,7 @@ _BEST_FOR_CHARACTERS = _BEST_FOR_WORDS._replace(
     dropout=(0.1, 0.1, 0.1, 0, 0, 0),
 )
 
-_HEAD_SIZE, _MOST_HEADS = 32, 16
+_HEADS = 4  # with two, some seeds never find the one distant word that matters
 _HIDDEN_PER_WIDTH = 3
 _FEWEST_UPDATES = 100
 # Each update moves a token's vector by about the rate, and shrinks every one by the shrink.
@@ -89,5 +89,4 @@ def _width_and_heads(options: NetworkOptions, preset_width: int) -> tuple[int, i
         head_size = max(math.ceil(preset_width / options.heads), 2)
         return options.embedding or head_size * options.heads, options.heads
     width = options.embedding or preset_width
-    most = min(max(width // _HEAD_SIZE, 2), _MOST_HEADS)
-    return width, max((heads for heads in range(2, most + 1) if can_share(width, heads)), default=1)
+    return width, max(heads for heads in range(1, _HEADS + 1) if can_share(width, heads))

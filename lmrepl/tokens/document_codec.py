@@ -72,7 +72,8 @@ class DocumentCodec(TextCodec):
             self.breaks |= {self.paragraph_id: "\n\n"}
         self.special_ids = tuple(dict.fromkeys((*TextCodec.special_ids, *self.breaks)))
         self._end_ids = (END, END, self.paragraph_id, self.paragraph_id)  # by Edge
-        self._remembered: dict[tuple[int, bool, bool], tuple[str, list[list[Token]]]] = {}
+        # For each way of reading, the last text's passages by where they start, with their sentences.
+        self._remembered: dict[tuple[bool, bool], dict[int, tuple[str, list[list[Token]]]]] = {}
 
     def __reduce__(self) -> tuple[Callable[..., TextCodec], tuple[object, ...]]:
         words = TextCodec(self.options, self.vocabulary, self.spellings, self.genre)
@@ -203,17 +204,17 @@ class DocumentCodec(TextCodec):
 
     def _read(self, passages: list[Passage], raw: bool, whole: bool) -> list[list[list[Token]]]:
         """Each passage's sentences. What the last text shared is not read again, so a key press is quick."""
-        earlier, remembered = self._remembered, {}
+        earlier, remembered = self._remembered.get((raw, whole), {}), {}
         for start, text, _ in passages:
-            old_text, sentences = earlier.get((start, raw, whole), (None, []))
+            old_text, sentences = earlier.get(start, (None, []))
             if text != old_text:
                 kept, offset = _unchanged(text, old_text or "", sentences, start)
                 sentences = sentences[:kept] + [
                     _shifted(sentence, start + offset)
                     for sentence in self._align_passage(text[offset:], raw, whole)
                 ]
-            remembered[start, raw, whole] = text, sentences
-        self._remembered = remembered  # one assignment, as two threads may ask
+            remembered[start] = text, sentences
+        self._remembered[raw, whole] = remembered  # one assignment, as two threads may ask
         return [sentences for _, sentences in remembered.values()]
 
     def _implied_at_end(self, text: str, end: int, raw: bool, whole: bool) -> list[Token]:

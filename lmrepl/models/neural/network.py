@@ -12,7 +12,7 @@ import numpy as np
 
 from lmrepl.errors import ModelFileError
 from lmrepl.ids import NO_START, UNKNOWN, Array, Sentences
-from lmrepl.models.base import Account, Extras, Spec, State, Trainable, checked
+from lmrepl.models.base import PROBABILITIES_AT_ONCE, Account, Extras, Spec, State, Trainable, checked
 from lmrepl.models.neural import softmax
 from lmrepl.models.neural.gradients import Backward, Gradients, Loss, Weights, flat, product, summed
 from lmrepl.models.neural.layout import TABLES, Layout
@@ -48,6 +48,7 @@ class Network(Trainable):
     LAYOUT: ClassVar[type[Layout]] = Layout
     TITLE: ClassVar[str]  # it may name the layout's fields, as in {hidden}
     STANDARD: ClassVar[StandardPreset]
+    CARRIES_MEMORY: ClassVar[bool] = False  # from batch to batch, so that documents have presets of their own
     LOCKED_DROPOUT: ClassVar[bool] = False  # one mask serves every step of a batch
 
     def __post_init__(self) -> None:
@@ -159,6 +160,13 @@ class Network(Trainable):
             words = sentences.ids[positions]
             log_probs[positions] = softmax.log10_probabilities(self._project(h), *self.output_weights, words)
         return log_probs
+
+    def distributions(self, sentences: Sentences) -> Iterator[tuple[Array, Array]]:
+        rows = max(PROBABILITIES_AT_ONCE // self.size, 1)
+        for positions, h in self.hidden_states(sentences):
+            for first in range(0, len(positions), rows):
+                outputs = self._project(h[first : first + rows])
+                yield positions[first : first + rows], softmax.probabilities(outputs, *self.output_weights)
 
     def _project(self, h: Array) -> Array:
         return h @ self.weights["P"].T if self.layout.projected else h

@@ -1,7 +1,8 @@
 """What the RNN and the LSTM share: a memory that is carried from word to word.
 
-Each row of a batch holds sentences end to end, and its memory is wiped where a new one begins. So a
-batch needs no padding, and a sentence of any length can be read a few steps at a time.
+Each row of a batch holds sequences (sentences, or whole documents) end to end, and its memory is wiped
+where a new one begins. So a batch needs no padding, and a sequence of any length can be read a few steps
+at a time. The memory passes from one batch to the next, but gradients do not: truncated back-propagation.
 """
 
 from __future__ import annotations
@@ -33,7 +34,7 @@ class RecurrentNetwork(Network):
 
     MEMORY_PARTS: ClassVar[int]
     STEPS: ClassVar[int] = 32  # in a training batch; gradients stop at its edge
-    LOCKED_DROPOUT = True
+    CARRIES_MEMORY = LOCKED_DROPOUT = True
     reach = None
 
     @staticmethod

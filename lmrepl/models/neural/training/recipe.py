@@ -89,7 +89,9 @@ def rounded(count: float) -> int:
     return 32 * max(round(count / 32), 1)
 
 
-def choose_recipe(cls: type[Network], options: NetworkOptions, tokens: int, types: int) -> Recipe:
+def choose_recipe(
+    cls: type[Network], options: NetworkOptions, tokens: int, types: int, documents: bool = False
+) -> Recipe:
     """The preset's recipe, with whatever the options choose instead."""
     recipe = cls.recipe(options, tokens, types)
     names = ("embedding", "hidden", "epochs", "dropout", "learning_rate")

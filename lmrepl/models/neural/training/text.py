@@ -1,11 +1,18 @@
 """Preparing the text: holding some out to choose the best epoch by, and hiding words behind UNKNOWN."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from lmrepl.ids import END, MARKERS, NO_START, UNKNOWN, Array, Sentences
+from lmrepl.ids import END, MARKERS, NO_START, START, UNKNOWN, Array, Sentences
+from lmrepl.models.documents import cut_after, openings
 
 _HELD_SHARE = 0.04
 _FEWEST, _MOST = 100, 20_000  # positions; fewer would judge by luck, and more would add nothing
+
+# A long document is trained on in about so many pieces, whose mean length is kept within these tokens.
+_PIECES, _SHORTEST_PIECE, _LONGEST_PIECE = 200, 300, 3000
+_FRAGMENT = 2000  # tokens; losing the context this seldom adds little to a perplexity
 
 # The network reads at least this share of words as UNKNOWN, so that it learns to read past one.
 _INPUT_SHARE = 0.01
@@ -21,24 +28,46 @@ def sample(text: Sentences, positions: int) -> Sentences:
     return Sentences(chosen.ids[:positions], np.minimum(chosen.bounds, positions))
 
 
-def hold_out(text: Sentences) -> tuple[Sentences, Sentences | None]:
-    """The text to train on, and the text to validate on if there is enough for both."""
+def hold_out(text: Sentences, documents: bool = False) -> tuple[Sentences, Sentences | None]:
+    """The text to train on, and the text to validate on if there is enough for both.
+
+    Of documents, the end is held out, in its own order.
+    """
     held = min(int(_HELD_SHARE * len(text.ids)), _MOST)
     if held < _FEWEST:
         return text, None
-    # Not the run's seed: a resumed run must not validate on what the first run trained on.
-    text = text.take(np.random.default_rng(0).permutation(len(text)))
+    if not documents:
+        # Not the run's seed: a resumed run must not validate on what the first run trained on.
+        text = text.take(np.random.default_rng(0).permutation(len(text)))
     cut = len(text.ids) - held
     sentence = int(np.searchsorted(text.bounds, cut, side="right")) - 1
     if cut - text.bounds[sentence] <= held and sentence:
         train, valid = text.take(np.arange(sentence)), text.take(np.arange(sentence, len(text)))
-    else:  # the cut is deep inside a very long sentence, whose rest becomes a fragment
+    else:  # the cut is deep inside a document or a very long sentence, whose rest becomes a fragment
         train = Sentences(text.ids[:cut], np.append(text.bounds[: sentence + 1], cut))
         bounds = np.append(0, text.bounds[sentence + 1 :] - cut + 1)
         valid = Sentences(np.insert(text.ids[cut:], 0, NO_START), bounds)
     # A word that occurs only in the held-out share is as new to the network as any unknown word.
     known = np.isin(valid.ids, train.ids, kind="table") | np.isin(valid.ids, (NO_START, END))
     return train, Sentences(np.where(known, valid.ids, UNKNOWN), valid.bounds)
+
+
+def in_pieces(text: Sentences, ends: Sequence[int], rng: np.random.Generator) -> Sentences:
+    """Documents cut at some of their openings, other ones in each epoch.
+
+    The pieces teach how a text begins, and give the epoch something to shuffle.
+    """
+    places = openings(text, ends)
+    length = np.clip(len(text.ids) // _PIECES, _SHORTEST_PIECE, _LONGEST_PIECE)
+    cuts = np.clip(len(text.ids) // length - len(text), 0, len(places))
+    return cut_after(text, np.sort(rng.choice(places, cuts, replace=False)), START)
+
+
+def in_fragments(text: Sentences) -> Sentences:
+    """Validation text in rows that can be read side by side, which is several times as fast as one row."""
+    places = np.arange(_FRAGMENT, len(text.ids) - 1, _FRAGMENT)
+    is_start = text.is_start
+    return cut_after(text, places[~is_start[places] & ~is_start[places + 1]], NO_START)
 
 
 class UnknownWords:

@@ -22,7 +22,7 @@ from lmrepl.models.neural.training.recipe import (
     settings_to_keep,
 )
 from lmrepl.models.neural.training.schedule import Schedule
-from lmrepl.models.neural.training.text import UnknownWords, hold_out
+from lmrepl.models.neural.training.text import UnknownWords, hold_out, in_fragments, in_pieces
 from lmrepl.models.neural.training.threads import blas_threads
 
 
@@ -40,14 +40,16 @@ def train_network(
         raise CorpusError("The --valid text has no sentences.")
 
     # Choose the sizes, and refuse what would not fit.
-    recipe = choose_recipe(cls, options, text.predictions, size)
+    recipe = choose_recipe(cls, options, text.predictions, size, documents=bool(extras.ends))
     earlier = None if extras.resume is None else resumable(extras.resume, cls, size, options)
     layout = earlier.layout if earlier else choose_layout(cls, size, options, recipe)
     check_limits(cls, layout, recipe, len(text.ids))
 
     # Prepare the text.
     if valid is None:
-        text, valid = hold_out(text)
+        text, valid = hold_out(text, documents=bool(extras.ends))
+    if valid and extras.ends:
+        valid = in_fragments(valid)
     rng = np.random.default_rng(options.seed)
     unknown = UnknownWords(np.bincount(text.ids[~text.is_start], minlength=size), rng)
 
@@ -71,7 +73,8 @@ def train_network(
             for epoch in range(1, schedule.epochs + 1):
                 total_loss, tokens = 0.0, 0
                 memory = None  # whatever the network carries from one batch to the next
-                for count, batch in enumerate(network.batches(unknown.hide(text), recipe.batch, rng), 1):
+                rows = in_pieces(text, extras.ends, rng) if extras.ends else text
+                for count, batch in enumerate(network.batches(unknown.hide(rows), recipe.batch, rng), 1):
                     # Forward, loss, backward, update.
                     batch = batch._replace(inputs=unknown.hide_inputs(batch.inputs))
                     outputs, memory, backward = network.forward(batch, memory, dropouts)

@@ -85,7 +85,7 @@ class LanguageModel:
 
     @property
     def reach(self) -> int | None:
-        """How many earlier tokens a prediction sees; None for the whole sentence."""
+        """How many earlier tokens a prediction sees; None for the whole sentence or document."""
         return self.bundle.model.reach
 
     @property
@@ -401,16 +401,16 @@ class LanguageModel:
         """Why the last word of `text` got its probability. `layer` and `head` choose the attention."""
         from lmrepl.tasks.explain import explain
 
-        return explain(self.predictor(input, split), text, self.texts.sentences, layer, head)
+        return explain(self.predictor(input, split), text, self.texts.sequences, layer, head)
 
     def count(self, text: str, *, input: str = "tokens", split: str = "auto") -> list[NgramCount]:
         """The text's n-grams with their training counts: up to the model's order, or all with the corpus."""
         from lmrepl.tasks.count import count_in_corpus, count_in_model
 
         predictor = self.predictor(input, split)
-        if self.texts.sentences is None:
+        if self.texts.sequences is None:
             return count_in_model(predictor, text)
-        return count_in_corpus(self.texts.sentences, predictor.align(text))
+        return count_in_corpus(self.texts.sequences, predictor.sequences(text))
 
     def tokenize(self, text: str, *, input: str = "tokens", split: str = "auto") -> list[list[str]]:
         """The tokens of each sentence of a line. An unknown word keeps its letters."""

@@ -171,6 +171,8 @@ def _training_text(
     workspace: Workspace, request: CorpusRequest, resumed: LanguageModel | None, read_as: LanguageModel | None
 ) -> Corpus:
     if read_as:
+        if request.options.get("keep_lines") and not read_as.codec.options.keep_lines:
+            raise OptionError(f"The text is read as {read_as.name} reads it; leave out --keep-lines.")
         request = request.read_as(read_as)
     if request.sources or workspace.corpus is None:
         named = corpus.load(request, workspace.confirm)

@@ -17,7 +17,7 @@ from lmrepl.results.training import Description, Progress, Stage
 State: TypeAlias = Any
 Spec: TypeAlias = dict[str, Any]  # plain JSON
 
-_PROBABILITIES_AT_ONCE = 2_097_152  # rows × vocabulary, in `distributions`
+PROBABILITIES_AT_ONCE = 2_097_152  # rows × vocabulary, in `distributions`
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,7 @@ class Model(ABC):
 
     def distributions(self, sentences: Sentences) -> Iterator[tuple[Array, Array]]:
         """Each predicted position once, in any order: positions (n,) and the probabilities there (n, V)."""
-        rows = max(_PROBABILITIES_AT_ONCE // self.size, 1)
+        rows = max(PROBABILITIES_AT_ONCE // self.size, 1)
         by_length = np.argsort(-sentences.lengths, kind="stable")
         for start_id in (START, NO_START):
             chosen = by_length[sentences.ids[sentences.starts[by_length]] == start_id]

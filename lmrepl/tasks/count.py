@@ -27,7 +27,7 @@ def count_in_model(predictor: Predictor, text: str) -> list[NgramCount]:
     model = predictor.model
     if model.count(np.array([predictor.codec.end_id])) is None:
         raise OptionError("This model holds no counts; name its corpus with -c.")
-    return _count(predictor.align(text), lambda ids: model.count(np.array(ids)))
+    return _count(predictor.sequences(text), lambda ids: model.count(np.array(ids)))
 
 
 def _count(sentences: list[list[Token]], count: Callable[[list[int]], int | None]) -> list[NgramCount]:

@@ -92,6 +92,7 @@ def _sources(predictor: Predictor, corpus: Sentences, ngram: list[int]) -> tuple
         if begin >= stop:
             break
         text, spans = predictor.codec.write([corpus.ids[left:right].tolist()], "… " if left > first else "")
+        text = text.replace("\n", " ")  # a source is shown on one line
         if right < end:
             text += " …"
         sources.setdefault(text, Source(text, spans[begin - left][0], spans[stop - 1 - left][1]))

@@ -39,6 +39,10 @@ class Predictor:
     def align(self, line: str) -> list[list[Token]]:
         return self.codec.align(line, raw=self.raw, whole=self.whole)
 
+    def sequences(self, text: str) -> list[list[Token]]:
+        """The runs of tokens that context does not cross: each sentence, or a whole document."""
+        return [self.prefix(text.rstrip(" ")).tokens] if self.codec.breaks else self.align(text)
+
     def encode(self, lines: Sequence[str]) -> tuple[Sentences, Array]:
         return self.codec.encode_lines(lines, raw=self.raw, whole=self.whole)
 

@@ -109,8 +109,8 @@ class Scorer:
         line = int(edges.searchsorted(position, "right")) - 1
         codec = self._predictor.codec
         tokens = []
-        for sentence in self._predictor.align(lines[line]):
-            tokens += [codec.vocabulary.word(codec.start_id), *(token.text for token in sentence)]
+        for sequence in self._predictor.sequences(lines[line]):
+            tokens += [codec.vocabulary.word(codec.start_id), *(token.text for token in sequence)]
             if codec.appends_end:
                 tokens.append(codec.vocabulary.word(codec.end_id))
         first = int(sentences.bounds[sentences.bounds.searchsorted(position, "right") - 1])

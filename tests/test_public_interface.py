@@ -12,12 +12,12 @@ from lmrepl.commands.group import find_command
 from lmrepl.repl.parsing import flags_of
 
 READ = "--split --encoding --field --no-header --as --speaker"
-CORPUS = f"--unit --keep-case --pretokenized {READ}"
+CORPUS = f"--unit --keep-case --pretokenized --keep-lines {READ}"
 MODEL = f"-m --model -c --corpus {CORPUS}"
 OUTPUT = "--format --header"
 ASK = f"{MODEL} --input {OUTPUT}"
 FLAGS = {
-    "train": f"-o --output --name --min-count --max-vocab --seed --order --smoothing --k --prune "
+    "train": f"-o --output --name --min-count --max-vocab --context --seed --order --smoothing --k --prune "
     "--preset --window --embedding --hidden --untied --epochs --dropout "
     f"--learning-rate --minutes --valid --resume --threads --vocabulary --keep-text {CORPUS}",
     "mix": f"-m --model -o --output --name --weights --tune -c --keep-text {READ}",
@@ -28,7 +28,8 @@ FLAGS = {
     f"--min-p --readable --exact {ASK}",
     "write": "-n --seed --temperature --top-k --top-p --min-p --sentences --lines --paragraphs --min-words "
     f"--max-chars --contains --allow-copies --file {ASK}",
-    "score": f"--unknown --words --align --entropy --no-start --no-end --no-boundary-correction --group --file {ASK}",
+    "score": f"--unknown --words --align --entropy --no-start --no-end --no-boundary-correction "
+    f"--group --file {ASK}",
     "filter": f"--keep --report --unknown --min-perplexity "
     f"--max-perplexity --max-unknown --invert --file {ASK}",
     "rank": f"--unknown --top --against --file {ASK}",
@@ -52,11 +53,12 @@ FLAGS = {
 # A star divides the parameters that may be given by position from the keywords.
 LINE = "input split"
 FUNCTIONS = {
-    "load_corpus": "* unit keep_case pretokenized split encoding field no_header file_format speaker",
-    "corpus_from_text": "text name * unit keep_case pretokenized split file_format speaker",
+    "load_corpus": "* unit keep_case pretokenized keep_lines split encoding field "
+    "no_header file_format speaker",
+    "corpus_from_text": "text name * unit keep_case pretokenized keep_lines split file_format speaker",
     "corpus_info": "corpus *",
     "count_ngrams": "corpus text *",
-    "train": "kind corpus * min_count max_vocab valid resume on_progress vocabulary keep_text",
+    "train": "kind corpus * min_count max_vocab valid resume on_progress vocabulary keep_text context",
     "mix": "models * weights tune keep_text",
     "load_model": "name * verify mapped progress",
     "saved_models": "*",

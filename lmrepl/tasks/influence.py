@@ -21,7 +21,10 @@ def influence(predictor: Predictor, prefix: Prefix, word: int) -> tuple[Influenc
     else:
         bits = _bits_replacing(predictor, prefix.ids, word, varied, unknown_id)
     drops = [0.0] * (len(tokens) - varied) + (bits[-1] - bits[:-1]).tolist()
-    return tuple(Influence(token.text, drop) for token, drop in zip(tokens, drops, strict=True))
+    pairs = zip(tokens, drops, strict=True)
+    return tuple(
+        Influence(token.text, drop) for token, drop in pairs if token.id not in predictor.codec.breaks
+    )
 
 
 def _bits_replacing(predictor: Predictor, ids: list[int], word: int, varied: int, unknown_id: int) -> Array:

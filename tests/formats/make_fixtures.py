@@ -32,6 +32,11 @@ if __name__ == "__main__":
     prose = lmrepl.corpus_from_text(_PROSE, split="prose")
     models["kept-text"] = lmrepl.train("ngram", prose, keep_text=True)
     models["mash-up"] = lmrepl.mix([models["kept-text"], models["lstm"]], keep_text=True)
+    story = lmrepl.corpus_from_text(f"{_PROSE}\n\n{_PROSE}", split="prose")
+    models["document"] = lmrepl.train("ngram", story, context="document", keep_text=True)
+    for unit in ("word", "char"):
+        lines = lmrepl.corpus_from_text("HALL:\n\tThe cat sat.\n\nA dog saw.\n", unit=unit, keep_lines=True)
+        models[f"lines-{unit}"] = lmrepl.train("ngram", lines)
     arpa = models["katz"].export(folder / "imported.arpa")
     models["imported"] = lmrepl.load_model(arpa)
     arpa.unlink()

@@ -170,6 +170,8 @@ class OneOrderModel(NgramModel):
         """log10 P of a word that never followed each context."""
         occurred = _lookup(self.tables.counts[length - 1], contexts, 0) > 0
         leftover = _lookup(self.tables.backoffs[length - 1], contexts, 0)
+        if self.options.method.gives_zeros:
+            occurred &= leftover < 0  # nothing follows a context that only ends a document
         return np.where(occurred, leftover - np.log10(self.size - 1), self._unseen_context)
 
     def predict(self, state: Array) -> Array:

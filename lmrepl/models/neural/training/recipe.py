@@ -22,6 +22,8 @@ _DROPOUT = (0.3, 0.3, 0.25, 0.1, 0.1, 0.0)
 _TABLE_RATE = (0.01, 0.03, 0.04, 0.06, 0.06, 0.04)
 _TABLE_SHRINK = (4e-3, 4e-3, 2.5e-3, 1.3e-3, 7e-4, 2e-4)
 
+_LONG_TEXT = 300_000  # tokens; documents have presets of their own from here on
+
 _FEWEST_UPDATES = 100  # or a text of a few sentences would not be learnt at all
 # In an epoch. A batch's row begins with no memory, so many short rows would teach words out of context.
 _FEWEST_BATCHES = 8
@@ -84,6 +86,24 @@ def preset_recipe(standard: StandardPreset, preset: str, tokens: int, types: int
     )
 
 
+def for_documents(recipe: Recipe, preset: str, tokens: int, types: int) -> Recipe:
+    """With a memory across sentences there is more to learn from a long text, and more to overfit."""
+    if tokens < _LONG_TEXT or preset == "quick":
+        return recipe
+    if has_no_rare_words(tokens, types):
+        return recipe
+    if preset == "standard":
+        return replace(recipe, epochs=round(recipe.epochs * 4 / 3))
+    return replace(
+        recipe,
+        epochs=round(recipe.epochs * 5 / 4),
+        batch=rounded(recipe.batch * 3 / 4),
+        negatives=recipe.negatives * 3 // 4,
+        dropout=round(recipe.dropout + 0.05, 2),
+        recurrent_dropout=0.2,
+    )
+
+
 def rounded(count: float) -> int:
     """To a multiple of 32, which matrix products are fastest at."""
     return 32 * max(round(count / 32), 1)
@@ -94,6 +114,8 @@ def choose_recipe(
 ) -> Recipe:
     """The preset's recipe, with whatever the options choose instead."""
     recipe = cls.recipe(options, tokens, types)
+    if documents and cls.CARRIES_MEMORY:
+        recipe = for_documents(recipe, options.preset, tokens, types)
     names = ("embedding", "hidden", "epochs", "dropout", "learning_rate")
     chosen = {name: value for name in names if (value := getattr(options, name)) is not None}
     recipe = replace(recipe, **chosen)

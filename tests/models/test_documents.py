@@ -105,9 +105,7 @@ def test_an_lstm_remembers_the_animal_and_explain_points_at_it():
     rng = random.Random(0)
     animals = rng.choices(list(SOUNDS), k=300)
     stories = (f"I met a {animal} on the road. It was late. Then it {SOUNDS[animal]}." for animal in animals)
-    model = lmrepl.train(
-        "lstm", prose("\n\n".join(stories)), context="document", hidden=32, epochs=15, threads=1
-    )
+    model = lmrepl.train("lstm", prose("\n\n".join(stories)), context="document", epochs=15, threads=1)
     for animal, sound in SOUNDS.items():
         prefix = f"I met a {animal} on the road. It was late. Then it"
         best = model.next_words(prefix)[0]

@@ -22,7 +22,8 @@ _DROPOUT = (0.3, 0.3, 0.25, 0.1, 0.1, 0.0)
 _TABLE_RATE = (0.01, 0.03, 0.04, 0.06, 0.06, 0.04)
 _TABLE_SHRINK = (4e-3, 4e-3, 2.5e-3, 1.3e-3, 7e-4, 2e-4)
 
-_LONG_TEXT = 300_000  # tokens; documents have presets of their own from here on
+_LONG_TEXT = 300_000  # tokens
+_MUON_RATE = 3  # times Adam's learning rate; the tables keep theirs
 
 _FEWEST_UPDATES = 100  # or a text of a few sentences would not be learnt at all
 # In an epoch. A batch's row begins with no memory, so many short rows would teach words out of context.
@@ -87,10 +88,18 @@ def preset_recipe(standard: StandardPreset, preset: str, tokens: int, types: int
 
 
 def for_documents(recipe: Recipe, preset: str, tokens: int, types: int) -> Recipe:
-    """With a memory across sentences there is more to learn from a long text, and more to overfit."""
-    if tokens < _LONG_TEXT or preset == "quick":
-        return recipe
-    if has_no_rare_words(tokens, types):
+    """A recurrent network's recipe where its memory runs across sentences."""
+    if tokens < _LONG_TEXT or has_no_rare_words(tokens, types):
+        # A word two sentences back leaves a faint gradient. Muon follows it, where Adam's steps drown it.
+        return replace(
+            recipe,
+            muon=True,
+            learning_rate=recipe.learning_rate * _MUON_RATE,
+            table_rate=recipe.table_rate / _MUON_RATE,
+            table_decay=recipe.table_decay / _MUON_RATE,
+        )
+    # A long text of words has more to teach than its sentences alone, and more to overfit.
+    if preset == "quick":
         return recipe
     if preset == "standard":
         return replace(recipe, epochs=round(recipe.epochs * 4 / 3))

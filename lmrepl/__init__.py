@@ -19,11 +19,13 @@ if TYPE_CHECKING:
     from lmrepl.api.corpora import corpus_from_text, corpus_info, count_ngrams, load_corpus
     from lmrepl.api.model import LanguageModel, load_model
     from lmrepl.api.story import Story
+    from lmrepl.api.sweeping import SweepInterrupted, sweep
     from lmrepl.api.training import mix, train
     from lmrepl.corpus.catalogue import entries as list_corpora
     from lmrepl.corpus.catalogue import fetch as get_corpus
     from lmrepl.corpus.corpus import Corpus
     from lmrepl.formats.places import saved_models
+    from lmrepl.results.display import Results
 
 __all__ = [
     "Corpus",
@@ -33,7 +35,9 @@ __all__ = [
     "LmreplError",
     "ModelFileError",
     "OptionError",
+    "Results",
     "Story",
+    "SweepInterrupted",
     "TrainingError",
     "TrainingInterrupted",
     "__version__",
@@ -46,6 +50,7 @@ __all__ = [
     "load_model",
     "mix",
     "saved_models",
+    "sweep",
     "train",
 ]
 
@@ -54,6 +59,8 @@ _HOMES = {
     "Corpus": "corpus.corpus:Corpus",
     "LanguageModel": "api.model:LanguageModel",
     "Story": "api.story:Story",
+    "Results": "results.display:Results",
+    "SweepInterrupted": "api.sweeping:SweepInterrupted",
     "corpus_from_text": "api.corpora:corpus_from_text",
     "corpus_info": "api.corpora:corpus_info",
     "count_ngrams": "api.corpora:count_ngrams",
@@ -63,6 +70,7 @@ _HOMES = {
     "load_model": "api.model:load_model",
     "mix": "api.training:mix",
     "saved_models": "formats.places:saved_models",
+    "sweep": "api.sweeping:sweep",
     "train": "api.training:train",
 }
 

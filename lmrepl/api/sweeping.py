@@ -98,7 +98,9 @@ def plan_runs(option: str, values: list[Value], fixed: dict[str, Any]) -> list[d
     defaults = {"kind": _first_kind_with({option, *fixed})}
     if option == "k":
         defaults["smoothing"] = "add-k"
-    runs = [defaults | fixed | ({} if option == "words" else {option: value}) for value in values]
+    runs: list[dict[str, Any]] = [
+        defaults | fixed | ({} if option == "words" else {option: value}) for value in values
+    ]
     for run in runs:
         require_choice("--context", run.get("context", CONTEXTS[0]), CONTEXTS)
         check_options(run["kind"], **{name: run[name] for name in run if name not in _FOR_EVERY_KIND})

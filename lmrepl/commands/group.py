@@ -26,6 +26,7 @@ SHARED = {
     "filter": "choosing",
     "rank": "choosing",
     "eval": "measuring",
+    "sweep": "sweeping",
     "pairs": "measuring",
     "count": "inspecting",
     "tokenize": "inspecting",

@@ -123,7 +123,7 @@ def _convert(option: str, typed: str) -> Value:
         return typed
     if option == "prune":  # commas already divide the values
         return typed.replace("/", ",")
-    reader = click.INT if option == "words" else _TRAINING_FLAGS[option].type
+    reader: click.ParamType[Any] = click.INT if option == "words" else _TRAINING_FLAGS[option].type
     try:
         value: Value = reader.convert(typed, None, None)
     except click.BadParameter as error:

@@ -45,7 +45,9 @@ def offer(workspace: Workspace, line: str) -> Offer:
     if not any(char.isspace() for char in line.lstrip()):
         return _among(line, line.lstrip(), [f":{each}" for each in COMMANDS])
     if name == "help":
-        return _among(line, rest.lstrip(), COMMANDS)
+        from lmrepl.repl.help import TOPICS
+
+        return _among(line, rest.lstrip(), TOPICS + COMMANDS)
     if name not in SHARED | REPL_ONLY:
         return Offer()
     command = find_command(name)

@@ -10,6 +10,7 @@ from lmrepl.views import notices
 
 COMMANDS = [*SHARED, *REPL_ONLY, "tour", "help", "quit"]
 _ALIASES = {"q": "quit", "exit": "quit", "h": "help", "?": "help", "": "help", "generate": "sample"}
+_MEANT_AS_COMMANDS = {"quit": ":quit leaves", "exit": ":quit leaves", "help": ":help shows them"}
 
 
 class Quit(BaseException):
@@ -44,11 +45,11 @@ def execute(workspace: Workspace, line: str, run: Callable[[Workspace, str], int
         if rest.strip():
             _invoke(workspace, "next", ["--", rest])
     elif name not in COMMANDS:
-        raise unknown_command(name, COMMANDS, ":", ":help lists them.")
+        raise unknown_command(name, COMMANDS, ":", ":help all lists them.")
     elif name == "help":
         from lmrepl.repl.help import show_help
 
-        show_help(rest.strip().removeprefix(":"))
+        show_help(rest.strip().removeprefix(":").lower())
     elif name == "tour":
         from lmrepl.repl.tour import give_tour
 
@@ -58,6 +59,8 @@ def execute(workspace: Workspace, line: str, run: Callable[[Workspace, str], int
         _invoke(workspace, name, args)
         if hint:
             notices.notice(f"Hint: {hint}")
+    if name is None and (meant := _MEANT_AS_COMMANDS.get(line.strip().lower().removesuffix("()"))):
+        notices.notice(f"Hint: that was read as text. Commands begin with a colon: {meant}.")
 
 
 def _invoke(workspace: Workspace, name: str, args: list[str]) -> None:

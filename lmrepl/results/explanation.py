@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from lmrepl.results.display import Displayed, Record, record_of
 from lmrepl.results.prediction import PrefixWord
 from lmrepl.results.training import Stage
 
@@ -50,7 +51,7 @@ class Source:
 
 
 @dataclass(frozen=True)
-class Explanation:
+class Explanation(Displayed):
     text: str
     word: str
     prob: float
@@ -67,3 +68,8 @@ class Explanation:
     attention: tuple[Attention, ...] = ()  # to each token of `context`
     layer: int | None = None  # whose attention it is, from 1; None for the mean of all
     head: int | None = None
+
+    def records(self, of: str | None = None) -> list[Record]:
+        """The rows of one field, such as "attention". By default its steps, its parts or its influence."""
+        rows = getattr(self, of) if of else self.steps or self.parts or self.influence
+        return [{"text": self.text} | record_of(row) for row in rows]

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import overload
 
+from lmrepl.results.display import Displayed, Record, record_of
+
 
 @dataclass(frozen=True)
 class PrefixWord:
@@ -27,7 +29,7 @@ class NextWord:
 
 
 @dataclass(frozen=True)
-class Prediction(Sequence[NextWord]):
+class Prediction(Sequence[NextWord], Displayed):
     """The likeliest next words, as a sequence. It is empty where the model has no answer."""
 
     prefix: str
@@ -39,6 +41,9 @@ class Prediction(Sequence[NextWord]):
     entropy: float  # bits
     counted_context: tuple[str, ...] | None = None  # an n-gram's longest context seen in training
     context_count: int | None = None
+
+    def records(self) -> list[Record]:
+        return [{"prefix": self.prefix} | record_of(word) for word in self.next]
 
     def __len__(self) -> int:
         return len(self.next)
@@ -85,13 +90,16 @@ class SampleWord:
 
 
 @dataclass(frozen=True)
-class Sample:
+class Sample(Displayed):
     text: str  # the prefix included
     new_tokens: tuple[str, ...]  # with a </s> for each sentence that ended
     log10: float  # of the new tokens, at temperature 1
     seed: int  # gives this sample again
     words: tuple[SampleWord, ...]  # where the new words are in `text`
     copied: tuple[tuple[int, int], ...] | None  # spans copied from the corpus; None if it is not at hand
+
+    def records(self) -> list[Record]:
+        return [{"text": self.text, "log10": self.log10, "seed": self.seed}]
 
     @property
     def lines(self) -> list[str]:

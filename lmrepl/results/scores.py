@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from lmrepl.ids import Array
+from lmrepl.results.display import Displayed, Record, record_of
 
 BITS_PER_LOG10 = math.log2(10)
 PERPLEXITY_DECIMALS = 4
@@ -41,7 +42,7 @@ class WordScore:
 
 
 @dataclass(frozen=True)
-class Score:
+class Score(Displayed):
     text: str
     log10: float
     tokens: int  # predictions made, sentence ends included
@@ -51,6 +52,12 @@ class Score:
     @property
     def perplexity(self) -> float:
         return perplexity(self.log10, self.tokens)
+
+    def records(self) -> list[Record]:
+        """A row for each word, or one for the line if it was scored without words."""
+        if not self.words:
+            return [record_of(self, "perplexity")]
+        return [{"text": self.text} | record_of(word, "bits") for word in self.words]
 
 
 @dataclass(frozen=True)
@@ -145,7 +152,7 @@ class FilterReport:
 
 
 @dataclass(frozen=True)
-class Evaluation:
+class Evaluation(Displayed):
     perplexity: float
     perplexity_known: float
     tokens: int
@@ -158,7 +165,7 @@ class Evaluation:
 
 
 @dataclass(frozen=True)
-class PairAccuracy:
+class PairAccuracy(Displayed):
     pairs: int
     accuracy: float
     ties: int

@@ -5,6 +5,7 @@ import logging
 import numpy as np
 
 from lmrepl.errors import OptionError
+from lmrepl.ids import Array
 from lmrepl.models.base import embeddings_of
 from lmrepl.results.facts import Neighbour
 from lmrepl.results.prediction import NextWord, Prediction
@@ -60,17 +61,27 @@ def next_words(predictor: Predictor, text: str, top: int, endings: bool = False)
 
 
 def similar(predictor: Predictor, word: str, top: int) -> list[Neighbour]:
-    vectors = embeddings_of(predictor.model)  # (V, width)
-    tokens, words = predictor.prefix(word.strip()).tokens, predictor.vocabulary.words
+    vectors, words = embeddings_of(predictor.model), predictor.vocabulary.words
+    found = nearest(predictor, vectors, word_id(predictor, word), top)
+    return [Neighbour(words[other], cosine) for other, cosine in found]
+
+
+def word_id(predictor: Predictor, word: str) -> int:
+    tokens = predictor.prefix(word.strip()).tokens
     if predictor.codec.subwords and len(spaced := predictor.prefix(f" {word.strip()}").tokens) == 1:
         tokens = spaced  # as the word stands in running text
     if len(tokens) != 1:
-        raise OptionError(f"similar takes one word, and the model reads that as {len(tokens)} tokens.")
-    if (own := tokens[0].id) == predictor.codec.unknown_id:
+        raise OptionError(f'similar takes one word, and the model reads "{word}" as {len(tokens)} tokens.')
+    if tokens[0].id == predictor.codec.unknown_id:
         raise predictor.not_in_vocabulary(tokens[0].text)
+    return tokens[0].id
+
+
+def nearest(predictor: Predictor, vectors: Array, own: int, top: int) -> list[tuple[int, float]]:
+    """The ids of the words most like `own`, with their cosines. `vectors` is (V, width)."""
     norms = np.maximum(np.linalg.norm(vectors, axis=1), 1e-12)
     cosines = np.clip(vectors @ vectors[own] / (norms * norms[own]), -1, 1).astype(np.float64)
     closeness = cosines + 2  # above zero, as `likeliest` needs
     predictor.without_unknown(closeness[None])
     closeness[[*predictor.codec.special_ids, own]] = 0
-    return [Neighbour(words[i], float(cosines[i])) for i in likeliest(closeness, top).tolist()]
+    return [(other, float(cosines[other])) for other in likeliest(closeness, top).tolist()]

@@ -24,7 +24,7 @@ def word_map(predictor: Predictor, words: Sequence[str], top: int) -> WordMap:
     if len(words) * (top + 1) > MOST_POINTS:
         raise LimitError(f"A map holds at most {MOST_POINTS} words; name fewer, or lower --top.")
     asked = list(dict.fromkeys(word_id(predictor, word) for word in words))
-    neighbours = [other for own in asked if top for other, _ in nearest(predictor, own, top)]
+    neighbours = [other for own in asked if top for other, _ in nearest(predictor, vectors, own, top)]
     ids = list(dict.fromkeys(asked + neighbours))
 
     chosen = vectors[ids].astype(np.float64)  # (points, width)

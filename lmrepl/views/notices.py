@@ -5,8 +5,8 @@ import os
 import shutil
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 
 from lmrepl.views import style
 from lmrepl.views.safe import is_utf8, printable
@@ -118,11 +118,25 @@ def showing_library_notices() -> Iterator[None]:
         logger.setLevel(level)
 
 
-@contextmanager
-def hiding_library_notice(opening: str) -> Iterator[None]:
-    def is_shown(record: logging.LogRecord) -> bool:
-        return not record.getMessage().startswith(opening)
+def hiding_library_notice(opening: str) -> AbstractContextManager[None]:
+    return _only_library_notices(lambda record: not record.getMessage().startswith(opening))
 
+
+def without_repeats() -> AbstractContextManager[None]:
+    """Each of the library's notices shows once."""
+    said: set[str] = set()
+
+    def is_new(record: logging.LogRecord) -> bool:
+        if record.getMessage() in said:
+            return False
+        said.add(record.getMessage())
+        return True
+
+    return _only_library_notices(is_new)
+
+
+@contextmanager
+def _only_library_notices(is_shown: Callable[[logging.LogRecord], bool]) -> Iterator[None]:
     _HANDLER.addFilter(is_shown)
     try:
         yield

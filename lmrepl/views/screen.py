@@ -15,6 +15,7 @@ from lmrepl.views.safe import is_utf8, printable
 
 _INDENT, _GAP = 2, 2
 _NARROWEST_TEXT = 8
+_PROMPT_LINES = 8  # a blank line, the prompt, its candidates and its status line
 
 
 def text(content: str, look: str = "") -> Text:
@@ -57,6 +58,10 @@ class Screen:
     @property
     def width(self) -> int:
         return max(self.console.width - _INDENT, 10)
+
+    def holds(self, lines: int) -> bool:
+        """Whether so many lines stay in sight above the prompt. A file or a pipe holds any number."""
+        return not self.console.file.isatty() or lines <= self.console.height - _PROMPT_LINES
 
     def blank(self) -> None:
         self.console.print()

@@ -9,6 +9,9 @@ POOR = "#d75f00"
 BAD = "#d70000"
 FAINT = "#808080"
 
+HOTTEST_BITS = 16  # of surprisal, in a heat map
+PROB_BANDS = {"over 20%": 0.2, "over 5%": 0.05, "over 0.5%": 0.005, "rarer": 0.0}  # one for each colour
+
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 _HEAT = ("#d7ffd7", "#ffffd7", "#ffd787", "#ffaf5f", "#ff8787")
 
@@ -53,9 +56,24 @@ def figure(value: float) -> str:
     return f"{value:,.2f}" if value < 1000 else f"{value:,.0f}" if value < 1e7 else f"{value:.2g}"
 
 
+def setting(value: object) -> str:
+    """An option's value, as short as it can be."""
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return f"{value:g}" if isinstance(value, float) else str(value)
+
+
 def plural(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def marked(word: str, unknown: bool) -> str:
     return f"{word}?" if unknown else word
+
+
+def attention_source(layer: int | None, head: int | None) -> str:
+    if layer and head:
+        return f"layer {layer}, head {head}"
+    if layer or head:
+        return f"layer {layer}, the mean of its heads" if layer else f"head {head}, the mean of the layers"
+    return "the mean of all layers and heads"

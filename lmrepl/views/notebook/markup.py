@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from lmrepl.views import style
-from lmrepl.views.safe import printable
+from lmrepl.views.safe import printable, token_label
 
 _HEAT = (255, 110, 0)
 _STRONGEST_TINT = 0.6
@@ -71,7 +71,9 @@ def heat_map(values: Iterable[tuple[str, float, str]], hottest: float) -> Html:
     for word, value, written in values:
         strength = _STRONGEST_TINT * max(min(value / hottest, 1), 0)
         colour = "rgba({},{},{},{:.2f})".format(*_HEAT, strength)
-        above = element("div", word, style=f"background:{colour};border-radius:3px;padding:1px 4px")
+        above = element(
+            "div", token_label(word), style=f"background:{colour};border-radius:3px;padding:1px 4px"
+        )
         below = element("div", faint(written), style="font-size:0.85em")
         look = "display:inline-block;text-align:center;white-space:pre;margin:2px 1px"
         cells.append(element("div", above, below, style=look))

@@ -20,14 +20,16 @@ def sweep_html(sweep: Sweep) -> Html:
         [
             bold(style.setting(row.value)),
             bold(style.figure(row.perplexity)) if row is sweep.best else style.figure(row.perplexity),
-            bar(row.perplexity / highest, style.GOOD if row is sweep.best else style.ACCENT),
+            bar(row.perplexity / highest) if math.isfinite(row.perplexity) else "",
             f"{row.parameters:,}",
             notices.duration(row.seconds),
         ]
         for row in sweep.rows
     )
     headings = [sweep.option, "perplexity", "", "parameters", "time"]
-    return join([line(faint(plots.sweep_caption(sweep))), table(headings, rows), _curve(curve) if curve else ""])
+    return join(
+        [line(faint(plots.sweep_caption(sweep))), table(headings, rows), _curve(curve) if curve else ""]
+    )
 
 
 def _curve(curve: plots.Curve) -> Html:
@@ -38,7 +40,9 @@ def _curve(curve: plots.Curve) -> Html:
         _path([(_LEFT - 10, _TOP - 8), (_LEFT - 10, bottom + 10), (_LEFT + _WIDTH + 10, bottom + 10)]),
     ]
     for value in (curve.y.low, curve.y.middle, curve.y.high):
-        parts.append(_text(style.figure(value), _LEFT - 16, bottom - curve.y.share(value) * _HEIGHT + 4, "end"))
+        parts.append(
+            _text(style.figure(value), _LEFT - 16, bottom - curve.y.share(value) * _HEIGHT + 4, "end")
+        )
     points = [(_LEFT + x * _WIDTH, bottom - y * _HEIGHT) for x, y, _ in curve.points]
     parts += [_path(points, style.ACCENT, 2), *(_dot(x, y, 4, style.ACCENT) for x, y in points)]
     free_from = 0.0
@@ -66,7 +70,9 @@ def map_html(word_map: WordMap) -> Html:
             x, y = _centre(*place)
             dots.append(_path([_centre(*spot), (x, y)], colour, 0.6))
             labels.append(_text(point.word, x + 6, y + 4, weight="bold" if point.asked else ""))
-    picture = _picture(dots + labels, _MAP_COLUMNS * _CELL_WIDTH + 8, _MAP_ROWS * _CELL_HEIGHT, "a map of words")
+    picture = _picture(
+        dots + labels, _MAP_COLUMNS * _CELL_WIDTH + 8, _MAP_ROWS * _CELL_HEIGHT, "a map of words"
+    )
     return join([picture, line(faint(plots.map_caption(word_map)))])
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import singledispatch
 from itertools import pairwise
+from typing import Any
 
 from lmrepl.results.display import Displayed, Record, Results
 from lmrepl.results.experiments import Sweep, WordMap
@@ -12,6 +13,7 @@ from lmrepl.results.scores import Score
 from lmrepl.views import style
 from lmrepl.views.notebook import markup, plots
 from lmrepl.views.notebook.markup import Html, bar, bold, element, faint, heat_map, join, line, table, tinted
+from lmrepl.views.safe import token_label
 
 _MOST_ROWS, _MOST_WORDS = 100, 2000  # more would stall the page
 
@@ -30,7 +32,7 @@ _drawn.register(WordMap, plots.map_html)
 
 
 @_drawn.register(Results)
-def _several(results: Results[object]) -> Html:
+def _several(results: Results[Any]) -> Html:
     shown = Results(results[:_MOST_ROWS])
     if any(isinstance(each, Prediction | Score | Sample | Explanation | Sweep | WordMap) for each in shown):
         parts = [markup.whole(_drawn(each)) for each in shown]
@@ -62,8 +64,11 @@ def _lit_prefix(prefix: str, words: Sequence[PrefixWord]) -> Html:
     parts, done = [], 0
     for word in words:
         if word.seen:
-            typed = style.marked(prefix[word.start : word.end], word.unknown)
-            parts += [faint(prefix[done : word.start]), bold(tinted(typed, style.BAD) if word.unknown else typed)]
+            typed = style.marked(prefix[max(done, word.start) : word.end], word.unknown)  # pieces may overlap
+            parts += [
+                faint(prefix[done : word.start]),
+                bold(tinted(typed, style.BAD) if word.unknown else typed),
+            ]
             done = word.end
     return join([*parts, faint(prefix[done:].rstrip())])
 
@@ -75,7 +80,7 @@ def _prediction(result: Prediction) -> Html:
         return join([heading, line(faint("No answer: this context never occurs in the corpus."))])
     rows = [
         [
-            bold(item.spelling),
+            join([bold(item.spelling), faint(item.ending)]),
             style.percent(item.prob),
             bar(item.prob / result[0].prob, style.prob_colour(item.prob)),
             "" if item.count is None else faint(f"{item.count:,} of {result.context_count:,}"),
@@ -123,7 +128,7 @@ def _sample(sample: Sample) -> Html:
 
 @_drawn.register
 def _explanation(result: Explanation) -> Html:
-    word = bold(style.marked(result.word, result.unknown))
+    word = bold(style.marked(token_label(result.word), result.unknown))
     parts = [line(_lit_prefix(result.prefix, result.words), " ", tinted(word, style.ACCENT))]
     if result.steps:  # shortest context first, as each line's result goes into the next
         steps = (
@@ -140,9 +145,11 @@ def _explanation(result: Explanation) -> Html:
             for part in result.parts
         )
         parts.append(table(["part", "weight", "P", "share", ""], shares))
+    if result.attention:
+        parts.append(_attention(result))
     if result.influence:
         bits = [(each.word, each.bits, f"{round(each.bits, 1) + 0.0:.1f}") for each in result.influence]
-        parts.append(line(faint("Bits that each word adds to the answer, against <unk> in its place:")))
+        parts.append(line(faint("Influence: the bits that each token adds to the answer")))
         parts.append(heat_map(bits, max(1.0, *(each.bits for each in result.influence))))
     parts.append(line("P(", word, f") = {result.prob:.4g} = ", bold(style.percent(result.prob))))
     parts += (line(faint(note)) for note in result.notes)
@@ -150,3 +157,13 @@ def _explanation(result: Explanation) -> Html:
         text, start, end = source.text, source.start, source.end
         parts.append(line(faint("In the corpus: "), text[:start], bold(text[start:end]), text[end:]))
     return join(parts)
+
+
+def _attention(result: Explanation) -> Html:
+    """The start token would wash the colours out, so it does not set their scale."""
+    weights = [(each.word, each.weight, f"{each.weight:.0%}") for each in result.attention]
+    typed = weights[-sum(word.seen for word in result.words) :]
+    heading = f"Attention ({style.attention_source(result.layer, result.head)}): where the last token looks"
+    caution = "Attention is not influence: a token can be looked at and change nothing."
+    hottest = max(weight for _, weight, _ in typed) or 1.0
+    return join([line(faint(heading)), heat_map(weights, hottest), line(faint(caution))])

@@ -1,6 +1,7 @@
 """Where a transformer's last token looks."""
 
 from lmrepl.results.explanation import Explanation
+from lmrepl.views import style
 from lmrepl.views.screen import Screen, faint
 from lmrepl.views.terminal.score import show_heat
 
@@ -16,18 +17,11 @@ def show_attention(screen: Screen, result: Explanation) -> None:
         return
     shown = tokens[-_MOST_SHOWN:]
     screen.blank()
-    screen.line(faint(f"The last token's attention, in percent ({_source(result.layer, result.head)}):"))
+    source = style.attention_source(result.layer, result.head)
+    screen.line(faint(f"The last token's attention, in percent ({source}):"))
     shares = [(each.word, 100 * each.weight) for each in shown]
     show_heat(screen, shares, max(share for _, share in shares) or 1.0)
     if has_start:
         screen.line(faint(f"The start token has {attention[0].weight:.0%}, and is left out of the colours."))
     if earlier := tokens[: -len(shown)]:
         screen.line(faint(f"{len(earlier):,} earlier tokens have {sum(e.weight for e in earlier):.0%}."))
-
-
-def _source(layer: int | None, head: int | None) -> str:
-    if layer and head:
-        return f"layer {layer}, head {head}"
-    if layer or head:
-        return f"layer {layer}, the mean of its heads" if layer else f"head {head}, the mean of the layers"
-    return "the mean of all layers and heads"

@@ -1,14 +1,24 @@
 """What a model or a corpus is."""
 
 from collections.abc import Mapping, Sequence
+from enum import IntEnum
 from itertools import zip_longest
 
 from lmrepl.results.facts import CorpusInfo, ModelInfo
-from lmrepl.results.training import Epoch
+from lmrepl.results.training import Block, Epoch
 from lmrepl.views import style
 from lmrepl.views.screen import Bar, Cell, Column, Screen, faint, text
 
 _ROOM_FOR_DESCRIPTIONS = 64
+
+
+class _Brevity(IntEnum):
+    """How much of a model's description is left out. Each level leaves out what those before it do."""
+
+    NOTHING = 0
+    EPOCHS = 1
+    ROLES = 2
+    SHAPES = 3
 
 
 def show_fields(screen: Screen, fields: Mapping[str, str]) -> None:
@@ -16,6 +26,16 @@ def show_fields(screen: Screen, fields: Mapping[str, str]) -> None:
 
 
 def show_model(screen: Screen, name: str, info: ModelInfo) -> None:
+    """On a terminal that is too short for it all, the history is summed up first, and then the matrices."""
+    for brevity in _Brevity:
+        with screen.console.capture() as drawn:
+            _show_model(screen, name, info, brevity)
+        if screen.holds(drawn.get().count("\n")):
+            break
+    _show_model(screen, name, info, brevity)
+
+
+def _show_model(screen: Screen, name: str, info: ModelInfo, brevity: _Brevity) -> None:
     screen.line(text(name, f"bold {style.ACCENT}"), f"  {info.title}")
     show_fields(
         screen,
@@ -26,24 +46,57 @@ def show_model(screen: Screen, name: str, info: ModelInfo) -> None:
             if info.text_options["unit"] == "bpe"
             else f"{info.vocabulary:,}, with </s> and <unk>",
             "parameters": f"{info.parameters:,}",
+            "stored": _blocks_in_brief(info.blocks) if brevity >= _Brevity.SHAPES else "",
+            "trained": _history_in_brief(info.history) if brevity >= _Brevity.EPOCHS else "",
             "settings": _settings(info.settings),
             "text": _settings(
                 {name: value for name, value in info.text_options.items() if value != "sentence"}
             ),
         },
     )
-    screen.blank()
-    blocks: list[list[Cell]] = [
-        [text(b.name, "bold"), " × ".join(f"{n:,}" for n in b.shape), f"{b.parameters:,}", faint(b.role)]
-        for b in info.blocks
-    ]
-    columns = [Column("stored", "cut"), Column("shape"), Column("parameters"), Column("", "wrap", 1)]
-    screen.table(columns, blocks)
+    if brevity < _Brevity.SHAPES:
+        screen.blank()
+        _show_blocks(screen, info.blocks, with_roles=brevity < _Brevity.ROLES)
     for note in info.notes:
         screen.line(faint(note))
-    if info.history:
+    if brevity >= _Brevity.EPOCHS:
+        screen.line(faint("Shortened; --format jsonl has it all."))
+    elif info.history:
         screen.blank()
         _show_history(screen, info.history)
+
+
+def _show_blocks(screen: Screen, blocks: Sequence[Block], with_roles: bool) -> None:
+    rows: list[list[Cell]] = [
+        [
+            text(block.name, "bold"),
+            " × ".join(f"{n:,}" for n in block.shape),
+            f"{block.parameters:,}",
+            faint(block.role if with_roles else ""),
+        ]
+        for block in blocks
+    ]
+    screen.table(
+        [Column("stored", "cut"), Column("shape"), Column("parameters"), Column("", "wrap", 1)], rows
+    )
+
+
+def _blocks_in_brief(blocks: Sequence[Block]) -> str:
+    largest = sorted(blocks, key=lambda block: -block.parameters)
+    named = [f"{block.name} {block.parameters:,}" for block in largest[:3]]
+    return ", ".join(named) + (f" and {len(blocks) - 3} smaller" if len(blocks) > 3 else "")
+
+
+def _history_in_brief(history: Sequence[Epoch]) -> str:
+    if not history:
+        return ""
+    facts = [style.plural(len(history), "epoch"), f"loss {history[0].loss:.2f} to {history[-1].loss:.2f}"]
+    for epoch in [epoch for epoch in history if epoch.kept][-1:]:
+        valid = (
+            "" if epoch.valid_perplexity is None else f" (valid ppl {style.figure(epoch.valid_perplexity)})"
+        )
+        facts.append(f"kept no. {epoch.epoch}{valid}")
+    return ", ".join(facts)
 
 
 def _settings(settings: Mapping[str, object]) -> str:

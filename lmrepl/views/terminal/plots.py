@@ -8,6 +8,7 @@ from rich.text import Text
 
 from lmrepl.results.experiments import Sweep, WordMap
 from lmrepl.views import notices, plots, style
+from lmrepl.views.safe import token_label
 from lmrepl.views.screen import Bar, Cell, Column, Screen, faint, join, text
 
 _CURVE_ROWS, _WIDEST_CURVE = 9, 60
@@ -25,7 +26,9 @@ def show_sweep(screen: Screen, sweep: Sweep) -> None:
             [
                 text(style.setting(row.value), "bold"),
                 text(style.figure(row.perplexity), f"bold {style.GOOD}" if is_best else ""),
-                "" if curve or not finite else Bar(row.perplexity / max(finite), style.ACCENT),
+                ""
+                if curve or row.perplexity not in finite
+                else Bar(row.perplexity / max(finite), style.ACCENT),
                 f"{row.parameters:,}",
                 faint(notices.duration(row.seconds)),
                 text("best" if is_best else "", style.GOOD),
@@ -82,9 +85,11 @@ def _ticks(columns: list[int], labels: list[str], width: int) -> str:
 
 def show_map(screen: Screen, word_map: WordMap) -> None:
     width = min(screen.width, _WIDEST_MAP) - 2  # inside the frame
+    dot = "." if screen.ascii_only else "·"
     labels = []
     for point, colour in zip(word_map.points, plots.map_colours(word_map), strict=True):
-        label = text(f"*{point.word}", f"bold {colour}") if point.asked else text(f"·{point.word}", colour)
+        word = token_label(point.word)
+        label = text(f"*{word}", f"bold {colour}") if point.asked else text(dot + word, colour)
         label.truncate(min(_WIDEST_LABEL, width), overflow="ellipsis")
         labels.append(label)
     widths = [label.cell_len for label in labels]

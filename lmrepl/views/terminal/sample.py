@@ -66,7 +66,7 @@ def _copy_note(sample: Sample) -> str:
 
 def show_legend(screen: Screen) -> None:
     if screen.console.color_system and not screen.console.no_color:
-        bands = {"over 20%": 0.2, "over 5%": 0.05, "over 0.5%": 0.005, "rarer": 0.0}
+        bands = style.PROB_BANDS
         screen.line(faint("P: "), faint(" · ").join(text(n, style.prob_colour(p)) for n, p in bands.items()))
 
 

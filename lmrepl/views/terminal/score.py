@@ -9,7 +9,6 @@ from lmrepl.views import style
 from lmrepl.views.safe import token_label, with_visible_breaks
 from lmrepl.views.screen import Bar, Cell, Column, Screen, faint, join, text
 
-_HOTTEST_BITS = 16
 _FACTORS_SHOWN = 3
 _GIVEN_SHOWN = 12
 
@@ -26,7 +25,7 @@ def show_chain(
     if not score.words:
         screen.line(faint("A blank line is no sentence."))
         return
-    show_heat(screen, [(word.word, word.bits) for word in score.words], _HOTTEST_BITS)
+    show_heat(screen, [(word.word, word.bits) for word in score.words], style.HOTTEST_BITS)
     screen.blank()
     rows: list[list[Cell]] = []
     opening, between = ("<s> ", "") if are_pieces else ("<s>", " ")
@@ -88,7 +87,7 @@ def show_side_by_side(screen: Screen, by_model: Sequence[tuple[str, Score]], fig
         show_heat(
             screen,
             [(style.marked(word.word, word.unknown), word.bits) for word in score.words],
-            _HOTTEST_BITS,
+            style.HOTTEST_BITS,
         )
     screen.blank()
     screen.table(

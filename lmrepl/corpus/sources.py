@@ -14,7 +14,7 @@ from lmrepl.reading import archives
 from lmrepl.reading.budget import Budget
 from lmrepl.reading.document import NOT_TEXT, Document, File, Layout, NotText, is_same_name
 from lmrepl.reading.files import STDIN, Source, label, read_bytes, uncompressed_name, with_plain_lines
-from lmrepl.reading.formats import records, registry
+from lmrepl.reading.formats import registry
 from lmrepl.reading.options import ReadOptions
 
 Found: TypeAlias = tuple[Path | str, Document]  # after its file, or its name in messages if it has no file
@@ -109,7 +109,9 @@ def _read(file: File, summary: Summary) -> Iterator[Document]:
         format = registry.recognise(file)
         document = format.read(file)
         if document.layout is Layout.TABLES:
-            document = records.of_tables(document, file)
+            from lmrepl.reading.formats.records import of_tables
+
+            document = of_tables(document, file)
     except NotText:
         if not file.in_folder:
             raise

@@ -1,6 +1,7 @@
 """Which encoding some bytes are in. Corpora, files of lines and ARPA files all ask here."""
 
 import codecs
+from contextlib import suppress
 
 # Each of these is read, and shown, as the wider encoding that holds it.
 _WIDER = {"ascii": "utf-8", "utf-8-sig": "utf-8", "iso8859-1": "cp1252"}
@@ -31,8 +32,9 @@ def usual_name(encoding: str) -> str:
 
 def _is_mostly_utf8(data: bytes) -> bool:
     """For one stray byte chardet rules UTF-8 out, which would garble every accent in the file."""
+    with suppress(UnicodeDecodeError):
+        data.decode()
+        return True
     text = data.decode("utf-8", "ignore")
-    if text.isascii():
-        return len(text) == len(data)
     stray_bytes = len(data) - len(text.encode())
     return stray_bytes <= len(text) - len(text.encode("ascii", "ignore"))

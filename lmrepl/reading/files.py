@@ -79,8 +79,8 @@ def without_boms(text: str) -> str:
 
 
 def without_direction_marks(text: str) -> str:
-    if not text.isascii():
-        for mark in _DIRECTION_MARKS:
+    for mark in _DIRECTION_MARKS:
+        if mark in text:  # far quicker than a pattern, or than a replacement that finds nothing
             text = text.replace(mark, "")
     return text
 

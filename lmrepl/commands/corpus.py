@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from lmrepl.corpus.corpus import Corpus
 
 DEFAULT_CORPUS = "starter"
+_LEFT_OUT = "left out "
 
 Confirm = Callable[[str], bool]  # asks the person a question
 
@@ -96,8 +97,10 @@ def _summarise(whole: Corpus, training: Corpus, held_out: Corpus | None) -> None
         f"vocabulary {len(training.codec.vocabulary) - 1:,}",
         whole.encoding,
         f"split {whole.split}",
-        *whole.notes,
+        *(note for note in whole.notes if not note.startswith(_LEFT_OUT)),
     ]
+    if omissions := [note.removeprefix(_LEFT_OUT) for note in whole.notes if note.startswith(_LEFT_OUT)]:
+        facts.append(_LEFT_OUT + ", ".join(omissions))
     if held_out:
         facts.append(f"held out the last {style.plural(len(held_out.sentences), 'sentence')} for :eval")
     notices.notice(f"Read {whole.name}: {' · '.join(facts)}")

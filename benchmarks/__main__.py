@@ -3,7 +3,7 @@
 import os
 import sys
 
-from benchmarks import networks, ngrams, pipes, prompt, writing
+from benchmarks import attention, networks, ngrams, pipes, prompt, writing
 from benchmarks.measure import HEADING
 from benchmarks.peers import DATA, WORK
 
@@ -13,6 +13,7 @@ PARTS = {
     "prompt": prompt.rows,
     "writing": writing.rows,
     "networks": networks.rows,
+    "attention": attention.rows,
     "presets": networks.other_rows,
 }
 

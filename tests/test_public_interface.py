@@ -18,7 +18,7 @@ OUTPUT = "--format --header"
 ASK = f"{MODEL} --input {OUTPUT}"
 FLAGS = {
     "train": f"-o --output --name --min-count --max-vocab --context --seed --order --smoothing --k --prune "
-    "--preset --window --embedding --hidden --untied --epochs --dropout "
+    "--preset --window --layers --heads --embedding --hidden --untied --epochs --dropout "
     f"--learning-rate --minutes --valid --resume --threads --vocabulary --keep-text {CORPUS}",
     "mix": f"-m --model -o --output --name --weights --tune -c --keep-text {READ}",
     "next": f"--top --file {ASK}",

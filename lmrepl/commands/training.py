@@ -55,8 +55,13 @@ _network_options = options.together(
         help="Network: picks what you do not set, from the corpus's size.  [default: standard]",
     ),
     click.option(
-        "--window", type=int, metavar="N", help="Window model: the tokens that it sees.  [default: 4]"
+        "--window",
+        type=int,
+        metavar="N",
+        help="Window model or transformer: the tokens that it sees.  [default: 4 for a window model]",
     ),
+    click.option("--layers", type=int, metavar="N", help="Transformer: its layers."),
+    click.option("--heads", type=int, metavar="N", help="Transformer: the attention heads in a layer."),
     click.option("--embedding", type=int, metavar="N", help="Network: the width of a word's vector."),
     click.option("--hidden", type=int, metavar="N", help="Network: the width of the hidden layer."),
     click.option("--untied", is_flag=True, default=None, help="Network: a separate output matrix U."),
@@ -114,7 +119,7 @@ def train(
     resume: str | None,
     **settings: Any,
 ) -> None:
-    """Train an ngram, window, rnn or lstm model.
+    """Train an ngram, window, rnn, lstm or transformer model.
 
     In the REPL, -o may be left out, and CORPUS is by default the loaded one, or else the last one trained
     on. Ctrl-C stops a network's training and keeps the best model so far.

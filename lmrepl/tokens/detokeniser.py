@@ -4,10 +4,13 @@ from collections.abc import Iterable, Sequence
 
 from lmrepl.tokens.characters import CLOSERS, DASH, ELLIPSIS, PAIRS, SPACE, is_unspaced
 from lmrepl.tokens.codec import Written
-from lmrepl.tokens.spelling import capitalise
+from lmrepl.tokens.languages import ELIDED
+from lmrepl.tokens.rules import Rules
+from lmrepl.tokens.spacing import DASHES_AS_BRACKETS, SPACED_DASH, SPACED_OPENING_DASH
+from lmrepl.tokens.spelling import Spellings, capitalise
 
 _NO_SPACE_BEFORE = frozenset((*CLOSERS, *".,;:!?%/°।॥،؛؟۔", DASH, ELLIPSIS))
-_NO_SPACE_AFTER = frozenset((*PAIRS, *"$£€¥¿¡/", DASH))
+_NO_SPACE_AFTER = frozenset((*PAIRS, *"$£€¥¿¡/", DASH, *ELIDED))
 # A smoothed model can draw two of these in a row, and then a comma gives way.
 _COMMAS = frozenset(",，、")
 _PAUSES = _COMMAS | frozenset(".;:；：。")
@@ -15,6 +18,8 @@ _MAX_NESTING = 16
 SPEECH = frozenset("“‘«「")
 _SPEECH_ENDS = frozenset(PAIRS[quote] for quote in SPEECH)
 _STRAIGHT_QUOTES = ('"', "'")
+_GERMAN_CLOSERS = {"„": "“", "‚": "‘", "»": "«", "›": "‹"}  # by how the opening quote is written
+_SPANISH_STOPS = {"¿": "?", "¡": "!"}
 
 
 class Page:
@@ -57,8 +62,9 @@ class Page:
 class CharacterPage(Page):
     """Characters side by side."""
 
-    def __init__(self, prefix: str, capitals: bool) -> None:
+    def __init__(self, prefix: str, capitals: bool, rules: Rules) -> None:
         super().__init__(prefix)
+        self._rules = rules
         self._capitals = capitals
         self._capital_due = capitals and not any(map(str.isalnum, prefix))
         self._space_due = False
@@ -68,7 +74,7 @@ class CharacterPage(Page):
             self._put(" " if self._last.strip() else "")
             return
         if self._capital_due and token.isalnum():
-            spelling, self._capital_due = spelling.title(), False
+            spelling, self._capital_due = self._rules.title(spelling), False
         self._put(spelling, space=self._space_due and not is_unspaced(self._last))
         self._space_due = False
 
@@ -80,12 +86,16 @@ class WordPage(Page):
     """Punctuation attached, quotes and brackets paired, and sentences capitalised."""
 
     def __init__(
-        self, prefix: str, typed: Iterable[tuple[str, str]], capitals: bool, stops: Sequence[str]
+        self, prefix: str, typed: Iterable[tuple[str, str]], spellings: Spellings, stops: Sequence[str], rules: Rules
     ) -> None:
         """`typed` has the prefix's (token, surface) pairs. A capital follows any of `stops`."""
         super().__init__(prefix)
-        self._capitals = capitals
+        self._capitals, self._spacing = spellings.capitals, spellings.spacing
         self._stops = stops
+        self._rules = rules
+        self._stop_due = ""  # what a "¿" or "¡" of this sentence still awaits
+        self._dash_leads = False  # whether the last dash began its sentence
+        self._in_aside = False  # whether this sentence has had an odd number of other dashes
         self._capital_due = True
         self._previous = ""  # the last token written; "" at the start of a sentence
         self._open: list[tuple[str, str]] = []  # each awaited closer, and how to write it
@@ -111,16 +121,19 @@ class WordPage(Page):
                 self._put("")
                 return
             self._close_inside(None)
+        elif token in (".", "?", "!") and self._stop_due:
+            token = spelling = self._stop_due
         elif self._capitals and self._capital_due:
-            spelling = capitalise(spelling)
+            spelling = capitalise(spelling, self._rules)
         self._put(spelling, self._needs_space(token))
         self._note(token, spelling)
 
     def new_sentence(self) -> None:
         # Speech may run on into the next sentence, but a bracket does not.
         while self._open and self._open[-1][0] not in _SPEECH_ENDS:
-            self._append(self._open.pop()[1])
+            self._close_last()
         self._previous, self._capital_due, self._has_quote = "", True, False
+        self._stop_due, self._in_aside = "", False
 
     def separate(self, line_ends: str) -> None:
         if line_ends != "\n":
@@ -138,8 +151,13 @@ class WordPage(Page):
             # He said, "Come in." But: "Come in," he said, "and sit down."
             self._capital_due |= self._previous in (",", ":") and not self._has_quote
         self._has_quote |= token in SPEECH or token in _SPEECH_ENDS
+        if self._rules.keeps_typography and token in ("¿", "¡", "?", "!", "."):
+            self._stop_due = _SPANISH_STOPS.get(token, "")
+        if token == DASH:
+            self._dash_leads = self._previous in ("", ".") and not self._in_aside
+            self._in_aside = not (self._dash_leads or self._in_aside)
         if token in PAIRS:
-            self._open.append((PAIRS[token], spelling if spelling in _STRAIGHT_QUOTES else PAIRS[token]))
+            self._open.append((PAIRS[token], self._closer_of(token, spelling)))
         elif token in CLOSERS:
             while self._awaits(token) and self._open.pop()[0] != token:
                 pass
@@ -152,6 +170,15 @@ class WordPage(Page):
             self._unspaced = is_unspaced(token[-1])
         self._previous = token
 
+    def _closer_of(self, opener: str, spelling: str) -> str:
+        if self._rules.keeps_typography and spelling in _GERMAN_CLOSERS:
+            return _GERMAN_CLOSERS[spelling]
+        return spelling if spelling in _STRAIGHT_QUOTES else PAIRS[opener]
+
+    def _close_last(self) -> None:
+        closer, spelling = self._open.pop()
+        self._append(f" {spelling}" if f" {closer}" in self._spacing and self._last.strip() else spelling)
+
     def _take_back_comma(self) -> None:
         if self._spans and self._parts[-1] in _COMMAS:  # not one of the prefix
             self._length -= len(self._parts.pop())
@@ -163,13 +190,21 @@ class WordPage(Page):
     def _close_inside(self, closer: str | None) -> None:
         """Close whatever was opened since the mark that `closer` ends; with None, everything."""
         while self._open and self._open[-1][0] != closer:
-            self._append(self._open.pop()[1])
+            self._close_last()
 
     def _needs_space(self, token: str) -> bool:
         if is_unspaced(token[0]) or is_unspaced(self._last):
             return False
         if self._unspaced and not (token[0].isalnum() and self._last.isalnum()):
             return False
+        if f" {token}" in self._spacing:
+            return self._previous not in ("?", "!") or token in CLOSERS  # "Quoi ?!"
         if not self._previous:
             return token not in CLOSERS
+        if token == DASH or (self._previous == DASH and token not in _NO_SPACE_BEFORE):
+            if token != DASH and self._dash_leads:
+                return SPACED_OPENING_DASH in self._spacing
+            return SPACED_DASH in self._spacing or (DASHES_AS_BRACKETS in self._spacing and not self._in_aside)
+        if f"{self._previous} " in self._spacing and self._previous in PAIRS:
+            return True
         return token not in _NO_SPACE_BEFORE and self._previous not in _NO_SPACE_AFTER

@@ -5,6 +5,7 @@ from itertools import accumulate
 
 from lmrepl.tokens.characters import DASH, ELLIPSIS
 from lmrepl.tokens.markers import SENTENCE_MARKERS
+from lmrepl.tokens.rules import VERSION_1
 from lmrepl.tokens.tokeniser import Chunk, read_words
 from lmrepl.tokens.vocabulary import Vocabulary
 
@@ -25,7 +26,7 @@ _CUTS = (r"(?i)(?=n't$)", r"(?='[A-Za-z]*$)", r"(?<=')", r"(-)", r"([.,])")
 
 def read_matching(chunk: str, vocabulary: Vocabulary) -> Chunk:
     """What the vocabulary knows stays whole; the rest changes case or is split until it matches."""
-    read = read_words(chunk, fold_case=False)
+    read = read_words(VERSION_1, False, chunk)  # the vocabulary, not a language, says where to cut
     if chunk in SENTENCE_MARKERS:
         return read
     if known := _find(chunk, vocabulary):

@@ -1,5 +1,6 @@
 """What the tokeniser knows of a language. A saved model depends on its rules, so a version never changes."""
 
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -11,6 +12,16 @@ class Rules(NamedTuple):
     elisions: str  # a pattern for the words that keep an apostrophe before them: 'tis
     takes_apostrophe: Callable[[str], bool]  # whether a word in lower case keeps one after it
     lower: Callable[[str], str]
+    title: Callable[[str], str] = str.title  # a letter as it begins a sentence
+    own_tokens: str = "(?!)"  # a verbose pattern, tried before any other
+    # Short forms and ordinals keep their full stop too. A name or a noun may follow them ("г. Казань",
+    # "3. Mai"), so they end a sentence only before an opener with a capital ("1990 г. Он").
+    short_forms: frozenset[str] = frozenset()
+    ordinal: re.Pattern[str] | None = None  # matches the number before the stop
+    openers: frozenset[str] = frozenset()  # common first words of a sentence, in lower case
+    quotes_by_place: str = ""  # those that open or close by where they stand, whichever way they point
+    dash_runs_on: bool = False  # whether a lone dash after "!" or "?" brings in the speaker
+    keeps_typography: bool = False  # whether quotes and spaces are written as the corpus has them
 
 
 def _takes_english_apostrophe(word: str) -> bool:

@@ -5,38 +5,44 @@ from collections.abc import Sequence
 from lmrepl.tokens.characters import CLOSERS, DASH, ELLIPSIS, PAIRS, WIDE_STOPS
 from lmrepl.tokens.rules import Rules
 
-# A chunk's tail: nothing; `etc.`, `…` or `?”`; a bare `?` or `!`; a full stop.
-OPEN, WEAK, EXCLAIMED, STOPPED = range(4)
-# A chunk's head: punctuation that belongs to what came before; a small letter; a capital or the like.
-TRAILING, SMALL, CAPITAL = range(3)
+# A chunk's tail: nothing; `etc.`, `…` or `?”`; a bare `?` or `!`; a full stop; an ordinal or short form.
+OPEN, WEAK, EXCLAIMED, STOPPED, SHORTENED = _TAILS = range(5)
+# A chunk's head: punctuation that belongs to what came before; a small letter; a capital or the like;
+# one of the language's common first words, with a capital.
+TRAILING, SMALL, CAPITAL, OPENER = _HEADS = range(4)
 
 STOPS = WIDE_STOPS | set(".।॥۔؟։።")
-_LEADING = frozenset((*PAIRS, DASH, "-", "–", "¿", "¡", "$", "£", "€", "•"))
+_DASHES = (DASH, "-", "–")
+_LEADING = frozenset((*PAIRS, *_DASHES, "¿", "¡", "$", "£", "€", "•"))
 
 
 def _ends_sentence(lower_line: bool, tail: int, head: int) -> bool:
-    if head == CAPITAL:
+    if head == OPENER:
         return tail != OPEN
+    if head == CAPITAL:
+        return tail not in (OPEN, SHORTENED)
     # "Alas! said he" runs on, but where nothing has a capital a small letter is no evidence.
     return head == SMALL and (tail == STOPPED or (tail == EXCLAIMED and lower_line))
 
 
 # ENDS_SENTENCE[the line is all lower case][tail before the space][head after it]
 ENDS_SENTENCE = [
-    [[_ends_sentence(lower_line, tail, head) for head in range(3)] for tail in range(4)]
+    [[_ends_sentence(lower_line, tail, head) for head in _HEADS] for tail in _TAILS]
     for lower_line in (False, True)
 ]
 
 
-def head_of(tokens: Sequence[str]) -> int:
+def head_of(tokens: Sequence[str], rules: Rules) -> int:
     """How a chunk begins, from its tokens with their case; an empty token is a dropped one."""
     head = TRAILING
     for token in tokens:
         if token in _LEADING:
-            head = CAPITAL
+            head = SMALL if rules.dash_runs_on and token in _DASHES else CAPITAL
         elif len(token) > 1 or token.isalnum():
             first = token.lstrip("'")[:1]
-            return CAPITAL if first.isalpha() and not first.islower() else SMALL
+            if first.islower() or not first.isalpha():
+                return SMALL
+            return OPENER if rules.openers and rules.lower(token) in rules.openers else CAPITAL
         elif token:
             break
     return head
@@ -53,8 +59,17 @@ def tail_of(tokens: Sequence[str], rules: Rules) -> int:
         elif token in ("?", "!"):
             return WEAK if closed else EXCLAIMED
         elif token:
-            return WEAK if token == ELLIPSIS or rules.lower(token) in rules.final_abbreviations else OPEN
+            if token[-1] == ".":
+                return _tail_of_abbreviation(token, rules)
+            return WEAK if token == ELLIPSIS else OPEN
     return WEAK if tokens[-1] in ("»", "”") else OPEN  # French sets its closing quote off with a space
+
+
+def _tail_of_abbreviation(token: str, rules: Rules) -> int:
+    if rules.lower(token) in rules.final_abbreviations:
+        return WEAK
+    is_ordinal = rules.ordinal is not None and rules.ordinal.fullmatch(token[:-1])
+    return SHORTENED if is_ordinal or rules.lower(token) in rules.short_forms else OPEN
 
 
 def inner_starts(tokens: Sequence[str]) -> list[int]:

@@ -11,6 +11,7 @@ import numpy as np
 from lmrepl.ids import START, Array, Sentences
 from lmrepl.tokens.counting import count_ids
 from lmrepl.tokens.options import TextOptions
+from lmrepl.tokens.rules import Rules
 from lmrepl.tokens.vocabulary import WordList
 
 # Where a word departs from its usual case: "the lady" but "Lady Lucas"; "the park" but "Rosings Park".
@@ -22,14 +23,14 @@ class Spellings(NamedTuple):
     variants: WordList | None = None  # by id; "" where the token is its own spelling
     flips: Array | None = None  # (words,) uint8
     capitals: bool = False  # whether sentences begin with a capital
+    spacing: tuple[str, ...] = ()  # the corpus's habits, as spacing.py names them
 
     def take(self, ids: Sequence[int]) -> Spellings:
         """For a vocabulary of the chosen words, in the order given."""
         if self.variants is None or self.flips is None:
             return self
-        return Spellings(
-            WordList(list(map(self.variants.words.__getitem__, ids))), self.flips[ids], self.capitals
-        )
+        variants = WordList(list(map(self.variants.words.__getitem__, ids)))
+        return self._replace(variants=variants, flips=self.flips[ids])
 
     def to_arrays(self) -> dict[str, Array]:
         if self.variants is None or self.flips is None:
@@ -47,7 +48,7 @@ class Spellings(NamedTuple):
             raise ValueError("the spellings do not match the vocabulary")
         return cls(variants, flips, capitals)
 
-    def in_context(self, ids: Sequence[int], usual: list[str]) -> list[str]:
+    def in_context(self, ids: Sequence[int], usual: list[str], rules: Rules) -> list[str]:
         """A run of words as it would be written, given the usual spelling of each."""
         if self.flips is None:
             return usual
@@ -59,15 +60,15 @@ class Spellings(NamedTuple):
                 )
                 if flips & (_FLIPS_BESIDE_NAME if beside_name else _FLIPS_ALONE):
                     spelling = usual[place]
-                    variants[place] = capitalise(spelling) if spelling.islower() else spelling.lower()
+                    variants[place] = capitalise(spelling, rules) if spelling.islower() else rules.lower(spelling)
         return variants
 
 
-def capitalise(spelling: str) -> str:
+def capitalise(spelling: str, rules: Rules) -> str:
     if not spelling.islower() or spelling.startswith(("http", "www.")):  # iPhone stays as it is
         return spelling
     first = 1 if spelling[0] in "'’" else 0
-    return spelling[:first] + spelling[first : first + 1].title() + spelling[first + 1 :]
+    return spelling[:first] + rules.title(spelling[first : first + 1]) + spelling[first + 1 :]
 
 
 def learn_spellings(
@@ -85,7 +86,7 @@ def learn_spellings(
     usual = list(map(variants.__getitem__, best.tolist()))
     if options.folds_case:
         for word in np.flatnonzero((inside[best] == 0) & evidence.capital[best]).tolist():
-            usual[word] = _without_opening_capital(usual[word])
+            usual[word] = _without_opening_capital(usual[word], options.language)
 
     names = evidence.capital[best]  # (words,)
     names[names] = list(map(_is_name, compress(usual, names.tolist())))
@@ -143,10 +144,10 @@ def _is_name(spelling: str) -> bool:
     return spelling[0].isupper() and spelling != "I" and not spelling.startswith(("I'", "I’"))
 
 
-def _without_opening_capital(spelling: str) -> str:
+def _without_opening_capital(spelling: str, rules: Rules) -> str:
     """For a word seen only where a sentence opens, whose capital is more likely the sentence's."""
-    lower = spelling.lower()
-    if spelling != capitalise(lower) or lower.endswith(".") or not _is_name(spelling.lstrip("'’")):
+    lower = rules.lower(spelling)
+    if spelling != capitalise(lower, rules) or lower.endswith(".") or not _is_name(spelling.lstrip("'’")):
         return spelling
     return lower
 

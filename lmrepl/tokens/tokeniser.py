@@ -28,7 +28,7 @@ from lmrepl.tokens.characters import (
     shape,
 )
 from lmrepl.tokens.markers import MARKER_OF, SENTENCE_MARKERS
-from lmrepl.tokens.rules import VERSION_1, Rules
+from lmrepl.tokens.rules import Rules
 
 
 class Chunk(NamedTuple):
@@ -44,21 +44,22 @@ ChunkReader: TypeAlias = Callable[[str], Chunk]
 _MAX_COMPOSED = 1000
 _WIDE = dict(zip(",.?!:;", "，。？！：；", strict=True))
 _SAME_TOKEN = {"．": "。", "｡": "。", "„": "“", "‚": "‘", "``": "“", "''": "”"}
+_OPENING = dict(zip("«»‹›“‘", "««‹‹“‘", strict=True))
 _STRAIGHT = str.maketrans("“”„‘’ʼ", "\"\"\"'''")
 
 
-def read_words(chunk: str, fold_case: bool, rules: Rules = VERSION_1) -> Chunk:
+def read_words(rules: Rules, fold_case: bool, chunk: str) -> Chunk:
     surfaces = _cut(chunk, rules) if chunk.isascii() else _segment_chinese(_cut(chunk, rules))
-    tokens = _normalise(surfaces)
+    tokens = _normalise(surfaces, rules)
     starts = () if chunk.isascii() else sentence_ends.inner_starts(tokens)
-    head, tail = sentence_ends.head_of(tokens), sentence_ends.tail_of(tokens, rules)
+    head, tail = sentence_ends.head_of(tokens, rules), sentence_ends.tail_of(tokens, rules)
     return Chunk(list(map(rules.lower, tokens)) if fold_case else tokens, surfaces, starts, head, tail)
 
 
-def read_characters(chunk: str, fold_case: bool, rules: Rules = VERSION_1) -> Chunk:
+def read_characters(rules: Rules, fold_case: bool, chunk: str) -> Chunk:
     """The chunk's characters, after a SPACE that is dropped where a sentence starts."""
     words = _cut(chunk, rules)
-    normal = _normalise(words)
+    normal = _normalise(words, rules)
     word_starts = set(sentence_ends.inner_starts(normal))
     tokens, surfaces, starts = [SPACE if any(normal) else ""], [""], []
     for place, (word, token) in enumerate(zip(words, normal, strict=True)):
@@ -75,19 +76,20 @@ def read_characters(chunk: str, fold_case: bool, rules: Rules = VERSION_1) -> Ch
             tokens += characters or [""]
             surfaces += [surface, *("" for _ in characters[1:])]
     return Chunk(
-        tokens, surfaces, starts, sentence_ends.head_of(normal), sentence_ends.tail_of(normal, rules)
+        tokens, surfaces, starts, sentence_ends.head_of(normal, rules), sentence_ends.tail_of(normal, rules)
     )
 
 
 @cache
-def _token_pattern(elisions: str) -> re.Pattern[str]:
+def _token_pattern(own_tokens: str, elisions: str) -> re.Pattern[str]:
     """Matches a shape. Every character falls in some token, and nothing is scanned twice."""
     first = f"[A-Za-z0-9{LETTER}]"
     letters = f"{first}[A-Za-z0-9{LETTER}{MARK}\u200d{INVISIBLE}]*"
     joiner = r"(?:[-'&@/]|_+|\.(?![A-Z][a-z])|(?<=[0-9])[,:．](?=[0-9]))"
     return re.compile(
         rf"""
-          (?:https?://|ftp://|www\.)[!#-&*-;=?-Z_a-z~{LETTER}{MARK}]*[A-Za-z0-9/=\#{LETTER}{MARK}]
+          {own_tokens}
+        | (?:https?://|ftp://|www\.)[!#-&*-;=?-Z_a-z~{LETTER}{MARK}]*[A-Za-z0-9/=\#{LETTER}{MARK}]
         | __[a-z]+(?:_[a-z]+)*__(?:\(\))?
         | (?:^[-.](?=[0-9])|^[\#@])?{letters}(?:{joiner}{letters})*(?:(?:\+\+|\#|\(\))(?!{first}))?
         | {HAN}+
@@ -104,9 +106,11 @@ def _token_pattern(elisions: str) -> re.Pattern[str]:
 
 def _cut(chunk: str, rules: Rules) -> list[str]:
     """Words, runs of Chinese and marks, as typed."""
-    pattern = _token_pattern(rules.elisions)
+    if chunk.isalnum() and chunk.isascii():
+        return [chunk]
+    pattern = _token_pattern(rules.own_tokens, rules.elisions)
     if chunk.isascii():
-        surfaces = [chunk] if chunk.isalnum() else pattern.findall(chunk)
+        surfaces = pattern.findall(chunk)
     else:
         surfaces = [chunk[match.start() : match.end()] for match in pattern.finditer(shape(chunk))]
     if "." not in surfaces and "'" not in surfaces and "’" not in surfaces:
@@ -126,11 +130,14 @@ def _cut(chunk: str, rules: Rules) -> list[str]:
 
 
 def _is_abbreviation(word: str, rules: Rules) -> bool:
+    with_stop = f"{rules.lower(word)}."
+    if with_stop in rules.titles or with_stop in rules.final_abbreviations or with_stop in rules.short_forms:
+        return True
+    if rules.ordinal and rules.ordinal.fullmatch(word):
+        return True
     if len(word) == 1:
         return word.isupper() and word != "I"  # an initial
-    dotted = len(word) % 2 == 1 and word[::2].isalpha() and not word[1::2].strip(".")  # U.S, e.g
-    with_stop = f"{rules.lower(word)}."
-    return dotted or with_stop in rules.titles or with_stop in rules.final_abbreviations
+    return len(word) % 2 == 1 and word[::2].isalpha() and not word[1::2].strip(".")  # U.S, e.g
 
 
 def _segment_chinese(surfaces: list[str]) -> list[str]:
@@ -150,7 +157,7 @@ def _segment_chinese(surfaces: list[str]) -> list[str]:
     return words
 
 
-def _normalise(surfaces: list[str]) -> list[str]:
+def _normalise(surfaces: list[str], rules: Rules) -> list[str]:
     """Each surface's token, with its case."""
     tokens: list[str] = []
     quoted = in_backticks = False
@@ -162,6 +169,10 @@ def _normalise(surfaces: list[str]) -> list[str]:
         after = surfaces[place + 1][0] if place + 1 < len(surfaces) else ""
         if surface in _WIDE:
             token = _WIDE[surface] if is_han(before) else surface
+        elif surface in rules.quotes_by_place and (before or after):
+            leads = not before or tokens[-1] in PAIRS or before in ":/-–—"
+            opens = leads and after and surfaces[place + 1] not in ",.;:!?"
+            token = _OPENING[surface] if opens else PAIRS[_OPENING[surface]]
         elif surface in ('"', "“", "”"):
             quoted = _opens(surface, before, after, quoted)
             token = "“" if quoted else "”"
@@ -231,9 +242,11 @@ def spelling_of(token: str, surface: str) -> str:
     """How a sample should show a token that was typed as `surface`."""
     if surface == token or (surface.isascii() and surface.lower() == token):  # nearly every word
         return surface
+    if rules.keeps_typography and surface in ("„", "‚", *rules.quotes_by_place):
+        return surface
     if token in ("“", "”", "‘", "’"):
         return surface if surface in ('"', "'") else token
     if token in (DASH, ELLIPSIS):
         return surface if 1 < len(surface) <= 3 else token
     spelling = _clean(surface).replace("‘", "’")
-    return spelling if spelling.lower().translate(_STRAIGHT) == token.lower() else token
+    return spelling if rules.lower(spelling).translate(_STRAIGHT) == rules.lower(token) else token

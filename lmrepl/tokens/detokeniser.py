@@ -86,7 +86,12 @@ class WordPage(Page):
     """Punctuation attached, quotes and brackets paired, and sentences capitalised."""
 
     def __init__(
-        self, prefix: str, typed: Iterable[tuple[str, str]], spellings: Spellings, stops: Sequence[str], rules: Rules
+        self,
+        prefix: str,
+        typed: Iterable[tuple[str, str]],
+        spellings: Spellings,
+        stops: Sequence[str],
+        rules: Rules,
     ) -> None:
         """`typed` has the prefix's (token, surface) pairs. A capital follows any of `stops`."""
         super().__init__(prefix)
@@ -204,7 +209,9 @@ class WordPage(Page):
         if token == DASH or (self._previous == DASH and token not in _NO_SPACE_BEFORE):
             if token != DASH and self._dash_leads:
                 return SPACED_OPENING_DASH in self._spacing
-            return SPACED_DASH in self._spacing or (DASHES_AS_BRACKETS in self._spacing and not self._in_aside)
+            return SPACED_DASH in self._spacing or (
+                DASHES_AS_BRACKETS in self._spacing and not self._in_aside
+            )
         if f"{self._previous} " in self._spacing and self._previous in PAIRS:
             return True
         return token not in _NO_SPACE_BEFORE and self._previous not in _NO_SPACE_AFTER

@@ -60,7 +60,9 @@ class Spellings(NamedTuple):
                 )
                 if flips & (_FLIPS_BESIDE_NAME if beside_name else _FLIPS_ALONE):
                     spelling = usual[place]
-                    variants[place] = capitalise(spelling, rules) if spelling.islower() else rules.lower(spelling)
+                    variants[place] = (
+                        capitalise(spelling, rules) if spelling.islower() else rules.lower(spelling)
+                    )
         return variants
 
 

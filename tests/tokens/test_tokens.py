@@ -11,6 +11,7 @@ from lmrepl.errors import CorpusError
 from lmrepl.ids import END, MARKERS, START, UNKNOWN
 from lmrepl.reading.options import ReadOptions
 from lmrepl.tokens.bulk.chunk_numbers import ChunkNumbers
+from lmrepl.tokens.languages import RULES
 from lmrepl.tokens.options import TextOptions
 from lmrepl.tokens.text_codec import TextCodec
 from lmrepl.tokens.vocabulary import Vocabulary
@@ -79,7 +80,7 @@ def test_sentences(line, sentences):
     assert shown(codec_of(split="lines"), line) == sentences.replace(" |", "")
 
 
-def test_the_short_cut_for_plain_words_changes_nothing():
+def test_words_between_marks_are_read_alike_in_bulk_and_aligned():
     leads, marks = ["", '"', '""', "(“", "_", "‘", "\"'"], ["", *",:.!)\"”'_"]
     words = "cat Cats I J Mr etc 42 90s www word Tis s don’t O'Hara well-known a-b".split()  # noqa: SIM905
     lines = [f"So. {''.join(parts)} And" for parts in product(leads, words, marks, marks)]
@@ -153,6 +154,7 @@ def test_the_chunk_cache_never_confuses_two_chunks():
 
 FRAGMENTS = [
     *"a b The Mr. U.S. etc. don't 's 3.5 <s> </s> <unk> <S> </S> <UNK> 小猫 喝水 İ ß www.".split(),  # noqa: SIM905
+    *"3. z. г. Er Он l' Qu’ walkin' 'cause <3 :) <@1> :ok: I ¿ „ ‚ « ‹ › –".split(),  # noqa: SIM905
     *"    .,!?\"'“”‘’`()_*-—…。！．：»▁\n\r\t\0\x1b\x85\xa0\u0301\u200b\u200d\ufeff\ud800☺",
 ]
 LINES = st.lists(
@@ -163,6 +165,8 @@ KINDS = [
     {"split": "lines", "keep_case": True},
     {"split": "prose", "unit": "char"},
     {"pretokenized": True},
+    *({"split": "prose", "rules": rules} for rules in RULES if rules != "english"),
+    {"split": "prose", "unit": "char", "rules": "turkish"},
 ]
 quick = settings(derandomize=True, database=None, deadline=None, max_examples=100)
 

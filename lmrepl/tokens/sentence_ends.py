@@ -36,6 +36,8 @@ def head_of(tokens: Sequence[str], rules: Rules) -> int:
     """How a chunk begins, from its tokens with their case; an empty token is a dropped one."""
     head = TRAILING
     for token in tokens:
+        if "a" <= token[:1] <= "z":  # by far the commonest, so asked first
+            return SMALL
         if token in _LEADING:
             head = SMALL if rules.dash_runs_on and token in _DASHES else CAPITAL
         elif len(token) > 1 or token.isalnum():

@@ -122,7 +122,7 @@ class _Evidence:
         self.shouted = flags(len(spelling) > 1 and spelling.isupper() for spelling in others)
         # After a word or a comma, a capital is the word's own; after a stop or a quote, it may not be.
         self._leads_on = self._is_word | flags(
-            spelling.isalnum() or spelling in (",", ";", "，") for spelling in others
+            spelling.isalnum() or spelling in (",", ";", "，") or _is_ordinal(spelling) for spelling in others
         )
         self._leads_on[START] = False
 
@@ -142,6 +142,10 @@ class _Evidence:
         return counts
 
 
+def _is_ordinal(spelling: str) -> bool:
+    return spelling[-1] == "." and spelling[0].isdigit()
+
+
 def _is_name(spelling: str) -> bool:
     return spelling[0].isupper() and spelling != "I" and not spelling.startswith(("I'", "I’"))
 
@@ -159,5 +163,6 @@ def _begins_with_capitals(text: Sentences, variants: Sequence[str]) -> bool:
     openings = text.starts[::step] + 1
     # The first word may stand behind a quote or a dash.
     pairs = zip(text.ids[openings].tolist(), text.ids[openings + 1].tolist(), strict=True)
-    initials = [variants[first if variants[first][0].isalnum() else second][0] for first, second in pairs]
+    firsts = ((variants[first].lstrip("'’")[:1], variants[second][0]) for first, second in pairs)
+    initials = [first if first.isalnum() else second for first, second in firsts]
     return sum(map(str.isupper, initials)) > sum(map(str.islower, initials))

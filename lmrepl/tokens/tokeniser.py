@@ -6,12 +6,11 @@ A text has far fewer distinct chunks than words, so the bulk way reads each only
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple, TypeAlias
 
 from lmrepl.errors import CorpusError
 from lmrepl.ids import MARKERS, UNKNOWN
-from lmrepl.tokens import sentence_ends
 from lmrepl.tokens.characters import (
     DASH,
     ELLIPSIS,
@@ -29,6 +28,7 @@ from lmrepl.tokens.characters import (
 )
 from lmrepl.tokens.markers import MARKER_OF, SENTENCE_MARKERS
 from lmrepl.tokens.rules import Rules
+from lmrepl.tokens.sentence_ends import head_of, inner_starts, tail_of
 
 
 class Chunk(NamedTuple):
@@ -41,6 +41,11 @@ class Chunk(NamedTuple):
 
 ChunkReader: TypeAlias = Callable[[str], Chunk]
 
+# Twice as quick as Chunk(...), which runs Python code.
+_chunk: Callable[[tuple[object, ...]], Chunk] = partial(tuple.__new__, Chunk)
+# Matches a chunk in which `_normalise` would change nothing: no quote, dash, ellipsis, emphasis or marker.
+_is_normal = re.compile(r"[A-Za-z0-9]+(?:-[A-Za-z0-9]+)*[,.;:!?]?").fullmatch
+
 _MAX_COMPOSED = 1000
 _WIDE = dict(zip(",.?!:;", "，。？！：；", strict=True))
 _SAME_TOKEN = {"．": "。", "｡": "。", "„": "“", "‚": "‘", "``": "“", "''": "”"}
@@ -49,18 +54,23 @@ _STRAIGHT = str.maketrans("“”„‘’ʼ", "\"\"\"'''")
 
 
 def read_words(rules: Rules, fold_case: bool, chunk: str) -> Chunk:
-    surfaces = _cut(chunk, rules) if chunk.isascii() else _segment_chinese(_cut(chunk, rules))
-    tokens = _normalise(surfaces, rules)
-    starts = () if chunk.isascii() else sentence_ends.inner_starts(tokens)
-    head, tail = sentence_ends.head_of(tokens, rules), sentence_ends.tail_of(tokens, rules)
-    return Chunk(list(map(rules.lower, tokens)) if fold_case else tokens, surfaces, starts, head, tail)
+    surfaces = _cut(chunk, rules)
+    starts: Sequence[int] = ()
+    if chunk.isascii():
+        tokens = surfaces if _is_normal(chunk) else _normalise(surfaces, rules)
+    else:
+        surfaces = _segment_chinese(surfaces)
+        tokens = _normalise(surfaces, rules)
+        starts = inner_starts(tokens)
+    head, tail = head_of(tokens, rules), tail_of(tokens, rules)
+    return _chunk(([*map(rules.lower, tokens)] if fold_case else tokens, surfaces, starts, head, tail))
 
 
 def read_characters(rules: Rules, fold_case: bool, chunk: str) -> Chunk:
     """The chunk's characters, after a SPACE that is dropped where a sentence starts."""
     words = _cut(chunk, rules)
     normal = _normalise(words, rules)
-    word_starts = set(sentence_ends.inner_starts(normal))
+    word_starts = set(inner_starts(normal))
     tokens, surfaces, starts = [SPACE if any(normal) else ""], [""], []
     for place, (word, token) in enumerate(zip(words, normal, strict=True)):
         if place in word_starts:
@@ -76,7 +86,7 @@ def read_characters(rules: Rules, fold_case: bool, chunk: str) -> Chunk:
             tokens += characters or [""]
             surfaces += [surface, *("" for _ in characters[1:])]
     return Chunk(
-        tokens, surfaces, starts, sentence_ends.head_of(normal, rules), sentence_ends.tail_of(normal, rules)
+        tokens, surfaces, starts, head_of(normal, rules), tail_of(normal, rules)
     )
 
 

@@ -95,7 +95,7 @@ def read_as(
         raise OptionError(
             f"{corpus.name} was loaded with other text options than the model's; pass its path instead."
         )
-    return corpus
+    return corpus.under_rules(codec.options.rules)
 
 
 def same_tokens(one: TextCodec | SubwordCodec, other: TextCodec | SubwordCodec) -> bool:

@@ -64,9 +64,10 @@ def tokenize(choice: ModelChoice, text: Text, output: Output) -> None:
     With no model, the text options say how to read, and lines are cut into sentences.
     """
     batches = text.batches()
-    model = _tokenizing_model(choice)
+    model = choice.one() if choice.names or choice.request.sources or choice.workspace.in_repl else None
     line = 0
     for batch in batches:
+        model = model or _model_that_reads(choice, "\n".join(batch))
         found = [
             (line + row, each)
             for row, typed in enumerate(batch, 1)
@@ -89,12 +90,14 @@ def tokenize(choice: ModelChoice, text: Text, output: Output) -> None:
             output.sheet(fields.of_objects(objects, ("line", "tokens")))
 
 
-def _tokenizing_model(choice: ModelChoice) -> LanguageModel:
-    if choice.names or choice.request.sources or choice.workspace.in_repl:
-        return choice.one()
+def _model_that_reads(choice: ModelChoice, text: str) -> LanguageModel:
+    """One that knows no words, but has the chosen text options and the rules of the text's language."""
+    from lmrepl.tokens.recognition import rules_for
+
     chosen = options.CORPUS_FLAGS.among(choice.request.options)
     split = "lines" if chosen.get("pretokenized") else "prose"
-    return train("ngram", corpus_from_text("a", split=split, **chosen), order=1, smoothing="mle")
+    blank = corpus_from_text("a", split=split, **chosen).under_rules(rules_for(text))
+    return train("ngram", blank, order=1, smoothing="mle")
 
 
 @command("similar", free_text=True)

@@ -1,6 +1,6 @@
 """eval and pairs."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import click
 
@@ -45,7 +45,11 @@ def evaluate(
     results = []
     for model in models:
         # Raw text is fitted to a vocabulary, so only models that share one can share that reading.
-        way = (model.codec.options, model.codec.vocabulary if input == "raw" else None)
+        # Those that differ only in their language's rules share one too, which is cut again for each.
+        way = (
+            replace(model.codec.options, rules="english"),
+            model.codec.vocabulary if input == "raw" else None,
+        )
         with notices.working(f"Evaluating {model.name}..."):
             if not sources:
                 read[way] = _loaded_text(choice.workspace, model)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 from itertools import count, starmap
 from operator import itemgetter
 from typing import TypeVar
@@ -50,7 +51,9 @@ class Builder:
         self._blocks.append(sentences)
         return len(sentences.ids) - 2 * len(sentences)
 
-    def finish(self, options: TextOptions, genre: str) -> tuple[TextCodec, Sentences]:
+    def finish(
+        self, options: TextOptions, genre: str, spacing: tuple[str, ...] = ()
+    ) -> tuple[TextCodec, Sentences]:
         by_type = not isinstance(self._table, ChunkTable)  # so far ids stand for types, not for spellings
         del self._table  # the largest thing held
         text = Sentences.from_lengths(
@@ -71,8 +74,9 @@ class Builder:
 
         spellings = Spellings()
         if not (options.pretokenized or options.verbatim):
-            written = list(starmap(spelling_of, pairs))
+            written = list(starmap(partial(spelling_of, options.language), pairs))
             spellings = learn_spellings(text, written, types, words, options).take(chosen)
+            spellings = spellings._replace(spacing=spacing)
         codec = TextCodec(options, Vocabulary(list(map(words.__getitem__, chosen))), spellings, genre)
         return codec, Sentences(places[types][text.ids], text.bounds)
 

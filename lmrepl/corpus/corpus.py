@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +15,9 @@ from lmrepl.ids import MARKERS, UNKNOWN, Array, Sentences
 from lmrepl.tokens.counting import commonest_first, count_ids
 from lmrepl.tokens.document_codec import DocumentCodec, document_codec
 from lmrepl.tokens.edges import Edge as Edge
+from lmrepl.tokens.languages import ENGLISH
 from lmrepl.tokens.options import TextOptions
+from lmrepl.tokens.rules import VERSION_1
 from lmrepl.tokens.text_codec import TextCodec
 from lmrepl.tokens.vocabulary import Vocabulary
 
@@ -27,6 +32,8 @@ class Corpus:
     notes: tuple[str, ...] = ()  # what was left out or skipped
     paths: tuple[Path, ...] = ()
     edges: Array = field(default_factory=lambda: np.zeros(0, np.uint8))  # (sentences,) of Edge, once loaded
+    read_again: Callable[[str], Corpus] | None = None  # from its sources, by the rules named
+    _readings: dict[str, Corpus] = field(default_factory=dict, init=False)  # what that has given
 
     @property
     def options(self) -> TextOptions:
@@ -68,7 +75,9 @@ class Corpus:
         return _codec_of(self.codec, np.arange(size)), kept
 
     def encode_for(self, codec: TextCodec) -> Sentences:
-        """The same tokens in another codec's ids and sequences."""
+        """The text in another codec's ids and sequences, cut by that codec's rules."""
+        if (reading := self.under_rules(codec.options.rules)) is not self:
+            return reading.encode_for(codec)
         sentences = self.sentences
         if codec.vocabulary != self.codec.vocabulary:
             words = self.codec.vocabulary.words
@@ -91,6 +100,23 @@ class Corpus:
         final = np.count_nonzero(stops[ids[self.sentences.bounds[1:] - 2]])
         return bool(final >= 0.8 * max(len(self.sentences), int(np.count_nonzero(stops[ids]))))
 
+    def under_rules(self, rules: str) -> Corpus:
+        """Itself, or read again if those of another language or tokeniser version may cut it otherwise."""
+        if self.read_again is None or rules == self.options.rules:
+            return self
+        if rules not in self._readings:
+            if replace(self.options, rules=rules).language is VERSION_1 and self._is_as_in_version_1():
+                return self
+            self._readings[rules] = self.read_again(rules)
+        return self._readings[rules]
+
+    def _is_as_in_version_1(self) -> bool:
+        """So is plain English without emoticons or mentions, which are all that version 2 adds to it."""
+        if self.options.language is not ENGLISH:
+            return self.options.language is VERSION_1
+        marked = (id for id, word in enumerate(self.codec.vocabulary.words) if not word[0].isalnum())
+        return not any(map(re.compile(ENGLISH.own_tokens, re.VERBOSE).match, map(self.codec.spell, marked)))
+
     def hold_out(self, share: float) -> tuple[Corpus, Corpus]:
         """The text without its last `share` of sentences, and those. Each has only its own words."""
         if not 0 < share < 1:
@@ -99,7 +125,13 @@ class Corpus:
         if total < 2:
             raise CorpusError(f"{self.name} has only one sentence, so none can be held out.")
         kept = total - min(max(round(total * share), 1), total - 1)
-        return self._part(self.name, 0, kept), self._part(f"{self.name} (held out)", kept, total)
+        parts = self._part(self.name, 0, kept), self._part(f"{self.name} (held out)", kept, total)
+        if self.read_again is None:
+            return parts
+        again = partial(_read_part_again, self.read_again, share)
+        return replace(parts[0], read_again=partial(again, 0)), replace(
+            parts[1], read_again=partial(again, 1)
+        )
 
     def _part(self, name: str, first: int, last: int) -> Corpus:
         bounds = self.sentences.bounds[first : last + 1]
@@ -109,6 +141,10 @@ class Corpus:
         edges = self.edges[first:last].copy()
         edges[:1] = Edge.DOCUMENT
         return replace(self, name=name, codec=_codec_of(self.codec, order), sentences=sentences, edges=edges)
+
+
+def _read_part_again(read_again: Callable[[str], Corpus], share: float, part: int, rules: str) -> Corpus:
+    return read_again(rules).hold_out(share)[part]
 
 
 def _codec_of(codec: TextCodec, ids: Array) -> TextCodec:

@@ -4,6 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,14 +12,17 @@ import numpy as np
 
 from lmrepl.corpus.building import Builder
 from lmrepl.corpus.corpus import Corpus
+from lmrepl.corpus.language import sample_ahead
 from lmrepl.corpus.passages import passages
-from lmrepl.corpus.sources import Origin, documents, find_all
+from lmrepl.corpus.sources import Found, Origin, documents, find_all
 from lmrepl.corpus.summary import Summary
 from lmrepl.errors import CorpusError, OptionError
 from lmrepl.reading.document import NOT_TEXT
-from lmrepl.reading.files import Source, require_room
+from lmrepl.reading.files import STDIN, Source, require_room
 from lmrepl.reading.options import ReadOptions
 from lmrepl.tokens.options import TextOptions
+from lmrepl.tokens.recognition import rules_for
+from lmrepl.tokens.spacing import learn_spacing
 from lmrepl.tokens.text_codec import TextCodec, chunk_reader
 from lmrepl.tokens.tokeniser import ChunkReader
 
@@ -43,7 +47,7 @@ def corpus_from_text(text: str, name: str, read: ReadOptions, **text_options: An
 def load_for(codec: TextCodec, sources: Sequence[Source], read: ReadOptions, *, raw: bool = False) -> Corpus:
     """Text tokenised as `codec` reads it, so that `encode_for(codec)` is what its model should see."""
     options = replace(codec.options, context="sentence")
-    return _load(find_all(sources), read, options, codec.reader(raw), options.split)
+    return _load(find_all(sources), read, options, codec.reader(raw), options.split, options.rules)
 
 
 def _load(
@@ -52,7 +56,12 @@ def _load(
     options: TextOptions,
     reader: ChunkReader | None,
     model_split: str | None = None,
+    rules: str | None = None,
+    *,
+    piped: list[Found] | None = None,
+    quiet: bool = False,
 ) -> Corpus:
+    """Without `rules`, they are found from the text. `piped` is an earlier reading of standard input."""
     if reader is None and read.split == "prose":
         raise OptionError("Pretokenized text has a sentence a line, so --split prose does not apply to it.")
     if options.keep_lines and read.split in ("prose", "paragraphs"):
@@ -61,13 +70,25 @@ def _load(
     name = "+".join(names) if len(names) <= 3 else f"{names[0]}+{len(names) - 1}-more"
     as_is = options.pretokenized and (reader is None or options.unit == "char")
     read = replace(read, as_is=as_is, keep_lines=options.keep_lines)
-    builder = Builder(reader, options)
     summary = Summary()
+    found = documents(origins, read, summary) if piped is None else iter(piped)
+    spacing: tuple[str, ...] = ()
+    read_again = None
+    if not (options.pretokenized or options.verbatim):
+        if any(STDIN in origin.sources for origin in origins):  # it can be read only once
+            piped = list(found)
+            found = iter(piped)
+        sample, found = sample_ahead(found)
+        options = replace(options, rules=rules or rules_for(sample))
+        reader = chunk_reader(options)
+        spacing = learn_spacing(sample) if options.language.keeps_typography else ()
+        read_again = partial(_load, origins, read, options, reader, model_split, piped=piped, quiet=True)
+    builder = Builder(reader, options)
     splits: Counter[str] = Counter()  # tokens read under each
     genres: Counter[str] = Counter()
     paths: list[Path] = []
     encodings, size = [], 0
-    for where, document in documents(origins, read, summary):
+    for where, document in found:
         size += len(document.text) + sum(len(passage.text) for passage in document.passages)
         require_room(size, name, characters=options.unit == "char")
         blocks, split, genre = passages(document, str(where), read, model_split, summary.left_out)
@@ -82,7 +103,16 @@ def _load(
         raise CorpusError(f"{paths[0] if len(paths) == 1 else name} is empty: it holds no words{skipped}.")
 
     options = replace(options, split=model_split or splits.most_common(1)[0][0])
-    codec, sentences = builder.finish(options, genres.most_common(1)[0][0])
+    codec, sentences = builder.finish(options, genres.most_common(1)[0][0], spacing)
+    edges = np.frombuffer(builder.edges, np.uint8)[:-1]
+    encoding, split = ", ".join(dict.fromkeys(encodings)) or "utf-8", ", ".join(splits)
+    corpus = Corpus(name, codec, sentences, encoding, split, (), tuple(paths), edges, read_again)
+    return corpus if quiet else replace(corpus, notes=_report(corpus, summary, read, bool(model_split)))
+
+
+def _report(corpus: Corpus, summary: Summary, read: ReadOptions, is_test: bool) -> tuple[str, ...]:
+    """Logs what the person should know of the reading, and returns the notes for the corpus's summary."""
+    name, sentences, encoding = corpus.name, corpus.sentences, corpus.encoding
     if (longest := int(sentences.lengths.max()) - 2) > _LONG_SENTENCE:
         log.warning(
             "%s has a sentence of %s tokens; a model learns where sentences end only from "
@@ -90,12 +120,11 @@ def _load(
             name,
             f"{longest:,}",
         )
-    encoding, split = ", ".join(dict.fromkeys(encodings)) or "utf-8", ", ".join(splits)
     notes = summary.findings(read.speaker)
-    if model_split and (summary.formats or encoding != "utf-8"):  # a test text gets no other summary
+    if is_test and (summary.formats or encoding != "utf-8"):  # a test text gets no other summary
         log.info("Read %s: %s.", name, " · ".join([encoding, *notes]))
     if omissions := summary.omissions():
         log.info("Left out of %s: %s.", name, ", ".join(omissions))
-    notes += (f"left out {omission}" for omission in omissions)
-    edges = np.frombuffer(builder.edges, np.uint8)[:-1]
-    return Corpus(name, codec, sentences, encoding, split, tuple(notes), tuple(paths), edges)
+    if corpus.options.rules not in ("english", "version-1"):
+        notes.append(f"{corpus.options.rules.capitalize()} rules")
+    return (*notes, *(f"left out {omission}" for omission in omissions))

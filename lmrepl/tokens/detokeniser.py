@@ -214,4 +214,4 @@ class WordPage(Page):
             )
         if f"{self._previous} " in self._spacing and self._previous in PAIRS:
             return True
-        return token not in _NO_SPACE_BEFORE and self._previous not in _NO_SPACE_AFTER
+        return token not in _NO_SPACE_BEFORE and self._previous.lower() not in _NO_SPACE_AFTER

@@ -17,7 +17,6 @@ from lmrepl.tokens.characters import SPACE
 from lmrepl.tokens.codec import Token, Written
 from lmrepl.tokens.edges import PARAGRAPH_END, Edge, join_sentences
 from lmrepl.tokens.markers import is_lower
-from lmrepl.tokens.spelling import Spellings
 from lmrepl.tokens.text_codec import TextCodec
 from lmrepl.tokens.verbatim import VerbatimTable, character_of, token_of
 from lmrepl.tokens.vocabulary import Vocabulary, WordList
@@ -50,7 +49,7 @@ def document_codec(
         vocabulary = Vocabulary([*vocabulary.words, PARAGRAPH_END])
         if spellings.variants is not None and spellings.flips is not None:
             variants = WordList([*spellings.variants.words, ""])
-            spellings = Spellings(variants, np.pad(spellings.flips, (0, 1)), spellings.capitals)
+            spellings = spellings._replace(variants=variants, flips=np.pad(spellings.flips, (0, 1)))
     return DocumentCodec(TextCodec(words.options, vocabulary, spellings, words.genre), cuts_at_stops)
 
 

@@ -1,12 +1,12 @@
 """One codec for models that have different vocabularies."""
 
-from collections.abc import Sequence
+import logging
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from lmrepl.ids import UNKNOWN, Array
 from lmrepl.tokens.document_codec import DocumentCodec, document_codec
-from lmrepl.tokens.spelling import Spellings
 from lmrepl.tokens.text_codec import TextCodec
 from lmrepl.tokens.vocabulary import Vocabulary, WordList
 
@@ -19,12 +19,19 @@ def join_codecs(codecs: Sequence[TextCodec]) -> tuple[TextCodec, list[Array]]:
     that has it.
     """
     reader = min(codecs, key=_strictness)
+    languages = {codec.options.rules for codec in codecs if not codec.options.pretokenized}
+    if len(languages) > 1 and languages != {"english", "version-1"}:
+        logging.getLogger("lmrepl").info(
+            "These models cut text by different rules (%s); together they read by the %s rules.",
+            ", ".join(sorted(languages)),
+            reader.options.rules,
+        )
     words: dict[str, int] = {}
     variants, flips, joined_ids = [], [], []
     for codec in codecs:
         own = codec.vocabulary.words
         if reader.options.folds_case and not codec.options.folds_case:
-            own = _folded(own)
+            own = _folded(own, reader.options.language.lower)
         for id, word in enumerate(own):
             if word not in words:
                 words[word] = len(words)
@@ -37,7 +44,7 @@ def join_codecs(codecs: Sequence[TextCodec]) -> tuple[TextCodec, list[Array]]:
         own_id[joined] = np.arange(len(joined))
     spellings = reader.spellings
     if spellings.variants is not None:
-        spellings = Spellings(WordList(variants), np.array(flips, np.uint8), spellings.capitals)
+        spellings = spellings._replace(variants=WordList(variants), flips=np.array(flips, np.uint8))
     joint = TextCodec(reader.options, Vocabulary(list(words)), spellings, reader.genre)
     if documents := [codec for codec in codecs if isinstance(codec, DocumentCodec)]:
         joint = document_codec(joint, cuts_at_stops=all(codec.cuts_at_stops for codec in documents))
@@ -48,10 +55,10 @@ def _strictness(codec: TextCodec) -> tuple[bool, ...]:
     return not codec.options.keep_lines, codec.options.pretokenized, codec.options.keep_case
 
 
-def _folded(words: list[str]) -> list[str]:
+def _folded(words: list[str], lower: Callable[[str], str]) -> list[str]:
     """In lower case, except where that would make two words one: "The" stays beside "the"."""
     taken, folded = set(words), []
     for word in words:
-        folded.append(word if word.lower() in taken else word.lower())
+        folded.append(word if lower(word) in taken else lower(word))
         taken.add(folded[-1])
     return folded

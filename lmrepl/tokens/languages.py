@@ -18,9 +18,7 @@ MENTION = r"<(?:@[!&]?|\#|a?:[A-Za-z0-9_]{1,40}:)[A-Za-z0-9]{1,40}>"  # as Disco
 _CODE = r":(?:[a-z][a-z0-9_-]{1,40}|[+-]1|100):"
 _CHAT = rf"^{EMOTICON} | {MENTION} | ^{_CODE} | ^@[A-Za-z0-9_]{{0,30}}_(?=[.,:!?]*$)"
 # In a novel, "(as follows:)" holds no smile.
-_CLOSE_SET_CHAT = (
-    rf"""{_CHAT} | (?=[:;<])(?<![0-9:]){EMOTICON} | {_CODE} | (?<=[("])[@\#][A-Za-z]\w*"""
-)
+_CLOSE_SET_CHAT = rf"""{_CHAT} | (?=[:;<])(?<![0-9:]){EMOTICON} | {_CODE} | (?<=[("])[@\#][A-Za-z]\w*"""
 
 ENGLISH = VERSION_1._replace(own_tokens=_CHAT)
 
@@ -121,9 +119,7 @@ SPANISH = _NOT_ENGLISH._replace(
 )
 
 RUSSIAN = _NOT_ENGLISH._replace(
-    titles=word_set(
-        "т. е. к. н. ул. пр. пер. пл. просп. кв. проф. акад. тов. св. см. ср. напр. стр. гл."
-    ),
+    titles=word_set("т. е. к. н. ул. пр. пер. пл. просп. кв. проф. акад. тов. св. см. ср. напр. стр. гл."),
     final_abbreviations=word_set("т.д. т.п. др."),
     short_forms=word_set("г. гг. в. вв. д. п. с. э. н.э. ч. руб. коп. тыс. млн. млрд. обл. мин. сек."),
     openers=word_set("он она оно они я мы вы ты это в на но а и там потом затем тогда когда его её после"),

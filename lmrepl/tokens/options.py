@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 
 from lmrepl.errors import OptionError, require_choice
+from lmrepl.tokens.languages import RULES
+from lmrepl.tokens.rules import VERSION_1, Rules
 
 # Raised whenever the same line would give other tokens.
-TOKENIZER_VERSION = 1
+TOKENIZER_VERSION = 2
 
 UNITS = ("word", "char")
 CONTEXTS = ("sentence", "document")
@@ -22,12 +24,14 @@ class TextOptions:
     keep_case: bool = False
     pretokenized: bool = False  # keeps case too, whatever keep_case says
     split: str = "lines"  # how the training text was cut; only "prose" cuts a query into sentences
+    rules: str = "english"  # a name in RULES, found from the corpus
     keep_lines: bool = False
     context: str = "sentence"
 
     def __post_init__(self) -> None:
         require_choice("--unit", self.unit, UNITS)
         require_choice("--split", self.split, SPLITS)
+        require_choice("The tokeniser", self.rules, tuple(RULES))
         require_choice("--context", self.context, CONTEXTS)
         for flag, value in (
             ("--keep-case", self.keep_case),
@@ -36,6 +40,11 @@ class TextOptions:
         ):
             if not isinstance(value, bool):
                 raise OptionError(f"{flag} is true or false, not {value!r}.")
+
+    @property
+    def language(self) -> Rules:
+        # Plain English adds only whole tokens to version 1, which mean nothing to a model of characters.
+        return VERSION_1 if (self.rules, self.unit) == ("english", "char") else RULES[self.rules]
 
     @property
     def folds_case(self) -> bool:

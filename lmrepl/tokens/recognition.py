@@ -7,6 +7,8 @@ from lmrepl.tokens.languages import COLLOQUIAL, ELIDED, EMOTICON, MENTION, drops
 
 SAMPLE_CHARACTERS = 24_000
 _RUNS = 24
+# With the apostrophe of "l'eau" or "walkin'", but not that of "it's" or "c'mon".
+_WORD = r"\w+(?:'(?![b-dfgj-np-tv-xz]))?|[¿¡]"
 _LEAST_SHARE = 0.08  # of a sample's words; running text in a language has about three times as many
 
 # Common words that are rare in the other languages. English also stands for those with no rules here,
@@ -47,7 +49,7 @@ def sample_of(text: str) -> str:
 def rules_for(text: str) -> str:
     """The name of the rules to read a text by. In doubt, they are those of English."""
     sample = sample_of(text).replace("’", "'")
-    words = Counter(re.findall(r"\w+'?|[¿¡]", sample.replace("İ", "ı").lower()))
+    words = Counter(re.findall(_WORD, sample.replace("İ", "ı").lower()))
     accented = [word for word in words if not word.isascii()]
     signs = {language: words.keys() & common for language, common in _COMMON_WORDS.items()}
     if accented:

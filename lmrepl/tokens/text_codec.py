@@ -13,6 +13,7 @@ from lmrepl.ids import END, MARKERS, START, UNKNOWN, Array, Sentences
 from lmrepl.tokens.characters import SPACE
 from lmrepl.tokens.codec import HalfTyped, Token, Written
 from lmrepl.tokens.detokeniser import CharacterPage, Page, WordPage
+from lmrepl.tokens.languages import ELIDED
 from lmrepl.tokens.markers import MARKER_OF, is_lower
 from lmrepl.tokens.matching import read_matching
 from lmrepl.tokens.options import GENRES, TOKENIZER_VERSION, TextOptions
@@ -46,7 +47,8 @@ def chunk_reader(options: TextOptions) -> ChunkReader | None:
     """The tokeniser for these options; None where a chunk is a token already."""
     if options.spaced_tokens:
         return None
-    return partial(read_characters if options.unit == "char" else read_words, fold_case=options.folds_case)
+    read = read_characters if options.unit == "char" else read_words
+    return partial(read, options.language, options.folds_case)
 
 
 class TextCodec:
@@ -79,7 +81,8 @@ class TextCodec:
     def pack(self) -> tuple[dict[str, Any], dict[str, Array]]:
         spec = {
             "options": asdict(self.options),
-            "tokenizer": TOKENIZER_VERSION,
+            "tokenizer": 1 if self.options.rules == "version-1" else TOKENIZER_VERSION,
+            "spacing": list(self.spellings.spacing),
             "capitals": self.spellings.capitals,
             "genre": self.genre,
         }
@@ -92,13 +95,16 @@ class TextCodec:
         try:
             if spec["tokenizer"] > TOKENIZER_VERSION:
                 raise NewerModelError("it has a newer tokeniser")
-            options, capitals = TextOptions(**spec["options"]), bool(spec["capitals"])
+            named = {**spec["options"], "rules": "version-1"} if spec["tokenizer"] == 1 else spec["options"]
+            options, capitals = TextOptions(**named), bool(spec["capitals"])
+            spacing = tuple(map(str, spec.get("spacing", ())))
             vocabulary = Vocabulary.from_array(arrays["vocabulary"])
         except (KeyError, TypeError) as error:
             raise ValueError(f"the text settings are incomplete ({error})") from None
         if (genre := spec.get("genre")) not in (None, *GENRES):
             raise ValueError("the genre is not known")
-        codec = cls(options, vocabulary, Spellings.from_arrays(arrays, len(vocabulary), capitals), genre)
+        spellings = Spellings.from_arrays(arrays, len(vocabulary), capitals)._replace(spacing=spacing)
+        codec = cls(options, vocabulary, spellings, genre)
         if options.context == "sentence":
             return codec
         from lmrepl.tokens.document_codec import document_codec
@@ -118,7 +124,7 @@ class TextCodec:
     def traits(self) -> Traits:
         from lmrepl.tokens.traits import traits_of
 
-        return traits_of(self.vocabulary.words, self.options)
+        return traits_of(self.vocabulary.words, self.options, self.spellings.spacing)
 
     def reader(self, raw: bool = False) -> ChunkReader | None:
         """As `chunk_reader`, for this model's queries."""
@@ -192,6 +198,7 @@ class TextCodec:
         *before, last = tokens
         # Chinese has no space to close a word, so there a known word counts as finished.
         closed = last.id != UNKNOWN and "\u2e80" <= last.text[-1] <= "\u9fff"
+        closed = closed or (self.options.rules == "french" and last.text.lower() in ELIDED)
         if last.end < len(text) or not last.text[0].isalnum() or closed:
             return None
         for letters in (last.text, last.text.lower(), last.text.upper()) if raw else (last.text,):
@@ -239,17 +246,19 @@ class TextCodec:
         """How to write each word, given its neighbours."""
         context = [token.id for token in before[-1:]]
         ids = [*context, *ids]
-        return self.spellings.in_context(ids, list(map(self.spell, ids)))[len(context) :]
+        return self.spellings.in_context(ids, list(map(self.spell, ids)), self.options.language)[
+            len(context) :
+        ]
 
     def _page(self, prefix: str, typed: list[Token]) -> Page:
         if self.options.spaced_tokens:
             return Page(prefix)
         if self.by_character:
-            return CharacterPage(prefix, self.spellings.capitals)
+            return CharacterPage(prefix, self.spellings.capitals, self.options.language)
         surfaces = [(token.text, prefix[token.start : token.end]) for token in typed]
         # In prose, a "?" inside a sentence is there because a small letter followed it.
         stops = (".",) if self.options.split == "prose" else (".", "?", "!")
-        return WordPage(prefix, surfaces, self.spellings.capitals, stops)
+        return WordPage(prefix, surfaces, self.spellings, stops, self.options.language)
 
     def _look_up(self, text: str, start: int, end: int) -> Token:
         return Token(self.vocabulary.id_of(text), text, start, end, text in self.vocabulary)

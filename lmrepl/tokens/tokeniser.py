@@ -85,9 +85,7 @@ def read_characters(rules: Rules, fold_case: bool, chunk: str) -> Chunk:
             # An accent that has no composed form is a token too, with an empty span.
             tokens += characters or [""]
             surfaces += [surface, *("" for _ in characters[1:])]
-    return Chunk(
-        tokens, surfaces, starts, head_of(normal, rules), tail_of(normal, rules)
-    )
+    return Chunk(tokens, surfaces, starts, head_of(normal, rules), tail_of(normal, rules))
 
 
 @cache
@@ -248,7 +246,7 @@ def _clusters(word: str) -> list[str]:
     return [word[match.start() : match.end()] for match in re.finditer(f"(?s).{MARK}*", shape(word))]
 
 
-def spelling_of(token: str, surface: str) -> str:
+def spelling_of(rules: Rules, token: str, surface: str) -> str:
     """How a sample should show a token that was typed as `surface`."""
     if surface == token or (surface.isascii() and surface.lower() == token):  # nearly every word
         return surface

@@ -8,6 +8,7 @@ import numpy as np
 from lmrepl.ids import MARKERS, Array
 from lmrepl.tokens.characters import ELLIPSIS, PAIRS, SPACE
 from lmrepl.tokens.detokeniser import SPEECH
+from lmrepl.tokens.languages import ELIDED
 from lmrepl.tokens.options import TextOptions
 from lmrepl.tokens.sentence_ends import STOPS
 
@@ -31,7 +32,7 @@ class Traits:
     must_close: Array  # (pairs + 1,) bool: those that may not run on into the next sentence
 
 
-def traits_of(tokens: Sequence[str], options: TextOptions) -> Traits:
+def traits_of(tokens: Sequence[str], options: TextOptions, spacing: Sequence[str] = ()) -> Traits:
     ids = {token: id for id, token in enumerate(tokens)}
     lexical = np.array([token.isalnum() or any(map(str.isalnum, token)) for token in tokens])
     lexical[: len(MARKERS)] = False
@@ -54,7 +55,10 @@ def traits_of(tokens: Sequence[str], options: TextOptions) -> Traits:
     elif options.pretokenized:
         words = spaces = np.arange(len(tokens)) >= len(MARKERS)
     else:
-        words, spaces = lexical, lexical & np.array([token < "\u3000" for token in tokens])
+        words = lexical & ~among([*ELIDED, *map(str.capitalize, ELIDED)])  # "l'école" is one word to a reader
+        spaces = (words & np.array([token < "\u3000" for token in tokens])).astype(int)
+        for habit in spacing:
+            spaces += habit.count(" ") * among([habit.strip()])
     characters = np.fromiter(map(len, tokens), int, len(tokens)) + spaces
     characters[: len(MARKERS)] = 0
     stops = among([*STOPS, "?", "!", ELLIPSIS])

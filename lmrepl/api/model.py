@@ -434,7 +434,8 @@ class LanguageModel:
             vocabulary=model.size - 1,
             parameters=about.parameters,
             settings=about.settings | limits,
-            text_options=asdict(codec.options),
+            # Without the rules, which are found from a corpus and are no option of loading it.
+            text_options={name: value for name, value in asdict(codec.options).items() if name != "rules"},
             corpus=", ".join(self.corpus_names) or None,
             corpus_words=sum(each.words for each in trained_on) or None,
             blocks=about.blocks,

@@ -17,8 +17,8 @@ from lmrepl.results.training import Block, Description
 class Mixture(Model):
     """Where a part has no answer (mle in a new context), the others share its weight.
 
-    A state is a tuple of the parts' states. `probs_of` and `distributions` go through `predict`,
-    because only a part's whole table shows whether it has an answer.
+    A state is a tuple of the parts' states. `distributions` goes through `predict`, because only a
+    part's whole table shows that it has no answer.
     """
 
     kind = "mixture"
@@ -55,14 +55,24 @@ class Mixture(Model):
             table *= weight[:, None]
         return sum(tables[1:], tables[0])
 
+    def probs_of(self, state: State, rows: Array, words: Array) -> Array:
+        probs = np.array(
+            [part.probs_of(own, rows, words) for part, own in zip(self.parts, state, strict=True)]
+        )
+        if not probs.all():  # a part may have no answer
+            return super().probs_of(state, rows, words)
+        return self.mixed(probs).astype(np.float32)
+
     def log_probs(self, sentences: Sentences) -> Array:
-        probs = part_probs(self.parts, sentences)
-        weights = self._weights_among(~np.isnan(probs))
         with np.errstate(divide="ignore"):
-            scores: Array = np.log10((weights * np.nan_to_num(probs)).sum(axis=0)).astype(np.float32)
-        scores[~weights.any(axis=0)] = np.nan
+            scores: Array = np.log10(self.mixed(part_probs(self.parts, sentences))).astype(np.float32)
         scores[sentences.starts] = 0
         return scores
+
+    def mixed(self, probs: Array) -> Array:
+        """(parts, n) -> (n,). In both, NaN is no answer."""
+        weights = self._weights_among(~np.isnan(probs))
+        return np.where(weights.any(axis=0), (weights * np.nan_to_num(probs)).sum(axis=0), np.nan)
 
     def _weights_among(self, answers: Array) -> Array:
         """answers: (parts, n) bool -> (parts, n) weights, each column summing to 1 or 0."""

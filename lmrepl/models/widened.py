@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 
 import numpy as np
@@ -10,13 +10,14 @@ import numpy as np
 from lmrepl.ids import MARKERS, NO_START, START, UNKNOWN, Array, Sentences
 from lmrepl.models import kinds
 from lmrepl.models.base import Account, Model, Spec, State, checked
-from lmrepl.results.training import Description
+from lmrepl.models.wrapper import Wrapper
 
 
-class Widened(Model):
+class Widened(Wrapper):
     """It reads a word that the inner model lacks as <unk>.
 
-    P(<unk>) is shared equally between those words and <unk> itself, so the table still sums to 1.
+    P(<unk>) is shared equally between those words and <unk> itself, so the table still sums to 1. In the
+    same way a paragraph's end, if the inner model lacks it, is read as </s> and has half of P(</s>).
     """
 
     kind = "widened"
@@ -25,8 +26,13 @@ class Widened(Model):
         self.inner = inner
         self.inner_ids = inner_ids  # (V,) each word's id in the inner model; UNKNOWN if it has none
         self.size, self.reach, self.has_end = len(inner_ids), inner.reach, inner.has_end
-        lacking = inner_ids == UNKNOWN
-        self._shares = np.where(lacking, 1 / lacking.sum(), 1).astype(np.float32)  # (V,)
+        self._shares = (1 / np.bincount(inner_ids)[inner_ids]).astype(np.float32)  # (V,)
+
+    def around(self, inner: Model) -> Widened:
+        return Widened(inner, self.inner_ids)
+
+    def by_row(self, ask: Callable[[State], Array], state: State) -> Array:
+        return ask(state)
 
     def start(self, n: int, start_id: int = START) -> State:
         return self.inner.start(n, start_id)
@@ -51,8 +57,8 @@ class Widened(Model):
         probs: Array = self.inner.probs_of(state, rows, self.inner_ids[words]) * self._shares[words]
         return probs
 
-    def log_probs(self, sentences: Sentences) -> Array:
-        scores = self.inner.log_probs(Sentences(self._narrow(sentences.ids), sentences.bounds))
+    def scores_by(self, score: Callable[[Sentences], Array], sentences: Sentences) -> Array:
+        scores = score(Sentences(self._narrow(sentences.ids), sentences.bounds))
         scores += np.log10(self._shares)[sentences.ids]
         scores[sentences.starts] = 0
         return scores
@@ -68,14 +74,11 @@ class Widened(Model):
         """The inverse of `inner_ids`."""
         outer = np.zeros(self.inner.size, np.int32)
         outer[self.inner_ids] = np.arange(self.size)
-        outer[UNKNOWN] = UNKNOWN
+        outer[: len(MARKERS)] = np.arange(len(MARKERS))
         return outer
 
     def ngrams(self, order: int) -> Array:
         return self.outer_ids[self.inner.ngrams(order)]
-
-    def describe(self) -> Description:
-        return self.inner.describe()
 
     def explain(self, context: Array, word: int) -> Account:
         return self.inner.explain(self._narrow(context), int(self.inner_ids[word]))
@@ -91,3 +94,11 @@ class Widened(Model):
             raise ValueError("a part's words do not match the vocabulary")
         inner = kinds.unpack(spec["inner"], arrays, "inner.", spec["size"])
         return cls(inner, inner_ids.astype(np.int32))
+
+
+def with_more_words(model: Model, size: int) -> Widened:
+    """The model with new ids after its own, up to `size`. Its states stay valid."""
+    inner, ids = (
+        (model.inner, model.inner_ids) if isinstance(model, Widened) else (model, np.arange(model.size))
+    )
+    return Widened(inner, np.pad(ids, (0, size - model.size), constant_values=UNKNOWN).astype(np.int32))

@@ -1,0 +1,146 @@
+"""Making a model out of others: a mixture, with or without caches."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from lmrepl.api.corpora import CorpusLike, read_as
+from lmrepl.api.model import LanguageModel
+from lmrepl.api.scalars import plain, takes_numpy_scalars
+from lmrepl.api.training import held_out_text
+from lmrepl.errors import LmreplError, OptionError
+from lmrepl.formats.bundle import Bundle
+from lmrepl.ids import END, UNKNOWN, Array
+from lmrepl.models.base import Model
+from lmrepl.models.cache import settings
+from lmrepl.models.cache.model import Cached
+from lmrepl.models.mixture import Mixture, fit_weights
+from lmrepl.models.restarting import Restarting
+from lmrepl.models.widened import Widened, with_more_words
+from lmrepl.models.wrapper import Wrapper
+from lmrepl.tokens.document_codec import document_codec
+from lmrepl.tokens.joining import join_codecs
+from lmrepl.tokens.new_words import with_new_words
+
+if TYPE_CHECKING:
+    from lmrepl.tokens.text_codec import TextCodec
+
+log = logging.getLogger("lmrepl")
+
+
+@takes_numpy_scalars
+def mix(
+    models: Sequence[LanguageModel],
+    *,
+    weights: Sequence[float] | None = None,
+    tune: CorpusLike | None = None,
+    keep_text: bool | None = None,
+    cache: bool = False,
+) -> LanguageModel:
+    """A linear mixture over all their words, with the weights given, or fitted on `tune`, or else equal.
+
+    `cache` adds a memory of the document so far, and then one model is enough; `weights` divides what the
+    caches leave. By default its file keeps the corpora if all of theirs do.
+    """
+    if len(models) < (1 if cache else 2):
+        raise OptionError("A mixture needs two models or more, or one and --cache; name each with -m.")
+    if weights is not None and tune is not None:
+        raise OptionError("Give --weights or --tune, not both.")
+    codec, parts, texts = _over_one_vocabulary(models, cache)
+    held_out = None
+    if tune is not None:
+        corpus = read_as(codec, tune)
+        if seen := [model.name for model in models if model.trained_on(corpus)]:
+            log.warning(
+                "The --tune text is the training text of %s, so it rewards memory; use held-out text.",
+                " and ".join(seen),
+            )
+        held_out = held_out_text(codec, corpus, "--tune")
+    if held_out is not None and not cache:
+        weights = fit_weights(parts, held_out)
+    weights = [1 / len(parts)] * len(parts) if weights is None else [plain(weight) for weight in weights]
+    mixture = Mixture(parts, weights, [model.name for model in models])
+    mixed: Model = mixture
+    if cache:
+        cached = settings.with_caches(_flattened(mixture), codec.by_character)
+        mixed = cached if held_out is None else settings.tuned(cached, held_out)
+    provenance = tuple(dict.fromkeys(each for model in models for each in model.bundle.provenance))
+    if keep_text is None:
+        keep_text = all(model.bundle.texts for model in models)
+    return LanguageModel.with_texts(Bundle(codec, mixed, provenance), texts, keep_text)
+
+
+def with_words(model: LanguageModel, spellings: Sequence[str]) -> LanguageModel:
+    """The model with these words too, after its own ids. They share P(<unk>), and a cache can recall them."""
+    codec, inner = with_new_words(model.bundle.text_codec("with_words"), spellings), model.bundle.model
+    size = len(codec.vocabulary)
+    if size == inner.size:
+        return model
+    if isinstance(inner, Cached):  # inside the caches, which must tell the new words apart
+        old = inner.mixture
+        parts = [with_more_words(part, size) for part in old.parts]
+        inner = replace(inner, mixture=Mixture(parts, old.weights, old.names))
+    else:
+        inner = with_more_words(inner, size)
+    bundle = replace(model.bundle, codec=codec, model=inner)
+    widened = LanguageModel.with_texts(bundle, model.texts.ids, bool(bundle.texts))
+    widened.name = model.name
+    return widened
+
+
+def joint_codec(models: Sequence[LanguageModel]) -> tuple[TextCodec, list[Array]]:
+    """What their mixture reads with, and for each model (V,) the words' ids in it."""
+    codecs = [model.bundle.text_codec("mix") for model in models]
+    if len({codec.options.unit for codec in codecs}) > 1:
+        raise LmreplError("Models of words and of characters cannot be mixed; train all with one --unit.")
+    return join_codecs(codecs)
+
+
+def _over_one_vocabulary(
+    models: Sequence[LanguageModel], as_documents: bool
+) -> tuple[TextCodec, list[Model], dict[str, Array]]:
+    """The joint codec, and the models and their texts at hand in its ids. If one reads documents, all do."""
+    codec, own_ids = joint_codec(models)
+    if as_documents and not codec.breaks:
+        codec = document_codec(codec)
+    parts: list[Model] = []
+    texts: dict[str, Array] = {}
+    for model, ids in zip(models, own_ids, strict=True):
+        part, own_texts = model.bundle.model, model.texts.ids
+        if codec.breaks and not model.codec.breaks:
+            if not part.has_end:
+                raise OptionError(
+                    f"{model.name} has no </s>, so it cannot read documents; name another model."
+                )
+            part = Restarting(part)
+        ids[[end for end in codec.breaks if ids[end] == UNKNOWN]] = END
+        if not np.array_equal(ids, np.arange(part.size)):
+            part = widened = Widened(part, ids)
+            own_texts = {hash: widened.outer_ids[text] for hash, text in own_texts.items()}
+        parts.append(part)
+        texts |= own_texts
+    return codec, parts, texts
+
+
+def _flattened(mixture: Mixture) -> Mixture:
+    """Without mixtures or caches inside it, so that each network gets a cache, and none gets two."""
+    parts, weights, names = zip(*_leaves(mixture, 1.0, ""), strict=True)
+    return Mixture(parts, [weight / sum(weights) for weight in weights], names)
+
+
+def _leaves(model: Model, weight: float, name: str) -> Iterator[tuple[Model, float, str]]:
+    if isinstance(model, Cached):
+        model = model.mixture
+    if isinstance(model, Mixture):
+        for part, share, own_name in zip(model.parts, model.weights, model.names, strict=True):
+            yield from _leaves(part, weight * share, own_name)
+    elif isinstance(model, Wrapper):
+        for leaf, leaf_weight, leaf_name in _leaves(model.inner, weight, name):
+            yield model.around(leaf), leaf_weight, leaf_name
+    else:
+        yield model, weight, name

@@ -1,0 +1,1 @@
+"""A memory of the document so far, for any model."""

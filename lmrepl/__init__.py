@@ -17,10 +17,11 @@ from lmrepl.errors import (
 
 if TYPE_CHECKING:
     from lmrepl.api.corpora import corpus_from_text, corpus_info, count_ngrams, load_corpus
+    from lmrepl.api.mixing import mix
     from lmrepl.api.model import LanguageModel, load_model
     from lmrepl.api.story import Story
     from lmrepl.api.sweeping import SweepInterrupted, sweep
-    from lmrepl.api.training import mix, train
+    from lmrepl.api.training import train
     from lmrepl.corpus.catalogue import entries as list_corpora
     from lmrepl.corpus.catalogue import fetch as get_corpus
     from lmrepl.corpus.corpus import Corpus
@@ -68,7 +69,7 @@ _HOMES = {
     "list_corpora": "corpus.catalogue:entries",
     "load_corpus": "api.corpora:load_corpus",
     "load_model": "api.model:load_model",
-    "mix": "api.training:mix",
+    "mix": "api.mixing:mix",
     "saved_models": "formats.places:saved_models",
     "sweep": "api.sweeping:sweep",
     "train": "api.training:train",

@@ -46,6 +46,8 @@ for _kind in TRAINABLE:
 def _small_model(name):
     if name == "mixture":
         return lmrepl.mix([_small_model(part) for part in ("mle", "katz", "lstm")], weights=[0.2, 0.3, 0.5])
+    if name == "cached":
+        return lmrepl.mix([_small_model("katz"), _small_model("lstm")], cache=True)
     if name == "mash-up":
         other = lmrepl.train("ngram", lmrepl.corpus_from_text("a cat sat\nthe dogs bark", split="lines"))
         return lmrepl.mix([other, _small_model("rnn")])
@@ -59,7 +61,7 @@ def small_model():
     return _small_model
 
 
-@pytest.fixture(params=[*RECIPES, "mixture", "mash-up"])
+@pytest.fixture(params=[*RECIPES, "mixture", "mash-up", "cached"])
 def any_model(request):
     return _small_model(request.param)
 

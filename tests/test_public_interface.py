@@ -20,7 +20,7 @@ FLAGS = {
     "train": f"-o --output --name --min-count --max-vocab --context --seed --order --smoothing --k --prune "
     "--preset --window --layers --heads --embedding --hidden --untied --epochs --dropout "
     f"--learning-rate --minutes --valid --resume --threads --vocabulary --keep-text {CORPUS}",
-    "mix": f"-m --model -o --output --name --weights --tune -c --keep-text {READ}",
+    "mix": f"-m --model -o --output --name --weights --tune --cache -c --keep-text {READ}",
     "next": f"--top --file {ASK}",
     "complete": f"--top --max-words --file {ASK}",
     "explain": f"--layer --head --file {ASK}",
@@ -59,7 +59,7 @@ FUNCTIONS = {
     "corpus_info": "corpus *",
     "count_ngrams": "corpus text *",
     "train": "kind corpus * min_count max_vocab valid resume on_progress vocabulary keep_text context",
-    "mix": "models * weights tune keep_text",
+    "mix": "models * weights tune keep_text cache",
     "load_model": "name * verify mapped progress",
     "saved_models": "*",
     "list_corpora": "*",

@@ -1,4 +1,4 @@
-"""Making models: training one, or mixing several."""
+"""Training a model."""
 
 from __future__ import annotations
 
@@ -11,12 +11,12 @@ import numpy as np
 
 from lmrepl.api.corpora import CorpusLike, load_corpus, read_as, same_tokens
 from lmrepl.api.model import LanguageModel
-from lmrepl.api.scalars import plain, takes_numpy_scalars
+from lmrepl.api.scalars import takes_numpy_scalars
 from lmrepl.api.texts import by_sentence
 from lmrepl.corpus.corpus import Corpus
-from lmrepl.errors import LmreplError, OptionError, TrainingInterrupted, require_choice
+from lmrepl.errors import OptionError, TrainingInterrupted, require_choice
 from lmrepl.formats.bundle import Bundle, Provenance, hash_ids
-from lmrepl.ids import UNKNOWN, Array, Sentences
+from lmrepl.ids import UNKNOWN, Sentences
 from lmrepl.models.base import Extras, Model, Trainable
 from lmrepl.models.kinds import TRAINABLE, class_of
 from lmrepl.results.training import Progress
@@ -89,7 +89,7 @@ def train(
     if resume and not resume.trained_on(corpus):
         advice = "--resume keeps the model's vocabulary; leave it out to learn them"
         _warn_of_unknown_words(corpus, sentences, _MUCH_OF_TRAINING_TEXT, advice)
-    held_out = None if valid is None else _held_out_text(codec, valid, "--valid")
+    held_out = None if valid is None else held_out_text(codec, valid, "--valid")
     try:
         extras = Extras(held_out, resume.bundle.model if resume else None, on_progress, tuple(codec.breaks))
         return finish(class_of(kind).train(sentences, len(codec.vocabulary), settings, extras))
@@ -124,7 +124,7 @@ def _with_context(codec: TextCodec, corpus: Corpus, context: str | None, resumed
     return document_codec(codec) if resumed else corpus.document_codec(codec)
 
 
-def _held_out_text(codec: TextCodec, source: CorpusLike, flag: str) -> Sentences:
+def held_out_text(codec: TextCodec, source: CorpusLike, flag: str) -> Sentences:
     corpus = read_as(codec, source)
     sentences = corpus.encode_for(codec)
     advice = f"Give {flag} a text more like the training text"
@@ -154,65 +154,3 @@ def odd_ones_out(models: Sequence[LanguageModel]) -> list[LanguageModel]:
     codecs = [model.codec.sentence_codec for model in models]
     usual = max(codecs, key=lambda codec: sum(comparable(codec, other) for other in codecs))
     return [model for model, codec in zip(models, codecs, strict=True) if not comparable(usual, codec)]
-
-
-@takes_numpy_scalars
-def mix(
-    models: Sequence[LanguageModel],
-    *,
-    weights: Sequence[float] | None = None,
-    tune: CorpusLike | None = None,
-    keep_text: bool | None = None,
-) -> LanguageModel:
-    """A linear mixture over all their words, with the weights given, or fitted on `tune`, or else equal.
-
-    By default its file keeps the corpora if all of theirs do.
-    """
-    from lmrepl.models.mixture import Mixture, fit_weights
-
-    if len(models) < 2:
-        raise OptionError("A mixture needs two models or more; name each with -m.")
-    if weights is not None and tune is not None:
-        raise OptionError("Give --weights or --tune, not both.")
-    codec, parts, texts = _over_one_vocabulary(models)
-    if tune is not None:
-        held_out = read_as(codec, tune)
-        if seen := [model.name for model in models if model.trained_on(held_out)]:
-            log.warning(
-                "The --tune text is the training text of %s, so it rewards memory; use held-out text.",
-                " and ".join(seen),
-            )
-        weights = fit_weights(parts, _held_out_text(codec, held_out, "--tune"))
-    weights = [1 / len(parts)] * len(parts) if weights is None else [plain(weight) for weight in weights]
-    provenance = tuple(dict.fromkeys(each for model in models for each in model.bundle.provenance))
-    if keep_text is None:
-        keep_text = all(model.bundle.texts for model in models)
-    mixture = Mixture(parts, weights, [model.name for model in models])
-    return LanguageModel.with_texts(Bundle(codec, mixture, provenance), texts, keep_text)
-
-
-def joint_codec(models: Sequence[LanguageModel]) -> tuple[TextCodec, list[Array]]:
-    """What their mixture reads with, and for each model (V,) the words' ids in it."""
-    from lmrepl.tokens.joining import join_codecs
-
-    codecs = [model.bundle.text_codec("mix") for model in models]
-    if len({codec.options.unit for codec in codecs}) > 1:
-        raise LmreplError("Models of words and of characters cannot be mixed; train all with one --unit.")
-    return join_codecs(codecs)
-
-
-def _over_one_vocabulary(models: Sequence[LanguageModel]) -> tuple[TextCodec, list[Model], dict[str, Array]]:
-    """The joint codec, and the models and their texts at hand in its ids."""
-    from lmrepl.models.widened import Widened
-
-    codec, own_ids = joint_codec(models)
-    parts: list[Model] = []
-    texts: dict[str, Array] = {}
-    for model, ids in zip(models, own_ids, strict=True):
-        part, own_texts = model.bundle.model, model.texts.ids
-        if not np.array_equal(ids, np.arange(part.size)):
-            part = widened = Widened(part, ids)
-            own_texts = {hash: widened.outer_ids[text] for hash, text in own_texts.items()}
-        parts.append(part)
-        texts |= own_texts
-    return codec, parts, texts

@@ -200,6 +200,7 @@ def _training_text(
 @_result
 @click.option("--weights", metavar="0.3,0.7", help="One for each model.  [default: equal]")
 @click.option("--tune", type=options.CORPUS, help="Fit the weights on this held-out text.")
+@click.option("--cache", is_flag=True, help="Add a memory of the document so far. One model is then enough.")
 @options.together(options.READING_FLAGS, with_choice)
 def mix(
     choice: ModelChoice,
@@ -208,20 +209,26 @@ def mix(
     keep_text: bool,
     weights: str | None,
     tune: str | None,
+    cache: bool,
 ) -> None:
-    """Mix models, named by two or more -m. Their vocabularies are joined."""
+    """Mix models, named by two or more -m. Their vocabularies are joined.
+
+    With --cache, a word that the text has used becomes likelier. It implies --context document.
+    """
+    from lmrepl.api import mixing
+
     try:
         given = None if weights is None else [float(weight) for weight in weights.split(",")]
     except ValueError:
         raise OptionError("--weights takes numbers between commas, as in 0.3,0.7.") from None
     path = _check_result(choice, target, name, tune)
-    models = choice.all() if choice.names else []
+    models = choice.all() if choice.names or cache else []
     watch = notices.Stopwatch()
     with notices.working("Mixing..."):
         text = None
         if tune and models:
-            text = read_as(training.joint_codec(models)[0], tune, choice.request.read_options)
-        mixture = training.mix(models, weights=given, tune=text, keep_text=keep_text or None)
+            text = read_as(mixing.joint_codec(models)[0], tune, choice.request.read_options)
+        mixture = mixing.mix(models, weights=given, tune=text, keep_text=keep_text or None, cache=cache)
     seconds = watch.seconds
     with signals.uninterrupted():
         _keep(choice.workspace, mixture, seconds, path, name)

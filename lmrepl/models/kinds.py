@@ -22,6 +22,8 @@ TRAINABLE = {
 }
 KINDS = TRAINABLE | {
     "mixture": ("mixture", "Mixture"),
+    "cached": ("cache.model", "Cached"),
+    "restarting": ("restarting", "Restarting"),  # only ever a part of a mixture
     "widened": ("widened", "Widened"),  # only ever a part of a mixture
 }
 

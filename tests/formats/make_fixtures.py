@@ -24,7 +24,7 @@ def facts(model):
 if __name__ == "__main__":
     folder = FIXTURES / f"format-{FORMAT_VERSION}"
     folder.mkdir(parents=True, exist_ok=True)
-    models = {name: _small_model(name) for name in [*RECIPES, "mixture"]}
+    models = {name: _small_model(name) for name in [*RECIPES, "mixture", "cached"]}
     for unit in ("word", "char"):
         models[f"prose-{unit}"] = lmrepl.train(
             "ngram", lmrepl.corpus_from_text(_PROSE, unit=unit, split="prose")

@@ -101,7 +101,8 @@ def test_samples_follow_the_table(any_model):
 
 def test_eval_pools_the_lines(any_model):
     result = any_model.evaluate(lmrepl.corpus_from_text("\n".join(LINES), split="lines"))
-    words = [word for score in any_model.score_lines(LINES) for word in score.words]
+    texts = ["\n".join(LINES)] if any_model.codec.breaks else LINES  # a corpus is one document
+    words = [word for score in any_model.score_lines(texts) for word in score.words]
     known = [word.log10 for word in words if not word.unknown]
     assert (result.tokens, result.sentences, result.unknown) == (25, 4, 2)
     assert result.perplexity == pytest.approx(10 ** -np.mean([word.log10 for word in words]), rel=1e-4)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from functools import cached_property, partial
+from itertools import accumulate
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -147,12 +148,18 @@ class TextCodec:
                 if read is None
                 else ChunkTable(read, lambda pair: id_of(pair[0]), self.options)
             )
-        encoded = table.encode(lines, self._cuts(whole))
+        if self._ends_at_breaks(whole) and any("\n" in line for line in lines):
+            sentences, firsts = table.encode("\n".join(lines).split("\n"), cut=False)
+            encoded = sentences, firsts[[0, *accumulate(line.count("\n") + 1 for line in lines)]]
+        else:
+            encoded = table.encode(lines, self._cuts(whole))
         if table.size < _MAX_TABLE_CHARACTERS:
             self._tables[read is None] = table
         return encoded
 
     def align(self, line: str, *, raw: bool = False, whole: bool = False) -> list[list[Token]]:
+        if "\n" in line and self._ends_at_breaks(whole):
+            return self._align_each_line(line, raw)
         read = self.reader(raw)
         if read is None:
             return self._align_spaced(line)
@@ -262,6 +269,18 @@ class TextCodec:
 
     def _look_up(self, text: str, start: int, end: int) -> Token:
         return Token(self.vocabulary.id_of(text), text, start, end, text in self.vocabulary)
+
+    def _ends_at_breaks(self, whole: bool) -> bool:
+        """Whether a line break inside a text, such as a record's, ends a sentence, as it did in training."""
+        return self.options.split == "lines" and self.options.context == "sentence" and not whole
+
+    def _align_each_line(self, text: str, raw: bool) -> list[list[Token]]:
+        sentences, offset = [], 0
+        for line in text.split("\n"):
+            for tokens in self.align(line, raw=raw):
+                sentences.append([t._replace(start=t.start + offset, end=t.end + offset) for t in tokens])
+            offset += len(line) + 1
+        return sentences
 
     def _cuts(self, whole: bool) -> bool:
         return self.options.split == "prose" and not whole and not self.options.spaced_tokens

@@ -237,3 +237,13 @@ def test_records_on_a_stream(run):
     kept = run("filter", "-m", "m", "--max-perplexity", "1e9", "--field", "2", stdin=b"n,said\r\n" + table)
     assert kept.raw == b"n,said\r\n" + table.replace(b"\r\n,", b"")
     assert "--field" in run("score", "-m", "m", stdin=JSON_LINES.encode()).err
+
+
+@pytest.mark.parametrize("options", [{}, {"unit": "char"}, {"pretokenized": True}])
+def test_a_line_break_in_a_record_ends_a_sentence_of_a_model_of_lines(options):
+    model = lmrepl.train("ngram", lmrepl.corpus_from_text("\n".join(SAID), **options))
+    record = "\n\n".join(SAID)
+    first, whole, last = model.score_lines([SAID[0], record, SAID[1]])
+    assert whole.log10 == pytest.approx(first.log10 + last.log10 + model.score(SAID[2]).log10)
+    assert whole.tokens == model.evaluate(saved("a.jsonl", json.dumps({"text": record}))).tokens
+    assert model.tokenize(record) == [model.tokenize(text)[0] for text in SAID]

@@ -137,7 +137,7 @@ def test_white_space_is_what_str_split_says():
     characters = [chr(code) for code in range(sys.maxunicode + 1)]
     suspects = [char for char in characters[:0x3100] if unicodedata.category(char)[0] in "ZC"]
     lines = [f"a{char}a" for char in suspects + list(filter(str.isspace, characters))]
-    sentences, _ = codec_of("a", pretokenized=True).encode_lines(lines)
+    sentences, _ = codec_of("a", pretokenized=True).encode_lines(lines, whole=True)
     assert (sentences.lengths - 2).tolist() == [len(line.split()) for line in lines]
 
 

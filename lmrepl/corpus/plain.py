@@ -1,0 +1,42 @@
+"""A test text as plain passages, for a model that cuts it into subwords, and its size in bytes."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from lmrepl.corpus.corpus import Corpus, Edge
+from lmrepl.errors import CorpusError
+from lmrepl.reading.files import Source
+from lmrepl.reading.options import ReadOptions
+
+
+@dataclass(frozen=True)
+class PlainText:
+    name: str
+    passages: list[str]  # paragraphs of prose, or else lines
+
+
+def size_in_bytes(passages: Iterable[str]) -> int:
+    """In UTF-8, with one byte for the break after each."""
+    return len("\n".join([*passages, ""]).encode(errors="replace"))
+
+
+def load_plain(sources: Sequence[Source], read: ReadOptions) -> PlainText:
+    from lmrepl.corpus.sources import find_all, name_of
+    from lmrepl.corpus.texts import document_passages
+
+    passages = [passage for document in document_passages(sources, read) for passage in document.passages]
+    name = name_of(find_all(sources))
+    if not passages:
+        raise CorpusError(f"{name} is empty: it holds no words.")
+    return PlainText(name, passages)
+
+
+def rewritten(corpus: Corpus) -> PlainText:
+    """A corpus keeps only its tokens, so this has their usual capitals and spacing, not always the file's."""
+    sentences = [corpus.sentences.row(row)[1:-1].tolist() for row in range(len(corpus.sentences))]
+    starts = np.flatnonzero(corpus.edges > Edge.NONE).tolist()
+    spans = zip(starts, [*starts[1:], len(sentences)], strict=True)
+    texts = (corpus.codec.write(sentences[first:stop], close=False).text for first, stop in spans)
+    return PlainText(corpus.name, list(texts))

@@ -11,28 +11,19 @@ from typing import Any
 
 MODEL = "openai-community/gpt2"
 PROMPT = "the students opened their"
+BATCH_SIZES = (16, 32, 64, 128)
 
 
-def _pairs(folder: str, pairs_per_file: str) -> list[str]:
+def _sentences(file: str) -> list[str]:
     """BLiMP's sentences, each good one before its bad one."""
-    files = sorted(Path(folder).glob("*.jsonl"))
-    records = [
-        json.loads(line) for file in files for line in file.read_text().splitlines()[: int(pairs_per_file)]
-    ]
+    records = map(json.loads, Path(file).read_text(encoding="utf-8").splitlines())
     return [record[key] for record in records for key in ("sentence_good", "sentence_bad")]
 
 
-def _verdicts(scores: Any, start: float) -> dict[str, Any]:
-    seconds = time.perf_counter() - start
-    right = sum(bool(good > bad) for good, bad in zip(scores[::2], scores[1::2], strict=True))
-    return {"seconds": seconds, "accuracy": right / (len(scores) // 2)}
+def _ours() -> Any:
+    import lmrepl
 
-
-def _ours() -> tuple[Any, Any]:
-    from lmrepl.formats.pretrained import open_pretrained
-
-    pretrained = open_pretrained(f"hf:{MODEL}")
-    return pretrained.model, pretrained.subwords
+    return lmrepl.load_model(f"hf:{MODEL}")
 
 
 def _minicons() -> Any:
@@ -41,9 +32,12 @@ def _minicons() -> Any:
     return IncrementalLMScorer(MODEL, "cpu")
 
 
-def lmrepl_next() -> str:
-    model, subwords = _ours()
-    return subwords.show(model.predict(model.read(model.start(1), subwords.encode(PROMPT))).argmax())
+def _timed_scores(scorer: Any, lines: list[str], batch_size: int) -> tuple[float, list[float]]:
+    start, scores = time.perf_counter(), []
+    for first in range(0, len(lines), batch_size):
+        batch = lines[first : first + batch_size]
+        scores += scorer.sequence_score(batch, reduction=lambda each: each.sum(0).item(), bos_token=True)
+    return time.perf_counter() - start, scores
 
 
 def minicons_next() -> str:
@@ -53,41 +47,38 @@ def minicons_next() -> str:
     )
 
 
-def lmrepl_pairs(folder: str, pairs_per_file: str) -> dict[str, Any]:
-    import numpy as np
-
-    (model, subwords), lines = _ours(), _pairs(folder, pairs_per_file)
-    start = time.perf_counter()
-    sentences = subwords.encode_lines(lines, model.start_id)
-    return _verdicts(np.add.reduceat(model.log_probs(sentences), sentences.starts), start)
+def minicons_batch_size(file: str) -> int:
+    """The quickest, on a sample of the sentences."""
+    scorer, lines = _minicons(), _sentences(file)[: 2 * max(BATCH_SIZES)]
+    _timed_scores(scorer, lines[:16], 16)  # the first batch also reads the weights in
+    return min(BATCH_SIZES, key=lambda size: _timed_scores(scorer, lines, size)[0])
 
 
-def minicons_pairs(folder: str, pairs_per_file: str, batch_size: str) -> dict[str, Any]:
-    scorer, lines, scores = _minicons(), _pairs(folder, pairs_per_file), []
-    start = time.perf_counter()
-    for first in range(0, len(lines), int(batch_size)):
-        batch = lines[first : first + int(batch_size)]
-        scores += scorer.sequence_score(batch, reduction=lambda each: each.sum(0).item(), bos_token=True)
-    return _verdicts(scores, start)
+def lmrepl_pairs(file: str) -> dict[str, Any]:
+    model, start = _ours(), time.perf_counter()
+    accuracy = model.pairs(file).accuracy
+    return {"seconds": time.perf_counter() - start, "accuracy": accuracy}
+
+
+def minicons_pairs(file: str, batch_size: str) -> dict[str, Any]:
+    seconds, scores = _timed_scores(_minicons(), _sentences(file), int(batch_size))
+    right = sum(good > bad for good, bad in zip(scores[::2], scores[1::2], strict=True))
+    return {"seconds": seconds, "accuracy": right / (len(scores) // 2)}
 
 
 def lmrepl_write(tokens: str) -> dict[str, Any]:
-    (model, subwords), ids = _ours(), []
-    start = time.perf_counter()
-    state = model.read(model.start(1), subwords.encode(PROMPT))
-    for _ in range(int(tokens)):
-        likeliest = model.predict(state).argmax(axis=1)
-        ids += likeliest.tolist()
-        state = model.advance(state, likeliest)
-    return {"seconds": time.perf_counter() - start, "ids": ids}
+    model, count, start = _ours(), int(tokens), time.perf_counter()
+    text = model.sample(PROMPT, temperature=0, max_words=count, sentences=count).text
+    return {"seconds": time.perf_counter() - start, "text": text}
 
 
 def transformers_write(tokens: str) -> dict[str, Any]:
     scorer, count = _minicons(), int(tokens)
-    prompt = scorer.tokenizer(scorer.tokenizer.bos_token + PROMPT, return_tensors="pt")
     start = time.perf_counter()
+    prompt = scorer.tokenizer(scorer.tokenizer.bos_token + PROMPT, return_tensors="pt")
     written = scorer.model.generate(**prompt, min_new_tokens=count, max_new_tokens=count, do_sample=False)
-    return {"seconds": time.perf_counter() - start, "ids": written[0, -count:].tolist()}
+    text = scorer.tokenizer.decode(written[0, 1:], clean_up_tokenization_spaces=False)
+    return {"seconds": time.perf_counter() - start, "text": text}
 
 
 if __name__ == "__main__":

@@ -5,7 +5,9 @@ import math
 import pickle
 import subprocess
 import sys
+from contextlib import nullcontext
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,6 +15,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import lmrepl
+from lmrepl.commands import opening
+from lmrepl.commands.workspace import Workspace
+from lmrepl.repl.completion import offer
 from lmrepl.formats.bundle import Bundle
 from lmrepl.ids import Sentences
 from lmrepl.models.base import Model
@@ -296,3 +301,44 @@ def test_an_ngram_command_imports_nothing_for_pretrained_models():
         "print([m for m in sys.modules if re.search('tokenizers|hub|transformer|subword', m)])"
     )
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "[]\n"
+
+
+def test_bits_per_byte_puts_every_kind_on_one_scale(run, folder, model):
+    Path("test.txt").write_text("the café\n\nthe cat sat\n", "utf-8")  # 22 bytes, without the blank line
+    run("train", "ngram", "test.txt", "--unit", "char", "--keep-case", "-o", "letters")
+    run("train", "ngram", "students", "-o", "words")
+    command = "eval", "-m", folder, "-m", "letters", "-m", "words", "--accuracy", "test.txt"
+    results = run(*command, "--format", "jsonl").objects
+    total = log10_of(ids_of(model, "the café")) + log10_of(ids_of(model, "the cat sat"))
+    assert results[0]["log10"] == pytest.approx(total, abs=1e-4)
+    for each in results:
+        assert each["bits_per_byte"] == pytest.approx(-each["log10"] * math.log2(10) / 22)
+    assert [each["incomparable"] for each in results] == [[], [], ["lower-casing", "unknown words"]]
+    assert "* flattered by lower-casing and unknown words" in run(*command, "--format", "table").out
+    heading, own, *_ = run(*command, "--header").rows
+    assert (heading[-1], own[-1]) == ("keystrokes_saved", "")
+
+
+def test_held_out_text_is_measured_in_the_same_bytes(model):
+    text = "A dog sat.\nA cat sat.\nThe cat sat, too.\nThe dog sat.\n"
+    training, held_out = lmrepl.corpus_from_text(text, split="lines").hold_out(0.5)
+    own, counted = model.evaluate(held_out), lmrepl.train("ngram", training).evaluate(held_out)
+    assert own.log10 == pytest.approx(sum(model.score(line).log10 for line in text.splitlines()[2:]))
+    for result in (own, counted):
+        assert result.bits_per_byte == pytest.approx(-result.log10 * math.log2(10) / 31)
+
+
+@pytest.mark.parametrize("agrees", [True, False])
+def test_the_prompt_says_the_size_and_asks_before_a_download(monkeypatch, agrees):
+    asked, opened = [], []
+    monkeypatch.setattr("lmrepl.formats.pretrained.download_size", lambda name: 354_000_000)
+    monkeypatch.setattr(opening, "load_model", lambda name, **how: opened.append(name))
+    monkeypatch.setattr("click.confirm", lambda question, **how: asked.append(question) or agrees)
+    with nullcontext() if agrees else pytest.raises(lmrepl.LmreplError, match="not downloaded"):
+        opening.open_by_name(Workspace(interactive=True), "hf:distilgpt2")
+    assert "354 MB" in asked[0]
+    assert opened == (["hf:distilgpt2"] if agrees else [])
+
+
+def test_the_short_names_are_completed():
+    assert [each.line for each in offer(Workspace(), ":open hf:d").choices] == [":open hf:distilgpt2 "]

@@ -3,19 +3,21 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
 from prompt_toolkit.application import get_app
 
 from lmrepl.repl.completion import Offer
 
 _MOST_KEPT = 8
+_Answer = TypeVar("_Answer")
 
 
 class BackgroundOffers:
     """One line at a time. Of the lines typed meanwhile, only the last is asked about."""
 
     def __init__(self, work_out: Callable[[str], Offer]) -> None:
-        self.thread = ThreadPoolExecutor(1)
+        self._thread = ThreadPoolExecutor(1)
         self._work_out = work_out
         self.reset()
 
@@ -23,6 +25,7 @@ class BackgroundOffers:
         self._known: dict[str, Offer] = {}
         self._latest = Offer()
         self._wanted = ""
+        self._answered = asyncio.Event()
         self._task: asyncio.Task[None] | None = None
 
     def is_ready(self, line: str) -> bool:
@@ -37,16 +40,19 @@ class BackgroundOffers:
             self._task = get_app().create_background_task(self._catch_up())
         return Offer(self._latest.choices)
 
-    async def when_ready(self, line: str) -> Offer:
-        if line not in self._known:
-            self._latest = await asyncio.wrap_future(self.thread.submit(self._known_or_new, line))
-            self._known = dict(list(self._known.items())[-_MOST_KEPT:]) | {line: self._latest}
-        return self._known[line]
+    async def when_ready(self, line: str) -> None:
+        """Also returns once another line is wanted."""
+        self.at_once(line)
+        while line not in self._known and line == self._wanted:
+            await self._answered.wait()
 
-    def _known_or_new(self, line: str) -> Offer:
-        return self._known.get(line) or self._work_out(line)
+    async def run(self, question: Callable[[str], _Answer], text: str) -> _Answer:
+        return await asyncio.wrap_future(self._thread.submit(question, text))
 
     async def _catch_up(self) -> None:
-        while self._wanted not in self._known:
-            await self.when_ready(self._wanted)
+        while (line := self._wanted) not in self._known:
+            self._latest = await self.run(self._work_out, line)
+            self._known = dict(list(self._known.items())[-_MOST_KEPT:]) | {line: self._latest}
+            self._answered.set()
+            self._answered.clear()
             get_app().invalidate()

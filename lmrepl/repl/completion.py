@@ -29,6 +29,7 @@ class Choice:
     label: str
     line: str  # the whole line once it is taken
     prob: float | None = None
+    ending: str = ""  # the likeliest rest of the word, for a piece of one
 
 
 @dataclass(frozen=True)
@@ -38,10 +39,11 @@ class Offer:
     text_start: int | None = None  # where the text for the model begins, if the line has one
 
 
-def offer(workspace: Workspace, line: str) -> Offer:
+def offer(workspace: Workspace, line: str, ask_model: bool = True) -> Offer:
+    """Without `ask_model`, a line of text gets only its `text_start`."""
     name, rest = split_line(line)
     if name is None:
-        return _predicted(workspace, line, len(line) - len(rest))
+        return _predicted(workspace, line, len(line) - len(rest), ask_model)
     if not any(char.isspace() for char in line.lstrip()):
         return _among(line, line.lstrip(), [f":{each}" for each in COMMANDS])
     if name == "help":
@@ -58,22 +60,26 @@ def offer(workspace: Workspace, line: str) -> Offer:
         return Offer()
     if "--" in args and command.free_text and (args[-1] != "x" or not typed.startswith("-")):
         text_start = len(line) - len(typed) - len(args[-1]) + 1
-        return Offer() if name in _NOT_PREDICTED else _predicted(workspace, line, text_start)
+        return Offer() if name in _NOT_PREDICTED else _predicted(workspace, line, text_start, ask_model)
     if typed.startswith("-"):
         return _among(line, typed, list(flags_of(command)))
     parameter = _parameter(command, args[:-1])
     return _among(line, typed, list(_values(workspace, parameter, typed)) if parameter else [])
 
 
-def _predicted(workspace: Workspace, line: str, start: int) -> Offer:
+def _predicted(workspace: Workspace, line: str, start: int, ask_model: bool) -> Offer:
     if workspace.current is None or len(line) > _LONGEST_PREDICTED_LINE:
         return Offer()
+    if not ask_model:
+        return Offer(text_start=start)
     if story := story_joined_by(workspace, line):
         found = story.suggest(line[start:], _CANDIDATES)
     else:
         reading = workspace.settings.get("input", "raw")
         found = workspace.current.suggest(line[start:], _CANDIDATES, input=reading)
-    choices = tuple(Choice(each.word, line[:start] + each.text, each.prob) for each in found.candidates)
+    choices = tuple(
+        Choice(each.word, line[:start] + each.text, each.prob, each.ending) for each in found.candidates
+    )
     return Offer(choices, tuple((start + first, start + last) for first, last in found.unknown), start)
 
 

@@ -19,14 +19,18 @@ def draw_choices(
 ) -> StyleAndTextTuples:
     if not choices or choices[0].prob is None:
         return _draw_names(choices, taken, width)
-    label_width = min(max(10, *(get_cwidth(printable(each.label)) for each in choices)), width - 20)
+    labels = [printable(each.label + each.ending) for each in choices]
+    label_width = min(max(10, *map(get_cwidth, labels)), width - 20)
     bar_width = min(width - label_width - 14, 20)
     drawn: StyleAndTextTuples = []
     for index, choice in enumerate(choices):
-        prob = choice.prob or 0.0
+        prob, label = choice.prob or 0.0, fit(labels[index], label_width)
+        own = len(choice.label) if choice.ending else len(label)
+        look = "reverse" if index == taken else ""
         drawn += [
             ("", "  > " if index == taken else "    "),
-            ("reverse" if index == taken else "", fit(choice.label, label_width)),
+            (look, label[:own]),
+            (f"{look} {_FAINT}", label[own:]),
             (_FAINT, f" {style.percent(prob):>7} "),
             (
                 f"fg:{style.prob_colour(prob)}",

@@ -32,6 +32,7 @@ from prompt_toolkit.widgets import SearchToolbar
 from lmrepl.commands.workspace import Workspace
 from lmrepl.home import data_folder
 from lmrepl.repl import panel
+from lmrepl.repl.background import BackgroundOffers
 from lmrepl.repl.completion import Offer, offer, story_joined_by
 from lmrepl.views import notices, style
 from lmrepl.views.safe import is_utf8, printable, to_ascii
@@ -51,7 +52,8 @@ class Prompt:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self._ascii_only = not is_utf8(sys.stdout)
-        self.offer = lru_cache(maxsize=8)(self._offer)
+        self._quick_offer = lru_cache(maxsize=8)(self._work_out)
+        self._background = BackgroundOffers(self._work_out)
         self._names = panel.describe(workspace)
         self._buffer = Buffer(
             history=_open_history(),
@@ -65,7 +67,8 @@ class Prompt:
 
     def read(self) -> str:
         """The next line. Ctrl-C raises KeyboardInterrupt, and Ctrl-D on an empty line EOFError."""
-        self.offer.cache_clear()
+        self._quick_offer.cache_clear()
+        self._background.reset()
         self._names = panel.describe(self.workspace)
         self._buffer.reset()
         return self.application.run()
@@ -74,9 +77,26 @@ class Prompt:
     def is_live(self) -> bool:
         return bool(self.workspace.settings.get("live", True))
 
-    def _offer(self, line: str) -> Offer:
+    def offer(self, line: str) -> Offer:
+        if self._needs_slow_model(line):
+            return self._background.at_once(line)
+        return self._quick_offer(line)
+
+    def unknown_spans(self, line: str) -> tuple[tuple[int, int], ...]:
+        """A model of subwords knows every word."""
+        return self.offer(line).unknown if self.is_live and not self._needs_slow_model(line) else ()
+
+    def _needs_slow_model(self, line: str) -> bool:
+        """One of subwords may be large, and takes several steps to finish a table's pieces."""
+        model = self.workspace.current
+        return model is not None and model.codec.subwords is not None and self._text_start(line) is not None
+
+    def _text_start(self, line: str) -> int | None:
+        return self._quick_offer(line, ask_model=False).text_start
+
+    def _work_out(self, line: str, ask_model: bool = True) -> Offer:
         with suppress(Exception):  # Enter reports what is wrong; a key press must not end the REPL
-            return offer(self.workspace, line)
+            return offer(self.workspace, line, ask_model)
         return Offer()
 
     def _accept(self, buffer: Buffer) -> bool:
@@ -93,14 +113,18 @@ class Prompt:
         model = self.workspace.current
         if line != self._buffer.text or model is None:
             return
-        start = self.offer(line).text_start
+        start = self._text_start(line)
         if start is None or not line[start:].strip():
             return
+        if self._needs_slow_model(line):  # the table comes first
+            await self._background.when_ready(line)
+            if line != self._buffer.text:
+                return
         with suppress(Exception):
             reading = self.workspace.settings.get("input", "raw")
             story = story_joined_by(self.workspace, line)
             propose = story.propose if story else partial(model.propose, input=reading)
-            added = (await asyncio.to_thread(propose, line[start:]))[len(line) - start :]
+            added = (await self._background.run(propose, line[start:]))[len(line) - start :]
             if added and line == self._buffer.text:
                 self._buffer.suggestion = Suggestion(printable(added))
                 self.application.invalidate()
@@ -173,6 +197,9 @@ class Prompt:
         buffer = self._buffer
         if buffer.complete_state is None:
             line = buffer.document.text_before_cursor
+            if self._needs_slow_model(line) and not self._background.is_ready(line):
+                self.application.create_background_task(self._cycle_when_ready(line, step))
+                return
             choices = self.offer(line).choices
             buffer.complete_state = CompletionState(
                 buffer.document, [Completion(each.line, -len(line)) for each in choices]
@@ -182,6 +209,17 @@ class Prompt:
                 buffer.complete_state = None
                 return
         step()
+
+    async def _cycle_when_ready(self, line: str, step: Callable[[], None]) -> None:
+        await self._background.when_ready(line)
+        typed = (
+            self._buffer.complete_state.original_document
+            if self._buffer.complete_state
+            else self._buffer.document
+        )
+        if line == typed.text_before_cursor and self._background.is_ready(line):
+            self._cycle(step)
+            self.application.invalidate()
 
     def _paste(self, event: KeyPressEvent) -> None:
         """Pasted lines become one line of text, which waits for Enter and is never a command."""
@@ -203,7 +241,7 @@ class _UnknownWords(Lexer):
         def fragments(number: int) -> StyleAndTextTuples:
             line, done = document.lines[number], 0
             marked: StyleAndTextTuples = []
-            for start, end in self._prompt.offer(line).unknown if self._prompt.is_live else ():
+            for start, end in self._prompt.unknown_spans(line):
                 marked += [("", line[done:start]), ("class:unknown", line[start:end])]
                 done = end
             return [*marked, ("", line[done:])]

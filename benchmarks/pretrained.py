@@ -67,7 +67,14 @@ def _scoring() -> Iterator[Row]:
     smaller = run(_ours("lmrepl_pairs", tenth)).megabytes
     growth = our_run.megabytes / smaller
     before = f"itself on {few:,} pairs {smaller:,.0f} MB"
-    yield Row("On ten times the input", sizes[0], before, f"{growth:.2f}× the memory", f"≤ {_FLAT}×", growth <= _FLAT)
+    yield Row(
+        "On ten times the input",
+        sizes[0],
+        before,
+        f"{growth:.2f}× the memory",
+        f"≤ {_FLAT}×",
+        growth <= _FLAT,
+    )
 
 
 def _writing() -> Row:
@@ -76,4 +83,6 @@ def _writing() -> Row:
     if len({result["text"] for results in rounds for result in results}) > 1:
         sys.exit("lmrepl and transformers wrote different texts.")
     ours, theirs = (median(result["seconds"] for result in side) for side in zip(*rounds, strict=True))
-    return faster(f"Writing {_WRITTEN_TOKENS} tokens, greedily", ours, "transformers' `generate`", theirs, 2.5)
+    return faster(
+        f"Writing {_WRITTEN_TOKENS} tokens, greedily", ours, "transformers' `generate`", theirs, 2.5
+    )

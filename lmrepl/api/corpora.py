@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, TypeAlias
@@ -12,6 +13,7 @@ from lmrepl.reading.options import ReadOptions
 
 if TYPE_CHECKING:
     from lmrepl.corpus.corpus import Corpus
+    from lmrepl.corpus.plain import PlainText
     from lmrepl.reading.files import Source
     from lmrepl.results.facts import CorpusInfo, NgramCount
     from lmrepl.tokens.subword_codec import SubwordCodec
@@ -96,6 +98,19 @@ def read_as(
             f"{corpus.name} was loaded with other text options than the model's; pass its path instead."
         )
     return corpus.under_rules(codec.options.rules)
+
+
+def read_plain(corpus: CorpusLike | PlainText, read: ReadOptions) -> PlainText:
+    """The corpus, for a model that cuts it into subwords."""
+    from lmrepl.corpus.corpus import Corpus
+    from lmrepl.corpus.loading import load_plain
+    from lmrepl.corpus.plain import PlainText, rewritten
+
+    if isinstance(corpus, Corpus):
+        notice = "%s was loaded as tokens, so its capitals and spacing are rebuilt; a file's are exact."
+        logging.getLogger("lmrepl").info(notice, corpus.name)
+        return rewritten(corpus)
+    return corpus if isinstance(corpus, PlainText) else load_plain(_as_list(corpus), read)
 
 
 def same_tokens(one: TextCodec | SubwordCodec, other: TextCodec | SubwordCodec) -> bool:

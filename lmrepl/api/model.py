@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any
 
-from lmrepl.api.corpora import CorpusLike, read_as, same_tokens
+from lmrepl.api.corpora import CorpusLike, read_as, read_plain, same_tokens
 from lmrepl.api.scalars import takes_numpy_scalars
 from lmrepl.api.texts import TextsAtHand, training_hash
 from lmrepl.errors import OptionError
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from lmrepl.corpus.corpus import Corpus
+    from lmrepl.corpus.plain import PlainText
     from lmrepl.ids import Array, Sentences
     from lmrepl.reading.files import Source
     from lmrepl.results.explanation import Explanation
@@ -360,7 +361,7 @@ class LanguageModel:
 
     def evaluate(
         self,
-        corpus: CorpusLike,
+        corpus: CorpusLike | PlainText,
         *,
         accuracy: bool = False,
         input: str = "tokens",
@@ -372,11 +373,14 @@ class LanguageModel:
         speaker: str | None = None,
         unknown: str = "model",
     ) -> Evaluation:
-        """Pooled perplexity; with `accuracy`, also top-1, top-5 and keystrokes saved."""
-        from lmrepl.tasks.evaluate import evaluate
+        """Pooled perplexity and bits a byte; with `accuracy`, also top-1, top-5 and keystrokes saved."""
+        from lmrepl.corpus.plain import PlainText
+        from lmrepl.tasks.evaluate import evaluate, evaluate_plain
 
         predictor = self.predictor(input)
         read = ReadOptions(split, encoding, field, file_format, speaker, no_header)
+        if self.codec.subwords or isinstance(corpus, PlainText):
+            return evaluate_plain(predictor, read_plain(corpus, read), accuracy, unknown)
         codec = self.bundle.text_codec("eval")
         corpus = read_as(codec, corpus, read, predictor.raw)
         sentences = corpus.encode_for(codec)

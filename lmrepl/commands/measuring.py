@@ -4,14 +4,16 @@ from dataclasses import asdict, replace
 
 import click
 
-from lmrepl.api.corpora import read_as
+from lmrepl.api.corpora import read_as, read_plain
 from lmrepl.api.model import LanguageModel
 from lmrepl.commands import corpus, options
 from lmrepl.commands.group import command
 from lmrepl.commands.models import ModelChoice, chooses_models, warn_if_not_comparable
 from lmrepl.commands.workspace import Workspace
 from lmrepl.corpus.corpus import Corpus
+from lmrepl.corpus.plain import PlainText
 from lmrepl.errors import OptionError
+from lmrepl.reading.options import ReadOptions
 from lmrepl.reading.pairs import read_pairs
 from lmrepl.views import notices
 from lmrepl.views.output import Output
@@ -31,7 +33,7 @@ def evaluate(
     accuracy: bool,
     unknown: str,
 ) -> None:
-    """Measure pooled perplexity on a corpus.
+    """Measure pooled perplexity, and bits a byte, on a corpus.
 
     In the REPL the default is the text that :load --holdout kept back.
     """
@@ -41,7 +43,7 @@ def evaluate(
         )
     models = choice.all()
     warn_if_not_comparable(models)
-    read: dict[object, Corpus] = {}  # stdin can be read only once
+    read: dict[object, Corpus | PlainText] = {}  # stdin can be read only once
     results = []
     for model in models:
         # Raw text is fitted to a vocabulary, so only models that share one can share that reading.
@@ -54,9 +56,7 @@ def evaluate(
             if not sources:
                 read[way] = _loaded_text(choice.workspace, model)
             elif way not in read:
-                read[way] = read_as(
-                    model.bundle.text_codec("eval"), sources, choice.request.read_options, input == "raw"
-                )
+                read[way] = _named_text(model, sources, choice.request.read_options, input == "raw")
             results.append((model.name, model.evaluate(read[way], accuracy=accuracy, unknown=unknown)))
     if output.is_table:
         from lmrepl.views.terminal.measures import show_evaluations
@@ -66,14 +66,24 @@ def evaluate(
         output.sheet(fields.evaluations(results))
 
 
-def _loaded_text(workspace: Workspace, model: LanguageModel) -> Corpus:
+def _named_text(
+    model: LanguageModel, sources: tuple[str, ...], read: ReadOptions, raw: bool
+) -> Corpus | PlainText:
+    if model.codec.subwords:
+        return read_plain(sources, read)
+    return read_as(model.bundle.text_codec("eval"), sources, read, raw)
+
+
+def _loaded_text(workspace: Workspace, model: LanguageModel) -> Corpus | PlainText:
     loaded = workspace.corpus
     assert loaded is not None
-    loaded = corpus.reread(loaded, loaded.request.read_as(model), workspace.confirm, announce=False)
+    if not model.codec.subwords:
+        loaded = corpus.reread(loaded, loaded.request.read_as(model), workspace.confirm, announce=False)
     if loaded.held_out is None:
         name = loaded.whole.name
         notices.notice(f"Measuring on all of {name}; :load --holdout 0.1 keeps a test share back.")
-        return loaded.whole
+        request = loaded.request
+        return read_plain(request.sources, request.read_options) if model.codec.subwords else loaded.whole
     if model.trained_on(loaded.whole):
         notices.warning(
             f"{model.name} was trained on the held-out text too; :train it again for a fair test."

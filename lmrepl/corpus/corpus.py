@@ -32,6 +32,7 @@ class Corpus:
     notes: tuple[str, ...] = ()  # what was left out or skipped
     paths: tuple[Path, ...] = ()
     edges: Array = field(default_factory=lambda: np.zeros(0, np.uint8))  # (sentences,) of Edge, once loaded
+    text_bytes: int | None = None  # of the text that was tokenised; not known for a part of it
     read_again: Callable[[str], Corpus] | None = None  # from its sources, by the rules named
     _readings: dict[str, Corpus] = field(default_factory=dict, init=False)  # what that has given
 
@@ -140,7 +141,8 @@ class Corpus:
         sentences = Sentences(new_ids[ids], bounds - bounds[0])
         edges = self.edges[first:last].copy()
         edges[:1] = Edge.DOCUMENT
-        return replace(self, name=name, codec=_codec_of(self.codec, order), sentences=sentences, edges=edges)
+        codec = _codec_of(self.codec, order)
+        return replace(self, name=name, codec=codec, sentences=sentences, edges=edges, text_bytes=None)
 
 
 def _read_part_again(read_again: Callable[[str], Corpus], share: float, part: int, rules: str) -> Corpus:

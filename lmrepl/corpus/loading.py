@@ -14,8 +14,10 @@ from lmrepl.corpus.building import Builder
 from lmrepl.corpus.corpus import Corpus
 from lmrepl.corpus.language import sample_ahead
 from lmrepl.corpus.passages import passages
+from lmrepl.corpus.plain import PlainText, size_in_bytes
 from lmrepl.corpus.sources import Found, Origin, documents, find_all
 from lmrepl.corpus.summary import Summary
+from lmrepl.corpus.texts import document_passages
 from lmrepl.errors import CorpusError, OptionError
 from lmrepl.reading.document import NOT_TEXT
 from lmrepl.reading.files import STDIN, Source, require_room
@@ -50,6 +52,20 @@ def load_for(codec: TextCodec, sources: Sequence[Source], read: ReadOptions, *, 
     return _load(find_all(sources), read, options, codec.reader(raw), options.split, options.rules)
 
 
+def load_plain(sources: Sequence[Source], read: ReadOptions) -> PlainText:
+    """Text for a model that cuts it into subwords itself."""
+    passages = [passage for document in document_passages(sources, read) for passage in document.passages]
+    name = _name_of(find_all(sources))
+    if not passages:
+        raise CorpusError(f"{name} is empty: it holds no words.")
+    return PlainText(name, passages)
+
+
+def _name_of(origins: list[Origin]) -> str:
+    names = [origin.name for origin in origins]
+    return "+".join(names) if len(names) <= 3 else f"{names[0]}+{len(names) - 1}-more"
+
+
 def _load(
     origins: list[Origin],
     read: ReadOptions,
@@ -66,8 +82,7 @@ def _load(
         raise OptionError("Pretokenized text has a sentence a line, so --split prose does not apply to it.")
     if options.keep_lines and read.split in ("prose", "paragraphs"):
         raise OptionError(f"With --keep-lines each line stays whole, so --split {read.split} does not apply.")
-    names = [origin.name for origin in origins]
-    name = "+".join(names) if len(names) <= 3 else f"{names[0]}+{len(names) - 1}-more"
+    name = _name_of(origins)
     as_is = options.pretokenized and (reader is None or options.unit == "char")
     read = replace(read, as_is=as_is, keep_lines=options.keep_lines)
     summary = Summary()
@@ -87,12 +102,16 @@ def _load(
     splits: Counter[str] = Counter()  # tokens read under each
     genres: Counter[str] = Counter()
     paths: list[Path] = []
-    encodings, size = [], 0
+    encodings, size, text_bytes = [], 0, 0
     for where, document in found:
         size += len(document.text) + sum(len(passage.text) for passage in document.passages)
         require_room(size, name, characters=options.unit == "char")
         blocks, split, genre = passages(document, str(where), read, model_split, summary.left_out)
-        if tokens := sum(builder.add(lines, edges, cut=split == "prose") for lines, edges in blocks):
+        tokens = 0
+        for lines, edges in blocks:
+            tokens += builder.add(lines, edges, cut=split == "prose")
+            text_bytes += size_in_bytes(lines if options.keep_lines else filter(str.strip, lines))
+        if tokens:
             splits[split] += tokens
             genres[genre] += tokens
             encodings += [document.encoding] if document.encoding else []
@@ -106,7 +125,7 @@ def _load(
     codec, sentences = builder.finish(options, genres.most_common(1)[0][0], spacing)
     edges = np.frombuffer(builder.edges, np.uint8)[:-1]
     encoding, split = ", ".join(dict.fromkeys(encodings)) or "utf-8", ", ".join(splits)
-    corpus = Corpus(name, codec, sentences, encoding, split, (), tuple(paths), edges, read_again)
+    corpus = Corpus(name, codec, sentences, encoding, split, (), tuple(paths), edges, text_bytes, read_again)
     return corpus if quiet else replace(corpus, notes=_report(corpus, summary, read, bool(model_split)))
 
 

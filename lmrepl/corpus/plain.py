@@ -1,14 +1,11 @@
 """A test text as plain passages, for a model that cuts it into subwords, and its size in bytes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from lmrepl.corpus.corpus import Corpus, Edge
-from lmrepl.errors import CorpusError
-from lmrepl.reading.files import Source
-from lmrepl.reading.options import ReadOptions
 
 
 @dataclass(frozen=True)
@@ -20,17 +17,6 @@ class PlainText:
 def size_in_bytes(passages: Iterable[str]) -> int:
     """In UTF-8, with one byte for the break after each."""
     return len("\n".join([*passages, ""]).encode(errors="replace"))
-
-
-def load_plain(sources: Sequence[Source], read: ReadOptions) -> PlainText:
-    from lmrepl.corpus.sources import find_all, name_of
-    from lmrepl.corpus.texts import document_passages
-
-    passages = [passage for document in document_passages(sources, read) for passage in document.passages]
-    name = name_of(find_all(sources))
-    if not passages:
-        raise CorpusError(f"{name} is empty: it holds no words.")
-    return PlainText(name, passages)
 
 
 def rewritten(corpus: Corpus) -> PlainText:

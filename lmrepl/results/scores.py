@@ -162,6 +162,10 @@ class Evaluation(Displayed):
     top1: float | None = None
     top5: float | None = None
     keystrokes_saved: float | None = None
+    bits_per_byte: float | None = (
+        None  # of the text's UTF-8, so that models with other tokens can be compared
+    )
+    incomparable: tuple[str, ...] = ()  # what flatters `bits_per_byte`: "lower-casing", "unknown words"
 
 
 @dataclass(frozen=True)

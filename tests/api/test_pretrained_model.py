@@ -17,10 +17,10 @@ from hypothesis import strategies as st
 import lmrepl
 from lmrepl.commands import opening
 from lmrepl.commands.workspace import Workspace
-from lmrepl.repl.completion import offer
 from lmrepl.formats.bundle import Bundle
 from lmrepl.ids import Sentences
 from lmrepl.models.base import Model
+from lmrepl.repl.completion import offer
 from lmrepl.tasks.boundaries import corrections
 from lmrepl.tokens.subword_traits import sentence_ends_between
 from tests import tiny_pretrained as tiny

@@ -73,12 +73,11 @@ def explanation(model: str, result: Explanation) -> Sheet:
 
 
 def evaluations(by_model: Sequence[tuple[str, Evaluation]]) -> Sheet:
-    return of_objects(
-        [
-            {"model": name} | {field: value for field, value in asdict(result).items() if value is not None}
-            for name, result in by_model
-        ]
-    )
+    records = [{"model": name} | asdict(result) for name, result in by_model]
+    objects = [{field: value for field, value in each.items() if value is not None} for each in records]
+    filled = {field for each in objects for field in each} - {"bits_per_byte", "incomparable"}  # only in JSON
+    table = of_objects(records, [field for field in records[0] if field in filled])
+    return Sheet(objects, table.columns, table.rows)
 
 
 def filter_report(model: str, report: FilterReport) -> Sheet:

@@ -15,22 +15,31 @@ def show_evaluations(screen: Screen, corpus: str, by_model: Sequence[tuple[str, 
     sizes = style.plural(first.sentences, "sentence"), style.plural(first.tokens, "prediction")
     screen.line(faint(f"{corpus}: {', '.join(sizes)}"))
     screen.table(
-        [Column("model", "cut"), Column("perplexity"), Column("known only"), Column("unknown", spare=1)],
+        [
+            Column("model", "cut"),
+            Column("perplexity"),
+            Column("known only"),
+            Column("unknown", spare=1),
+            Column("bits a byte", spare=2),
+        ],
         [
             [
                 name,
                 text(style.figure(r.perplexity), "bold"),
                 style.figure(r.perplexity_known),
                 f"{r.unknown:,}",
+                "" if r.bits_per_byte is None else f"{r.bits_per_byte:.3f}{'*' if r.incomparable else ' '}",
             ]
             for name, r in by_model
         ],
     )
+    if causes := dict.fromkeys(cause for _, r in by_model if r.bits_per_byte for cause in r.incomparable):
+        screen.line(faint(f"* flattered by {' and '.join(causes)}, so not comparable across vocabularies"))
     if first.top1 is not None:
         shares = ((name, r.top1, r.top5, r.keystrokes_saved) for name, r in by_model)
         screen.table(
             [Column("model", "cut"), Column("top-1"), Column("top-5"), Column("keys saved")],
-            [[name, *(f"{share:.1%}" for share in rest)] for name, *rest in shares],
+            [[name, *("" if share is None else f"{share:.1%}" for share in rest)] for name, *rest in shares],
         )
 
 

@@ -3,7 +3,7 @@
 import os
 import sys
 
-from benchmarks import attention, networks, ngrams, pipes, prompt, writing
+from benchmarks import attention, networks, ngrams, pipes, pretrained, prompt, writing
 from benchmarks.measure import HEADING
 from benchmarks.peers import DATA, WORK
 
@@ -15,6 +15,7 @@ PARTS = {
     "networks": networks.rows,
     "attention": attention.rows,
     "presets": networks.other_rows,
+    "pretrained": pretrained.rows,
 }
 
 if not (DATA / "ptb").is_dir():

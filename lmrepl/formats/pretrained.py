@@ -109,7 +109,9 @@ def _read(name: str | Path, folder: Path, short_name: str) -> Pretrained:
     sources = _sources(family, as_stored, stored)
 
     def read(weight: str) -> Array:
-        return family.assemble(architecture, weight, [tensor.read() for tensor in sources[weight]])
+        array = family.assemble(architecture, weight, [tensor.read() for tensor in sources[weight]])
+        # OpenBLAS streams a matrix a third faster along its longer side, and GPT-2 stores this one across it.
+        return np.ascontiguousarray(array) if weight.endswith(".down") else array
 
     # Reading and converting release the interpreter's lock, so they go on while the tokenizer is parsed.
     pool = ThreadPoolExecutor(_READING_THREADS)

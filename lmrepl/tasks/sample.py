@@ -23,6 +23,7 @@ log = logging.getLogger("lmrepl")
 
 _NOVEL_TRIES = 50
 _BATCH_CELLS = 1 << 22  # rows × vocabulary
+_TOKENS_JUDGED = 8  # enough for a last word and its marks, which show whether a sentence ends
 _SENTENCE_WORDS, _SENTENCE_CHARACTERS = 200, 1000
 
 
@@ -149,8 +150,9 @@ class Sampler:
             return False
         from lmrepl.tokens.subword_traits import sentence_ends_between
 
-        text_ends = (place + 1 for place, id in enumerate(draft.ids) if id in self._ends)
-        start = max([0, *draft.unmarked_ends, *text_ends])
+        start = max([0, len(draft.ids) - _TOKENS_JUDGED, *draft.unmarked_ends[-1:]])
+        while any(id in self._ends for id in draft.ids[start:]):
+            start += 1
         sentence = codec.write([draft.ids[start:]]).text
         before = "" if start else self._text.rstrip(" ")
         return bool(sentence.strip()) and sentence_ends_between(before + sentence, codec.subwords.show(word))

@@ -113,18 +113,20 @@ def test_an_lstm_remembers_the_animal_and_explain_points_at_it():
         assert max(model.explain(f"{prefix} {sound}").influence, key=lambda each: each.bits).word == animal
 
 
-def test_the_end_of_a_document_is_held_out_in_order():
-    ids = np.random.default_rng(0).integers(2, 9, 100_000, np.int32)
+def test_unbroken_stretches_are_held_out_and_no_prediction_is_lost():
+    ids = np.where(np.arange(100_001) % 10, np.arange(100_001) % 7 + 3, END).astype(np.int32)
     ids[0] = START
     text = Sentences(ids, np.array([0, len(ids)]))
-    train, valid = hold_out(text, documents=True)
-    assert [*train.ids, *valid.ids[1:]] == ids.tolist()
-    pieces, fragments = in_pieces(train, [END], np.random.default_rng(0)), in_fragments(valid)
-    assert pieces.ids[~pieces.is_start].tolist() == train.ids[1:].tolist()
+    train, valid = hold_out(text, [END])
+    assert (len(train), valid.lengths.tolist()) == (11, [401] * 10)
+    rows = [part.row(n)[1:] for n in range(11) for part in (train, valid) if n < len(part)]
+    assert np.array_equal(np.concatenate(rows), ids[1:])
+    pieces, fragments = in_pieces(text, [END], np.random.default_rng(0)), in_fragments(text)
+    for cut in (pieces, fragments):
+        assert np.array_equal(cut.ids[~cut.is_start], ids[1:])
     assert len(pieces) == 200
     assert (pieces.ids[pieces.starts[1:] - 1] == END).all()
-    assert fragments.ids[~fragments.is_start].tolist() == valid.ids[1:].tolist()
-    assert fragments.ids[fragments.starts].tolist() == [NO_START, NO_START]
+    assert fragments.ids[fragments.starts].tolist() == [START] + [NO_START] * 49
 
 
 def test_sampling_goes_on_across_sentences_and_paragraphs():

@@ -23,7 +23,6 @@ _TABLE_RATE = (0.01, 0.03, 0.04, 0.06, 0.06, 0.04)
 _TABLE_SHRINK = (4e-3, 4e-3, 2.5e-3, 1.3e-3, 7e-4, 2e-4)
 
 _LONG_TEXT = 300_000  # tokens
-_MUON_RATE = 3  # times Adam's learning rate; the tables keep theirs
 
 _FEWEST_UPDATES = 100  # or a text of a few sentences would not be learnt at all
 # In an epoch. A batch's row begins with no memory, so many short rows would teach words out of context.
@@ -42,6 +41,7 @@ class Recipe:
     table_decay: float  # the weight decay of E and U
     dropout: float  # of the embeddings read, and of h
     recurrent_dropout: float = 0.0  # of the entries of W_h
+    hidden_inputs: float = 0.01  # the least share of words read as <unk>, so that it learns to read past one
     more_sizes: dict[str, int] = field(default_factory=dict)  # of the kind's own layout
     muon: bool = False  # it takes Adam's place for the dense matrices
 
@@ -89,27 +89,42 @@ def preset_recipe(standard: StandardPreset, preset: str, tokens: int, types: int
 
 def for_documents(recipe: Recipe, preset: str, tokens: int, types: int) -> Recipe:
     """A recurrent network's recipe where its memory runs across sentences."""
-    if tokens < _LONG_TEXT or has_no_rare_words(tokens, types):
-        # A word two sentences back leaves a faint gradient. Muon follows it, where Adam's steps drown it.
-        return replace(
-            recipe,
-            muon=True,
-            learning_rate=recipe.learning_rate * _MUON_RATE,
-            table_rate=recipe.table_rate / _MUON_RATE,
-            table_decay=recipe.table_decay / _MUON_RATE,
-        )
-    # A long text of words has more to teach than its sentences alone, and more to overfit.
-    if preset == "quick":
-        return recipe
+    few_types = has_no_rare_words(tokens, types)
+    if tokens < _LONG_TEXT:
+        # A word two sentences back leaves a faint gradient, which Muon follows and Adam does not.
+        recipe = replace(_with_rate(recipe, 3), muon=True)
+        # With no rare words it would hardly meet <unk>, which `explain` puts in the place of each word.
+        return replace(recipe, hidden_inputs=0.05) if few_types else recipe
+    # A long text has more to teach than its sentences alone, and more to overfit.
     if preset == "standard":
-        return replace(recipe, epochs=round(recipe.epochs * 4 / 3))
+        recipe = replace(recipe, epochs=round(recipe.epochs * 4 / 3))
+    if few_types:  # tuned on Tiny Shakespeare's characters
+        recipe = replace(
+            recipe, hidden=rounded(recipe.hidden * 7 / 6), learning_rate=recipe.learning_rate * 1.75
+        )
+        recipe = replace(recipe, table_rate=recipe.table_rate / 3, table_decay=0.05)
+        if preset == "best":
+            epochs = round(recipe.epochs * 3 / 4)
+            recipe = replace(recipe, epochs=epochs, batch=recipe.batch // 2, dropout=recipe.dropout / 2)
+    elif preset == "best":  # tuned on the Penn Treebank
+        recipe = replace(
+            recipe,
+            epochs=round(recipe.epochs * 5 / 4),
+            batch=rounded(recipe.batch * 3 / 4),
+            negatives=recipe.negatives * 3 // 4,
+            dropout=round(recipe.dropout + 0.05, 2),
+            recurrent_dropout=0.2,
+        )
+    return recipe
+
+
+def _with_rate(recipe: Recipe, times: float) -> Recipe:
+    """The dense matrices learn so many times as fast, and the tables as before."""
     return replace(
         recipe,
-        epochs=round(recipe.epochs * 5 / 4),
-        batch=rounded(recipe.batch * 3 / 4),
-        negatives=recipe.negatives * 3 // 4,
-        dropout=round(recipe.dropout + 0.05, 2),
-        recurrent_dropout=0.2,
+        learning_rate=recipe.learning_rate * times,
+        table_rate=recipe.table_rate / times,
+        table_decay=recipe.table_decay / times,
     )
 
 

@@ -12,10 +12,9 @@ _FEWEST, _MOST = 100, 20_000  # positions; fewer would judge by luck, and more w
 
 # A long document is trained on in about so many pieces, whose mean length is kept within these tokens.
 _PIECES, _SHORTEST_PIECE, _LONGEST_PIECE = 200, 300, 3000
+_STRETCH, _MOST_STRETCHES = 200, 10  # the least tokens in each held-out run, if there are several
 _FRAGMENT = 2000  # tokens; losing the context this seldom adds little to a perplexity
 
-# The network reads at least this share of words as UNKNOWN, so that it learns to read past one.
-_INPUT_SHARE = 0.01
 # Under a half, so that a word seen once is still likelier than UNKNOWN where it was seen.
 _MOST_DISCOUNT = 0.4
 
@@ -28,28 +27,51 @@ def sample(text: Sentences, positions: int) -> Sentences:
     return Sentences(chosen.ids[:positions], np.minimum(chosen.bounds, positions))
 
 
-def hold_out(text: Sentences, documents: bool = False) -> tuple[Sentences, Sentences | None]:
+def hold_out(text: Sentences, ends: Sequence[int] = ()) -> tuple[Sentences, Sentences | None]:
     """The text to train on, and the text to validate on if there is enough for both.
 
-    Of documents, the end is held out, in its own order.
+    `ends` is as in `Extras`.
     """
     held = min(int(_HELD_SHARE * len(text.ids)), _MOST)
     if held < _FEWEST:
         return text, None
-    if not documents:
-        # Not the run's seed: a resumed run must not validate on what the first run trained on.
-        text = text.take(np.random.default_rng(0).permutation(len(text)))
+    train, valid = (ends and _stretches(text, held, ends)) or _sentences(text, held)
+    # A word that occurs only in the held-out share is as new to the network as any unknown word.
+    known = np.isin(valid.ids, train.ids, kind="table") | np.isin(valid.ids, (NO_START, END))
+    return train, Sentences(np.where(known, valid.ids, UNKNOWN), valid.bounds)
+
+
+def _stretches(text: Sentences, held: int, ends: Sequence[int]) -> tuple[Sentences, Sentences] | None:
+    """Documents without a few unbroken runs of sentences, and those runs. None if sentences are too long.
+
+    They are spread through the text: to hold out its end would cost a book the words of its last chapter.
+    """
+    count = np.clip(held // _STRETCH, 1, _MOST_STRETCHES)
+    middles = (np.arange(count) + 0.5) * len(text.ids) / count
+    wanted = (middles[:, None] + [-held / count / 2, held / count / 2]).ravel()  # first, last, first, last...
+    sentence_ends = np.union1d(np.flatnonzero(np.isin(text.ids, ends)), text.bounds[1:] - 1)
+    edges = sentence_ends[sentence_ends.searchsorted(wanted)]
+    cuts = np.setdiff1d(edges, text.bounds - 1)
+    last_positions = np.union1d(cuts, text.bounds[1:] - 1)  # of each piece, before the cutting
+    is_held = edges.searchsorted(last_positions) % 2 == 1
+    pieces = cut_after(text, cuts, START)
+    train, valid = pieces.take(np.flatnonzero(~is_held)), pieces.take(np.flatnonzero(is_held))
+    return (train, valid) if held / 2 <= len(valid.ids) <= 2 * held else None
+
+
+def _sentences(text: Sentences, held: int) -> tuple[Sentences, Sentences]:
+    """The text without some rows from all over it, and those."""
+    # Not the run's seed: a resumed run must not validate on what the first run trained on.
+    text = text.take(np.random.default_rng(0).permutation(len(text)))
     cut = len(text.ids) - held
     sentence = int(np.searchsorted(text.bounds, cut, side="right")) - 1
     if cut - text.bounds[sentence] <= held and sentence:
         train, valid = text.take(np.arange(sentence)), text.take(np.arange(sentence, len(text)))
-    else:  # the cut is deep inside a document or a very long sentence, whose rest becomes a fragment
+    else:  # the cut is deep inside a very long sentence, whose rest becomes a fragment
         train = Sentences(text.ids[:cut], np.append(text.bounds[: sentence + 1], cut))
         bounds = np.append(0, text.bounds[sentence + 1 :] - cut + 1)
         valid = Sentences(np.insert(text.ids[cut:], 0, NO_START), bounds)
-    # A word that occurs only in the held-out share is as new to the network as any unknown word.
-    known = np.isin(valid.ids, train.ids, kind="table") | np.isin(valid.ids, (NO_START, END))
-    return train, Sentences(np.where(known, valid.ids, UNKNOWN), valid.bounds)
+    return train, valid
 
 
 def in_pieces(text: Sentences, ends: Sequence[int], rng: np.random.Generator) -> Sentences:
@@ -78,7 +100,7 @@ class UnknownWords:
     total, so UNKNOWN mostly stands where rare words do.
     """
 
-    def __init__(self, counts: Array, rng: np.random.Generator) -> None:
+    def __init__(self, counts: Array, rng: np.random.Generator, input_share: float = 0.01) -> None:
         self._rng = rng
         words = counts[len(MARKERS) :]
         missing = max(np.count_nonzero(words == 1), 1) - counts[UNKNOWN]
@@ -88,7 +110,7 @@ class UnknownWords:
         # How often each id is a target, on average, once words are hidden.
         self.counts: Array = counts * (1.0 - self._chances)
         self.counts[UNKNOWN] += counts.sum() - self.counts.sum()
-        self._input_chance = _INPUT_SHARE - self.counts[UNKNOWN] / counts.sum()
+        self._input_chance = input_share - self.counts[UNKNOWN] / counts.sum()
 
     def hide(self, text: Sentences) -> Sentences:
         hidden = self._rng.random(len(text.ids), np.float32) < self._chances[text.ids]

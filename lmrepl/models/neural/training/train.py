@@ -47,11 +47,11 @@ def train_network(
 
     # Prepare the text.
     if valid is None:
-        text, valid = hold_out(text, documents=bool(extras.ends))
+        text, valid = hold_out(text, extras.ends)
     if valid and extras.ends:
         valid = in_fragments(valid)
     rng = np.random.default_rng(options.seed)
-    unknown = UnknownWords(np.bincount(text.ids[~text.is_start], minlength=size), rng)
+    unknown = UnknownWords(np.bincount(text.ids[~text.is_start], minlength=size), rng, recipe.hidden_inputs)
 
     # The initial weights.
     if earlier:

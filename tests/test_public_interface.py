@@ -37,7 +37,8 @@ FLAGS = {
     "pairs": f"--unknown {ASK}",
     "count": f"--file {ASK}",
     "tokenize": f"--file {ASK}",
-    "similar": f"--top -m --model {OUTPUT}",
+    "sweep": f"-c --corpus --kind --valid --holdout --order --hidden --min-count {CORPUS} {OUTPUT}",
+    "similar": f"--map --top -m --model {OUTPUT}",
     "info": f"{MODEL} {OUTPUT}",
     "export": f"-o --output {MODEL}",
     "models": OUTPUT,
@@ -60,6 +61,7 @@ FUNCTIONS = {
     "count_ngrams": "corpus text *",
     "train": "kind corpus * min_count max_vocab valid resume on_progress vocabulary keep_text context",
     "mix": "models * weights tune keep_text cache",
+    "sweep": "option values corpus * kind valid holdout on_row on_progress",
     "load_model": "name * verify mapped progress",
     "saved_models": "*",
     "list_corpora": "*",
@@ -88,6 +90,7 @@ METHODS = {
     "count": f"text * {LINE}",
     "tokenize": f"text * {LINE}",
     "similar": "word top *",
+    "word_map": "words top *",
     "info": "*",
     "attach": "corpus *",
     "trained_on": "corpus *",
@@ -95,7 +98,7 @@ METHODS = {
     "export": "file *",
 }
 CLASSES = """Corpus LanguageModel LmreplError OptionError CorpusError ModelFileError LimitError TrainingError
-TrainingInterrupted"""
+TrainingInterrupted SweepInterrupted Results"""
 
 # A command line, its JSON fields (list.field for those of a list's items), and its TSV columns.
 OUTPUTS = [
@@ -143,6 +146,12 @@ OUTPUTS = [
     ("rank -m katz --file pairs.txt", "model text line bits", "bits line text"),
     ("count -m katz the", "model order ngram count", "order ngram count"),
     ("tokenize -m katz the", "model line tokens", "line tokens"),
+    (
+        "sweep order 1,2 -c students",
+        "value perplexity parameters seconds words kind option",
+        "value perplexity parameters seconds words kind option",
+    ),
+    ("similar -m lstm --map cat dog", "model word x y near cosine", "word x y near cosine"),
     ("similar -m lstm cat", "model word similar.word similar.cosine", "word cosine"),
     (
         "info -m lstm",

@@ -19,6 +19,7 @@ from lmrepl.formats import places
 from lmrepl.formats.bundle import Bundle
 from lmrepl.formats.files import read_bundle, write_bundle
 from lmrepl.reading.options import ReadOptions
+from lmrepl.results.display import Results
 from lmrepl.tasks.predictor import Predictor
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from lmrepl.corpus.plain import PlainText
     from lmrepl.ids import Array, Sentences
     from lmrepl.reading.files import Source
+    from lmrepl.results.experiments import WordMap
     from lmrepl.results.explanation import Explanation
     from lmrepl.results.facts import ModelInfo, Neighbour, NgramCount
     from lmrepl.results.prediction import Completion, Prediction, Sample, Suggestions
@@ -129,11 +131,11 @@ class LanguageModel:
         max_words: int | None = None,
         input: str = "tokens",
         split: str = "auto",
-    ) -> list[Completion]:
+    ) -> Results[Completion]:
         """Finishes a half-typed word, and goes on with likely phrases."""
         from lmrepl.tasks.complete import complete
 
-        return complete(self.predictor(input, split), text, top, max_words)
+        return Results(complete(self.predictor(input, split), text, top, max_words))
 
     def suggest(self, text: str, top: int = 5, *, input: str = "raw") -> Suggestions:
         """The next words that fit what is typed so far, as an input method shows them."""
@@ -337,12 +339,12 @@ class LanguageModel:
         input: str = "tokens",
         split: str = "auto",
         unknown: str = "penalty",
-    ) -> list[Ranked]:
+    ) -> Results[Ranked]:
         """The lines, most fluent first, or by how much likelier they are here than under `against`."""
         from lmrepl.tasks.choose import rank
 
         other = against.predictor(input, split) if against else None
-        return rank(self.predictor(input, split), lines, top, other, unknown)
+        return Results(rank(self.predictor(input, split), lines, top, other, unknown))
 
     def pairs(
         self,
@@ -407,24 +409,31 @@ class LanguageModel:
 
         return explain(self.predictor(input, split), text, self.texts.sequences, layer, head)
 
-    def count(self, text: str, *, input: str = "tokens", split: str = "auto") -> list[NgramCount]:
+    def count(self, text: str, *, input: str = "tokens", split: str = "auto") -> Results[NgramCount]:
         """The text's n-grams with their training counts: up to the model's order, or all with the corpus."""
         from lmrepl.tasks.count import count_in_corpus, count_in_model
 
         predictor = self.predictor(input, split)
         if self.texts.sequences is None:
-            return count_in_model(predictor, text)
-        return count_in_corpus(self.texts.sequences, predictor.sequences(text))
+            return Results(count_in_model(predictor, text))
+        return Results(count_in_corpus(self.texts.sequences, predictor.sequences(text)))
 
     def tokenize(self, text: str, *, input: str = "tokens", split: str = "auto") -> list[list[str]]:
         """The tokens of each sentence of a line. An unknown word keeps its letters."""
         return [[token.text for token in sentence] for sentence in self.predictor(input, split).align(text)]
 
-    def similar(self, word: str, top: int = 10) -> list[Neighbour]:
+    def similar(self, word: str, top: int = 10) -> Results[Neighbour]:
         """The nearest words among a network's embeddings."""
         from lmrepl.tasks.predict import similar
 
-        return similar(self.predictor("raw"), word, top)
+        return Results(similar(self.predictor("raw"), word, top))
+
+    @takes_numpy_scalars
+    def word_map(self, words: str | Sequence[str], top: int = 5) -> WordMap:
+        """The words, and `top` neighbours of each, on a plane. A string is cut at its spaces."""
+        from lmrepl.tasks.word_map import word_map
+
+        return word_map(self.predictor("raw"), words.split() if isinstance(words, str) else list(words), top)
 
     def info(self) -> ModelInfo:
         from lmrepl.results.facts import ModelInfo

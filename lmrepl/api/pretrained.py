@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from lmrepl.api.model import LanguageModel, load_model
 from lmrepl.errors import OptionError
@@ -16,7 +16,7 @@ from lmrepl.tokens.subword_codec import SubwordCodec
 
 if TYPE_CHECKING:
     from lmrepl.reading.files import Source
-    from lmrepl.results.facts import ModelInfo, NgramCount
+    from lmrepl.results.facts import ModelInfo
     from lmrepl.results.prediction import Sample
 
 _READABLE_MIN_P = 0.05
@@ -59,7 +59,7 @@ class PretrainedModel(LanguageModel):
             options["min_p"] = _READABLE_MIN_P
         return super().samples(prefix, n, **options)
 
-    def count(self, text: str, *, input: str = "tokens", split: str = "auto") -> list[NgramCount]:
+    def count(self, text: str, *, input: str = "tokens", split: str = "auto") -> NoReturn:
         raise OptionError(f"{self.name} holds no counts; to count in a corpus, give -c without -m.")
 
     def save(self, name: Source, *, keep_text: bool | None = None) -> Path:

@@ -14,11 +14,14 @@ from lmrepl.commands.group import command
 from lmrepl.commands.models import ModelChoice, chooses_models, with_choice
 from lmrepl.commands.text import Text, asks_about_text
 from lmrepl.corpus.corpus import Corpus
+from lmrepl.results.experiments import WordMap
 from lmrepl.results.facts import NgramCount
 from lmrepl.views import notices
 from lmrepl.views.output import Output
 from lmrepl.views.piped import fields
 from lmrepl.views.safe import with_visible_breaks
+
+_LINES_FOR_BOTH = 44  # a corpus's description, and a network's
 
 
 @command("count", free_text=True)
@@ -30,7 +33,7 @@ def count(choice: ModelChoice, text: Text, output: Output) -> None:
     With -m alone the counts are the model's own, which stop at its order.
     """
     lines = text.lines()
-    counter: Callable[[str], list[NgramCount]]
+    counter: Callable[..., list[NgramCount]]
     if not choice.names and (source := _chosen_corpus(choice)):
         counter, origin = partial(count_ngrams, source), {"corpus": source.name}
     else:
@@ -101,19 +104,40 @@ def _model_that_reads(choice: ModelChoice, text: str) -> LanguageModel:
 
 
 @command("similar", free_text=True)
-@click.argument("words", nargs=-1, required=True, metavar="WORD")
-@options.top(10, "How many words; 0 is all.")
+@click.argument("words", nargs=-1, required=True, metavar="WORD...")
+@click.option(
+    "--top",
+    type=int,
+    metavar="K",
+    help="How many words; 0 is all, or on a map none.  [default: 10; on a map, 5]",
+)
+@click.option("--map", "as_map", is_flag=True, help="Draw several words and their neighbours on a plane.")
 @options.together(options.model, with_choice, options.output)
-def similar(choice: ModelChoice, output: Output, words: tuple[str, ...], top: int) -> None:
+def similar(
+    choice: ModelChoice, output: Output, words: tuple[str, ...], top: int | None, as_map: bool
+) -> None:
     """Show the nearest words among a network's embeddings."""
     model, word = replace(choice, one_answer=True).one(default=False), " ".join(words)
-    neighbours = model.similar(word, top)
+    if as_map:
+        _show_map(output, model.word_map(word) if top is None else model.word_map(word, top), model.name)
+        return
+    neighbours = model.similar(word) if top is None else model.similar(word, top)
     if output.is_table:
         from lmrepl.views.terminal.measures import show_neighbours
 
         show_neighbours(output.screen, neighbours)
     else:
         output.sheet(fields.neighbours(model.name, word, neighbours))
+
+
+def _show_map(output: Output, word_map: WordMap, model: str) -> None:
+    if output.is_table:
+        from lmrepl.views.terminal.plots import show_map
+
+        show_map(output.screen, word_map)
+    else:
+        points = word_map.records()
+        output.sheet(fields.of_objects([{"model": model} | each for each in points], list(points[0])))
 
 
 @command("info")
@@ -123,11 +147,16 @@ def info(choice: ModelChoice, output: Output, names: tuple[str, ...]) -> None:
     """Describe a model, and check its file. With -c alone, describe a corpus."""
     choice = replace(choice, names=choice.names + names)
     if not choice.names and (source := _chosen_corpus(choice)):
-        _show_corpus(output, source)
-        if choice.request.sources or choice.workspace.current is None:
+        current = None if choice.request.sources else choice.workspace.current
+        if current is None:
+            _show_corpus(output, source)
             return
-        if output.is_table:
-            output.screen.blank()
+        if output.is_table and current.kind != "ngram" and output.screen.height < _LINES_FOR_BOTH:
+            notices.notice("There is no room for the corpus; :info -c NAME describes it.")
+        else:
+            _show_corpus(output, source)
+            if output.is_table:
+                output.screen.blank()
     for model in choice.all(verify=True):
         if output.is_table:
             from lmrepl.views.terminal.facts import show_model

@@ -42,7 +42,7 @@ GROUPS: dict[str, tuple[Example, ...]] = {
         (":complete the stud", "suggest phrases"),
         (":score the pupils found their books.", "the chain rule"),
         (":explain the students opened their books", "why the last word?"),
-        (":similar books", "nearest embeddings"),
+        (":similar --map books pupils", "nearest embeddings, or a map"),
     ),
     "writing": (
         (":write --contains exams", "write a new paragraph"),

@@ -26,9 +26,10 @@ class Axis:
         span = scale(self.high) - scale(self.low)
         return (scale(value) - scale(self.low)) / span if span else 0.5
 
-    @property
-    def middle(self) -> float:
-        return math.sqrt(self.low) * math.sqrt(self.high) if self.logarithmic else (self.low + self.high) / 2
+    def value(self, share: float) -> float:
+        if self.logarithmic:
+            return self.low * math.pow(self.high / self.low, share)
+        return self.low + (self.high - self.low) * share
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,10 @@ class Curve:
     y: Axis
     x_title: str
     y_title: str
+
+    @property
+    def title(self) -> str:
+        return f"{self.y_title} against {self.x_title}"
 
 
 def curve_of(sweep: Sweep) -> Curve | None:
@@ -87,13 +92,18 @@ def map_colours(word_map: WordMap) -> list[str]:
 
 
 def place_labels(
-    wanted: Sequence[tuple[float, float]], widths: Sequence[int], columns: int, rows: int
+    wanted: Sequence[tuple[float, float]], widths: Sequence[int], columns: int, rows: int, dots: bool = False
 ) -> list[tuple[int, int] | None]:
     """The free (column, row) nearest to where each label wants to begin, or None if there is no room.
 
-    Earlier labels choose first, and a blank cell stays between two in a row.
+    Earlier labels choose first, and a blank cell stays between two in a row. With `dots` the
+    wanted cells stay free, for a dot in each, and a label wants to begin just after its own.
     """
     taken = np.zeros((rows, columns), bool)
+    if dots:
+        for x, y in wanted:
+            taken[[math.floor(y), math.ceil(y)], round(x)] = True
+        wanted = [(x + 1, y) for x, y in wanted]
     places: list[tuple[int, int] | None] = []
     for (x, y), width in zip(wanted, widths, strict=True):
         fits = ~np.lib.stride_tricks.sliding_window_view(taken, min(width, columns), axis=1).any(axis=2)

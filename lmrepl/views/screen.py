@@ -59,9 +59,10 @@ class Screen:
     def width(self) -> int:
         return max(self.console.width - _INDENT, 10)
 
-    def holds(self, lines: int) -> bool:
-        """Whether so many lines stay in sight above the prompt. A file or a pipe holds any number."""
-        return not self.console.file.isatty() or lines <= self.console.height - _PROMPT_LINES
+    @property
+    def height(self) -> int:
+        """The lines that stay in sight above the prompt. A file or a pipe holds any number."""
+        return self.console.height - _PROMPT_LINES if self.console.file.isatty() else sys.maxsize
 
     def blank(self) -> None:
         self.console.print()

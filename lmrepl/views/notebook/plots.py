@@ -7,6 +7,7 @@ from rich.cells import cell_len
 from lmrepl.results.experiments import Sweep, WordMap
 from lmrepl.views import notices, plots, style
 from lmrepl.views.notebook.markup import Html, bar, bold, element, faint, join, line, table
+from lmrepl.views.safe import token_label
 
 _CELL_WIDTH, _CELL_HEIGHT = 8, 16  # of a character of the 13-pixel monospace font
 _LEFT, _TOP, _WIDTH, _HEIGHT = 90, 34, 420, 180  # the curve's area, in pixels
@@ -39,9 +40,9 @@ def _curve(curve: plots.Curve) -> Html:
         _text(curve.x_title, _LEFT + _WIDTH / 2, bottom + 48, "middle"),
         _path([(_LEFT - 10, _TOP - 8), (_LEFT - 10, bottom + 10), (_LEFT + _WIDTH + 10, bottom + 10)]),
     ]
-    for value in (curve.y.low, curve.y.middle, curve.y.high):
+    for share in (0, 0.5, 1):
         parts.append(
-            _text(style.figure(value), _LEFT - 16, bottom - curve.y.share(value) * _HEIGHT + 4, "end")
+            _text(style.figure(curve.y.value(share)), _LEFT - 16, bottom - share * _HEIGHT + 4, "end")
         )
     points = [(_LEFT + x * _WIDTH, bottom - y * _HEIGHT) for x, y, _ in curve.points]
     parts += [_path(points, style.ACCENT, 2), *(_dot(x, y, 4, style.ACCENT) for x, y in points)]
@@ -52,24 +53,25 @@ def _curve(curve: plots.Curve) -> Html:
         if x - half >= free_from:
             parts.append(_text(label, x, bottom + 28, "middle"))
             free_from = x + half
-    return _picture(parts, _LEFT + _WIDTH + 50, bottom + 56, f"{curve.y_title} against {curve.x_title}")
+    return _picture(parts, _LEFT + _WIDTH + 50, bottom + 56, curve.title)
 
 
 def map_html(word_map: WordMap) -> Html:
     """Each dot is exactly in place. A label that had to move has a line to its dot."""
-    widths = [cell_len(point.word) + 1 for point in word_map.points]
+    widths = [cell_len(token_label(point.word)) for point in word_map.points]
     reach = _MAP_COLUMNS - min(max(widths), _MAP_COLUMNS // 3) - 2
     wanted = [(1 + x * reach, 1 + y * (_MAP_ROWS - 3)) for x, y in plots.map_positions(word_map)]
-    places = plots.place_labels(wanted, widths, _MAP_COLUMNS, _MAP_ROWS)
+    places = plots.place_labels(wanted, widths, _MAP_COLUMNS, _MAP_ROWS, dots=True)
     dots, labels = [], []
-    for point, colour, spot, place in zip(
-        word_map.points, plots.map_colours(word_map), wanted, places, strict=True
+    for point, colour, spot, place, width in zip(
+        word_map.points, plots.map_colours(word_map), wanted, places, widths, strict=True
     ):
         dots.append(_dot(*_centre(*spot), 4.5 if point.asked else 2.5, colour, point.word))
         if place:
             x, y = _centre(*place)
-            dots.append(_path([_centre(*spot), (x, y)], colour, 0.6))
-            labels.append(_text(point.word, x + 6, y + 4, weight="bold" if point.asked else ""))
+            nearest_end = min(max(spot[0], place[0]), place[0] + width)
+            dots.append(_path([_centre(*spot), _centre(nearest_end, place[1])], colour, 0.6))
+            labels.append(_text(token_label(point.word), x + 1, y + 4, weight="bold" if point.asked else ""))
     picture = _picture(
         dots + labels, _MAP_COLUMNS * _CELL_WIDTH + 8, _MAP_ROWS * _CELL_HEIGHT, "a map of words"
     )

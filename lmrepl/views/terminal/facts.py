@@ -17,8 +17,9 @@ class _Brevity(IntEnum):
 
     NOTHING = 0
     EPOCHS = 1
-    ROLES = 2
-    SHAPES = 3
+    NOTES = 2
+    ROLES = 3
+    SHAPES = 4
 
 
 def show_fields(screen: Screen, fields: Mapping[str, str]) -> None:
@@ -30,7 +31,7 @@ def show_model(screen: Screen, name: str, info: ModelInfo) -> None:
     for brevity in _Brevity:
         with screen.console.capture() as drawn:
             _show_model(screen, name, info, brevity)
-        if screen.holds(drawn.get().count("\n")):
+        if drawn.get().count("\n") <= screen.height:
             break
     _show_model(screen, name, info, brevity)
 
@@ -55,10 +56,12 @@ def _show_model(screen: Screen, name: str, info: ModelInfo, brevity: _Brevity) -
         },
     )
     if brevity < _Brevity.SHAPES:
-        screen.blank()
+        if brevity < _Brevity.NOTES:
+            screen.blank()
         _show_blocks(screen, info.blocks, with_roles=brevity < _Brevity.ROLES)
-    for note in info.notes:
-        screen.line(faint(note))
+    if brevity < _Brevity.NOTES:
+        for note in info.notes:
+            screen.line(faint(note))
     if brevity >= _Brevity.EPOCHS:
         screen.line(faint("Shortened; --format jsonl has it all."))
     elif info.history:

@@ -11,8 +11,9 @@ from lmrepl.views import notices, plots, style
 from lmrepl.views.safe import token_label
 from lmrepl.views.screen import Bar, Cell, Column, Screen, faint, join, text
 
-_CURVE_ROWS, _WIDEST_CURVE = 9, 60
-_MAP_ROWS, _WIDEST_MAP, _WIDEST_LABEL = 16, 100, 20
+_LOWEST_CURVE, _TALLEST_CURVE, _WIDEST_CURVE = 5, 11, 60
+_LOWEST_MAP, _TALLEST_MAP, _WIDEST_MAP = 10, 20, 100
+_WIDEST_LABEL = 20
 
 
 def show_sweep(screen: Screen, sweep: Sweep) -> None:
@@ -47,29 +48,30 @@ def show_sweep(screen: Screen, sweep: Sweep) -> None:
         screen.line(faint("inf: the model gives some held-out word no probability at all."))
     if curve:
         screen.blank()
-        _show_curve(screen, curve)
+        room = screen.height - len(rows) - 6  # headings, titles and the axis take the six
+        _show_curve(screen, curve, min(max(room, _LOWEST_CURVE), _TALLEST_CURVE))
 
 
-def _show_curve(screen: Screen, curve: plots.Curve) -> None:
-    marks = {0: curve.y.high, _CURVE_ROWS // 2: curve.y.middle, _CURVE_ROWS - 1: curve.y.low}
-    labels = {row: style.figure(value) for row, value in marks.items()}
+def _show_curve(screen: Screen, curve: plots.Curve, height: int) -> None:
+    marks = (0, height // 2, height - 1)
+    labels = {row: style.figure(curve.y.value(1 - row / (height - 1))) for row in marks}
     margin = max(map(len, labels.values())) + 1
     width = max(min(screen.width - margin - 1, _WIDEST_CURVE), 2)
     point, dot, corner = "o.+" if screen.ascii_only else "●·└"
     columns = [round(x * (width - 1)) for x, _, _ in curve.points]
-    depths = [(1 - y) * (_CURVE_ROWS - 1) for _, y, _ in curve.points]
+    depths = [(1 - y) * (height - 1) for _, y, _ in curve.points]
 
-    grid = [[Text(" ")] * width for _ in range(_CURVE_ROWS)]
+    grid = [[Text(" ")] * width for _ in range(height)]
     for column, depth in enumerate(np.interp(range(width), columns, depths).tolist()):
         grid[round(depth)][column] = text(dot, style.ACCENT)
     for column, depth in zip(columns, depths, strict=True):
         grid[round(depth)][column] = text(point, f"bold {style.ACCENT}")
-    screen.line(faint(curve.y_title))
+    screen.line(faint(curve.title))
     screen.lines(
         join([faint(f"{labels.get(row, '')} ".rjust(margin) + "│"), *cells]) for row, cells in enumerate(grid)
     )
     ticks = _ticks(columns, [style.setting(row.value) for _, _, row in curve.points], width)
-    beneath = (corner + "─" * width, " " + ticks, " " + curve.x_title.center(width))
+    beneath = (corner + "─" * width, " " + ticks)
     screen.lines(faint(" " * margin + line) for line in beneath)
 
 
@@ -85,6 +87,7 @@ def _ticks(columns: list[int], labels: list[str], width: int) -> str:
 
 def show_map(screen: Screen, word_map: WordMap) -> None:
     width = min(screen.width, _WIDEST_MAP) - 2  # inside the frame
+    height = min(max(screen.height - 3, _LOWEST_MAP), _TALLEST_MAP)
     dot = "." if screen.ascii_only else "·"
     labels = []
     for point, colour in zip(word_map.points, plots.map_colours(word_map), strict=True):
@@ -94,10 +97,10 @@ def show_map(screen: Screen, word_map: WordMap) -> None:
         labels.append(label)
     widths = [label.cell_len for label in labels]
     reach = width - max(widths)  # so that a label at the right edge still fits
-    wanted = [(x * reach, y * (_MAP_ROWS - 1)) for x, y in plots.map_positions(word_map)]
-    places = plots.place_labels(wanted, widths, width, _MAP_ROWS)
+    wanted = [(x * reach, y * (height - 1)) for x, y in plots.map_positions(word_map)]
+    places = plots.place_labels(wanted, widths, width, height)
 
-    rows: list[dict[int, Text]] = [{} for _ in range(_MAP_ROWS)]
+    rows: list[dict[int, Text]] = [{} for _ in range(height)]
     for label, place in zip(labels, places, strict=True):
         if place:
             rows[place[1]][place[0]] = label

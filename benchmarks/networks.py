@@ -10,7 +10,7 @@ from benchmarks.measure import Row, race, run, shell, shown, within
 from benchmarks.peers import DATA, LMREPL
 
 _BASELINE = Path(__file__).with_name("torch_baseline.py")
-_TRAIN, _VALID, _TEST = (DATA / "ptb" / f"ptb.{part}.txt" for part in ("train", "valid", "test"))
+TRAIN, VALID, TEST = (DATA / "ptb" / f"ptb.{part}.txt" for part in ("train", "valid", "test"))
 
 # Kind, preset, the perplexity to beat (None for the baseline's), and the share of its time allowed.
 _TARGETS = (
@@ -23,14 +23,14 @@ _TARGETS = (
 
 
 def rows() -> Iterator[Row]:
-    baseline = json.loads(run(shell(peers.torch_python(), _BASELINE, "train", _TRAIN, _TEST)).output)
+    baseline = json.loads(run(shell(peers.torch_python(), _BASELINE, "train", TRAIN, TEST)).output)
     peer = f"perplexity {baseline['perplexity']:.1f} in {shown(baseline['seconds'])}"
     yield Row("The PyTorch baseline", "", peer, "", "137 ± 3", abs(baseline["perplexity"] - 137) <= 3)
 
     for kind, preset, goal, share in _TARGETS:
         model, goal = f"{kind}-{preset}.safetensors", goal or baseline["perplexity"]
-        options = ("--pretokenized", "--preset", preset, "--valid", _VALID, "-o", model)
-        seconds = run(shell(LMREPL, "train", kind, _TRAIN, *options)).seconds
+        options = ("--pretokenized", "--preset", preset, "--valid", VALID, "-o", model)
+        seconds = run(shell(LMREPL, "train", kind, TRAIN, *options)).seconds
         perplexity, ratio = _perplexity(model), seconds / baseline["seconds"]
         yield Row(
             f"`{kind}`, {preset}",
@@ -41,16 +41,16 @@ def rows() -> Iterator[Row]:
             perplexity < goal and ratio <= share,
         )
 
-    run(shell(LMREPL, "train", "ngram", _TRAIN, "--pretokenized", "--order", 5, "-o", "five.safetensors"))
+    run(shell(LMREPL, "train", "ngram", TRAIN, "--pretokenized", "--order", 5, "-o", "five.safetensors"))
     run(
-        shell(LMREPL, "mix", "-m", model, "-m", "five.safetensors", "--tune", _VALID, "-o", "mix.safetensors")
+        shell(LMREPL, "mix", "-m", model, "-m", "five.safetensors", "--tune", VALID, "-o", "mix.safetensors")
     )
     mixed = _perplexity("mix.safetensors")
     yield Row("That one mixed with the 5-gram", f"perplexity {mixed:.1f}", "", "", "< 85", mixed < 85)
 
     ours, theirs = race(
-        shell(LMREPL, "score", "-m", "lstm-standard.safetensors", "<", _TEST),
-        shell(peers.torch_python(), _BASELINE, "score", "lstm-standard.safetensors", _TEST),
+        shell(LMREPL, "score", "-m", "lstm-standard.safetensors", "<", TEST),
+        shell(peers.torch_python(), _BASELINE, "score", "lstm-standard.safetensors", TEST),
     )
     yield within(
         "Scoring the test text, `lstm`", ours.seconds, "the same network in PyTorch", theirs.seconds, 1
@@ -99,5 +99,5 @@ def other_rows() -> Iterator[Row]:
 
 
 def _perplexity(model: str) -> float:
-    result = json.loads(run(shell(LMREPL, "eval", "-m", model, "--format", "jsonl", _TEST)).output)
+    result = json.loads(run(shell(LMREPL, "eval", "-m", model, "--format", "jsonl", TEST)).output)
     return float(result["perplexity"])

@@ -3,7 +3,7 @@
 import os
 import sys
 
-from benchmarks import attention, networks, ngrams, pipes, pretrained, prompt, writing
+from benchmarks import attention, memory, networks, ngrams, pipes, pretrained, prompt, writing
 from benchmarks.measure import HEADING
 from benchmarks.peers import DATA, WORK
 
@@ -15,6 +15,8 @@ PARTS = {
     "networks": networks.rows,
     "attention": attention.rows,
     "presets": networks.other_rows,
+    "memory": memory.penn_treebank_rows,
+    "characters": memory.shakespeare_rows,
     "pretrained": pretrained.rows,
 }
 

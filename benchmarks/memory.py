@@ -53,7 +53,9 @@ def shakespeare_rows() -> Iterator[Row]:
     nats = math.log(_perplexity("plays-standard", test))
     yield _timed("`lstm --keep-lines`, standard", f"{nats:.3f} nats", nats, 1.52, seconds, 0.4)
 
-    seconds = _make("plays-best", "train", "lstm", fitting, *_BY_CHARACTER, "--preset", "best", "--valid", tuning)
+    seconds = _make(
+        "plays-best", "train", "lstm", fitting, *_BY_CHARACTER, "--preset", "best", "--valid", tuning
+    )
     nats = math.log(_perplexity("plays-best", test))
     yield Row("The same, best", f"{nats:.3f} nats in {shown(seconds)}", "nanoGPT on a GPU: 1.47", "")
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 import lmrepl
@@ -22,16 +23,24 @@ _TARGETS = (
 )
 
 
+@cache
+def baseline() -> dict[str, float]:
+    """The PyTorch LSTM's "seconds" and "perplexity". It is trained once, for all parts of a run."""
+    result: dict[str, float] = json.loads(
+        run(shell(peers.torch_python(), _BASELINE, "train", TRAIN, TEST)).output
+    )
+    return result
+
+
 def rows() -> Iterator[Row]:
-    baseline = json.loads(run(shell(peers.torch_python(), _BASELINE, "train", TRAIN, TEST)).output)
-    peer = f"perplexity {baseline['perplexity']:.1f} in {shown(baseline['seconds'])}"
-    yield Row("The PyTorch baseline", "", peer, "", "137 ± 3", abs(baseline["perplexity"] - 137) <= 3)
+    peer = f"perplexity {baseline()['perplexity']:.1f} in {shown(baseline()['seconds'])}"
+    yield Row("The PyTorch baseline", "", peer, "", "137 ± 3", abs(baseline()["perplexity"] - 137) <= 3)
 
     for kind, preset, goal, share in _TARGETS:
-        model, goal = f"{kind}-{preset}.safetensors", goal or baseline["perplexity"]
+        model, goal = f"{kind}-{preset}.safetensors", goal or baseline()["perplexity"]
         options = ("--pretokenized", "--preset", preset, "--valid", VALID, "-o", model)
         seconds = run(shell(LMREPL, "train", kind, TRAIN, *options)).seconds
-        perplexity, ratio = _perplexity(model), seconds / baseline["seconds"]
+        perplexity, ratio = _perplexity(model), seconds / baseline()["seconds"]
         yield Row(
             f"`{kind}`, {preset}",
             f"perplexity {perplexity:.1f} in {shown(seconds)}",
@@ -42,9 +51,7 @@ def rows() -> Iterator[Row]:
         )
 
     run(shell(LMREPL, "train", "ngram", TRAIN, "--pretokenized", "--order", 5, "-o", "five.safetensors"))
-    run(
-        shell(LMREPL, "mix", "-m", model, "-m", "five.safetensors", "--tune", VALID, "-o", "mix.safetensors")
-    )
+    run(shell(LMREPL, "mix", "-m", model, "-m", "five.safetensors", "--tune", VALID, "-o", "mix.safetensors"))
     mixed = _perplexity("mix.safetensors")
     yield Row("That one mixed with the 5-gram", f"perplexity {mixed:.1f}", "", "", "< 85", mixed < 85)
 

@@ -1,6 +1,6 @@
 """count, tokenize, similar and info."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from functools import partial
 
@@ -33,12 +33,12 @@ def count(choice: ModelChoice, text: Text, output: Output) -> None:
     With -m alone the counts are the model's own, which stop at its order.
     """
     lines = text.lines()
-    counter: Callable[..., list[NgramCount]]
+    counter: Callable[[str], Sequence[NgramCount]]
     if not choice.names and (source := _chosen_corpus(choice)):
         counter, origin = partial(count_ngrams, source), {"corpus": source.name}
     else:
         model = choice.one()
-        counter, origin = partial(model.count, **text.reading), {"model": model.name}
+        counter, origin = lambda line: model.count(line, **text.reading), {"model": model.name}
     for line in lines:
         if text.is_stream and not line.strip():
             continue

@@ -1,6 +1,6 @@
 """:tour. Every step runs real commands, in a workspace of its own."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import click
 
@@ -74,22 +74,64 @@ STEPS = (
         "The corpus never has this very sentence. Only the model that sees the proctor expects exams.",
         (f":compare --top 3 {_CLOCK}",),
     ),
+    (
+        "The transformer",
+        "An RNN must squeeze all that it has read into one state. A transformer keeps every word, and learns "
+        "which to look back at. That is attention. In the next step, see where it looks.",
+        (":train transformer",),
+    ),
+    (
+        "Attention",
+        "Nobody told it that the proctor matters.",
+        (f":explain {_CLOCK} exams",),
+    ),
+    (
+        "Memory",
+        "Every model so far starts afresh at each sentence. Here is a trigram of a larger corpus, and "
+        "the same with a cache of the words that the text has used.",
+        (":load starter", ":mix -m ngram3 --cache"),
+    ),
+    (
+        "The second fox",
+        "With the cache, the fox and the doctor cost fewer bits the second time.",
+        (":score -m ngram3 -m cached The doctor saw a fox. Then the fox saw the doctor.",),
+    ),
+    (
+        "Writing",
+        "To write, draw a word from the table, add it, and ask again. Exact draws soon take a wild turn. "
+        ":write drafts many sentences from phrases that the corpus has, and keeps the best.",
+        (":sample -m ngram3 --exact --seed 2", ":write -m ngram3 --seed 2 --sentences 3"),
+    ),
+)
+_GPT2_QUESTION = "  Finish with GPT-2? The first time, it is a download of about 550 MB."
+_GPT2 = (
+    "GPT-2",
+    "The same kind of transformer, with 124 million weights, trained on web pages. It has never read our "
+    "students, and still does just one thing: it gives the next token a probability.",
+    (":open hf:gpt2", f":next --top 5 {_CLOCK}", f":sample --readable --seed 1 --sentences 2 {_CLOCK}"),
 )
 
 
 def give_tour(run: Callable[[Workspace, str], int], interactive: bool) -> None:
     screen, workspace = Screen(), Workspace(in_repl=True, settings={"format": "table"})
-    for number, (title, point, lines) in enumerate(STEPS, 1):
+
+    def take_step(place: str, title: str, point: str, lines: Sequence[str]) -> None:
         screen.blank()
-        screen.line(faint(f"{number}/{len(STEPS)}  "), text(title, f"bold {style.ACCENT}"))
+        screen.line(faint(f"{place}  "), text(title, f"bold {style.ACCENT}"))
         screen.line(point)
         for line in lines:
             screen.blank()
             screen.line(faint("> "), text(line, "bold"))
             if status := run(workspace, line):
                 raise click.exceptions.Exit(status)
+
+    for number, step in enumerate(STEPS, 1):
+        take_step(f"{number}/{len(STEPS)}", *step)
         if interactive and number < len(STEPS) and not _go_on(screen):
             break
+    else:
+        if interactive and click.confirm(f"\n{_GPT2_QUESTION}"):
+            take_step("Last", *_GPT2)
     screen.blank()
     load = text(":load", "bold")
     screen.line("That was the tour; your own models are as you left them. Try ", load, " on a book.")

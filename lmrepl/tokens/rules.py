@@ -13,7 +13,7 @@ class Rules(NamedTuple):
     takes_apostrophe: Callable[[str], bool]  # whether a word in lower case keeps one after it
     lower: Callable[[str], str]
     title: Callable[[str], str] = str.title  # a letter as it begins a sentence
-    own_tokens: str = "(?!)"  # a verbose pattern, tried before any other
+    own_tokens: str = "(?!)"  # a verbose pattern, tried before the general ones
     # Short forms and ordinals keep their full stop too. A name or a noun may follow them ("г. Казань",
     # "3. Mai"), so they end a sentence only before an opener with a capital ("1990 г. Он").
     short_forms: frozenset[str] = frozenset()

@@ -96,7 +96,8 @@ def _token_pattern(own_tokens: str, elisions: str) -> re.Pattern[str]:
     joiner = r"(?:[-'&@/]|_+|\.(?![A-Z][a-z])|(?<=[0-9])[,:．](?=[0-9]))"
     return re.compile(
         rf"""
-          {own_tokens}
+          [A-Za-z]+(?=[,.;:!?]?$)  |  [,.;:!?]$  # by far the commonest, so tried first
+        | {own_tokens}
         | (?:https?://|ftp://|www\.)[!#-&*-;=?-Z_a-z~{LETTER}{MARK}]*[A-Za-z0-9/=\#{LETTER}{MARK}]
         | __[a-z]+(?:_[a-z]+)*__(?:\(\))?
         | (?:^[-.](?=[0-9])|^[\#@])?{letters}(?:{joiner}{letters})*(?:(?:\+\+|\#|\(\))(?!{first}))?

@@ -9,7 +9,7 @@ def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-# Patterns for the tokeniser, which tries them before its own. An emoticon fills its chunk, but for a last stop.
+# Patterns that the tokeniser tries before its own. An emoticon fills its chunk, but for a last stop.
 EMOTICON = (
     r"(?:>?[:;]['-]?(?:\)+|\(+|D+|[PpOoS3/\\|*])|=[()DP]|</?3+|\^[_.-]*\^|-[_.]+-|>[_.]<|\\o/|;_;)"
     r"(?=[.,!?]*(?!\S))"

@@ -37,6 +37,8 @@ if __name__ == "__main__":
     for unit in ("word", "char"):
         lines = lmrepl.corpus_from_text("HALL:\n\tThe cat sat.\n\nA dog saw.\n", unit=unit, keep_lines=True)
         models[f"lines-{unit}"] = lmrepl.train("ngram", lines)
+    french = lmrepl.corpus_from_text("Il dit : « L'eau est là ! » Elle n'est pas là.", split="prose")
+    models["french"] = lmrepl.train("ngram", french)
     arpa = models["katz"].export(folder / "imported.arpa")
     models["imported"] = lmrepl.load_model(arpa)
     arpa.unlink()

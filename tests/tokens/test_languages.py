@@ -222,8 +222,8 @@ def test_commands_read_piped_text_by_the_rules_of_each_model(run):
     corpus = prose(FRENCH)
     version_1_model(corpus).save("old")
     lmrepl.train("ngram", corpus).save("new")
-    assert run("tokenize", stdin=FRENCH).out.startswith(b"l' eau est")
-    assert run("tokenize", "-m", "old", stdin=FRENCH).out.startswith(b"l'eau est")
-    both = run("eval", "-m", "old", "-m", "new", "-", stdin=FRENCH).out.splitlines()[1:]
-    assert both == [run("eval", "-m", name, "-", stdin=FRENCH).out.splitlines()[1] for name in ("old", "new")]
+    assert run("tokenize", stdin=FRENCH).out.startswith("l' eau est")
+    assert run("tokenize", "-m", "old", stdin=FRENCH).out.startswith("l'eau est")
+    both = run("eval", "-m", "old", "-m", "new", "-", stdin=FRENCH).out.splitlines()
+    assert both == [run("eval", "-m", name, "-", stdin=FRENCH).out.splitlines()[0] for name in ("old", "new")]
     assert "not the text" not in run("write", "-m", "old", "-c", "-", "--allow-copies", stdin=FRENCH).err

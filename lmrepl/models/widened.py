@@ -46,6 +46,9 @@ class Widened(Wrapper):
     def read(self, state: State, ids: Array) -> State:
         return self.inner.read(state, self.inner_ids[ids])
 
+    def first_seen(self, length: int) -> int:
+        return self.inner.first_seen(length)
+
     def shorten(self, state: State) -> State:
         return self.inner.shorten(state)
 

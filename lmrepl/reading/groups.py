@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -39,11 +40,17 @@ def value_of(fields: Mapping[str, Any], name: str, flag: str) -> Any:
 def whole_groups(batches: Iterable[Iterable[Member]]) -> Iterator[list[list[Member]]]:
     """The groups that each batch completes. The last waits for a record that is not its own."""
     unfinished: list[Member] = []
-    characters = 0
+    characters, warned = 0, False
     for batch in batches:
         finished = []
         for each in batch:
             if unfinished and each.group != unfinished[0].group:
+                if not warned and each.text.strip() and (None in each.group or "" in each.group):
+                    warned = True
+                    logging.getLogger("lmrepl").warning(
+                        "The --group cell of %r is empty, so a new text begins there; fill in each row.",
+                        each.text[:40],
+                    )
                 finished.append(unfinished)
                 unfinished, characters = [], 0
             unfinished.append(each)

@@ -92,6 +92,11 @@ def test_single_words_get_one_warning(run, saved):
     assert "records together" in run(*command, "--group", "item", stdin=interleaved).err
 
 
+def test_an_empty_group_cell_gets_a_warning(run, saved):
+    merged = table(",", [("1", "the"), ("", "cat sat"), ("2", "a"), ("", "dog")])
+    assert run("score", *saved(TEXT), *GROUP, stdin=merged).err.count("is empty") == 1
+
+
 def test_the_screen_has_a_table_for_each_group_and_model(run, saved):
     models = *saved(TEXT), *saved(TEXT, "other", order=1)
     out = run("score", *models, *GROUP, "--entropy", "--format", "table", stdin=table(",")).out

@@ -14,6 +14,7 @@ from lmrepl.api.mixing import with_words
 from lmrepl.ids import END, START, Sentences
 from lmrepl.models.cache import hidden, history, ngrams
 from lmrepl.models.cache.model import Cached
+from lmrepl.models.kinds import TRAINABLE
 
 WORDS = [0, END, 3, 4, 5]
 PROSE = "I met a dog. It barked.\n\nI met a cat. It ate marmalade. It slept.\n\nThe dog slept. I met it.\n"
@@ -196,3 +197,23 @@ def test_the_command(run, saved):
     run("mix", *model, "--cache", "-o", "c")
     assert run("info", "-m", "c", "--format", "jsonl").objects[0]["text_options"]["context"] == "document"
     assert [row[0] for row in run("explain", "-m", "c", "the cat the cat").rows][:2] == ["m", "unigram cache"]
+
+
+@pytest.mark.parametrize("context", ["sentence", "document"])
+@pytest.mark.parametrize("kind", [kind for kind in TRAINABLE if kind != "ngram"])
+def test_every_network_gives_the_same_keys_in_bulk_and_step_by_step(kind, context):
+    corpus = lmrepl.corpus_from_text(PROSE, split="prose")
+    network = lmrepl.train(kind, corpus, context=context, embedding=8, hidden=8, epochs=1)
+    model = lmrepl.mix([network], cache=True).bundle.model
+    assert len(model.hidden_caches) == 1
+    ids = np.random.default_rng(0).choice(WORDS, 150).astype(np.int32)
+    bulk = 10 ** model.log_probs(Sentences.from_rows([[START, 3], [START, *ids]]))[3:]
+    for stop in (1, 2, 70, 149):
+        table = model.predict(model.read(model.start(1), ids[:stop]))[0]
+        assert (table[ids[stop]], table.sum()) == pytest.approx((bulk[stop], 1), rel=1e-3)
+
+
+def test_a_cache_of_characters_finishes_a_new_name():
+    model = lmrepl.train("ngram", lmrepl.corpus_from_text(PROSE, unit="char", split="prose"))
+    typed = "I met Tregod. It barked at Tregod"
+    assert lmrepl.mix([model], cache=True).explain(typed).prob > 5 * model.explain(typed).prob

@@ -1,6 +1,8 @@
 """A codec and a model together: from typed text to the model's state."""
 
 from collections.abc import Sequence
+from itertools import compress, count
+from operator import ne
 from typing import NamedTuple
 
 import numpy as np
@@ -88,9 +90,8 @@ class Predictor:
     def state_after(self, ids: list[int]) -> State:
         """The one-row state after a prefix's ids. What the last prefix shared with it is not read again."""
         known, states = self._last_read
-        shared = 0
-        while shared < min(len(ids), len(known)) and ids[shared] == known[shared]:
-            shared += 1
+        differing = compress(count(), map(ne, ids, known))  # a Python loop would slow a long document's keys
+        shared = next(differing, min(len(ids), len(known)))
         usable = sorted(length for length in states if length <= shared)[-_MOST_STATES:]
         states = {length: states[length] for length in usable} or {1: self.model.start(1)}
         done = max(states)

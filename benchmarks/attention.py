@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import lmrepl
 from benchmarks import peers
 from benchmarks.measure import Row, run, shell, shown
 from benchmarks.peers import DATA, LMREPL, WORK
@@ -28,6 +29,7 @@ _PTB_PERPLEXITY = 115
 def rows() -> Iterator[Row]:
     yield from _shakespeare()
     yield _penn_treebank()
+    yield _students()
 
 
 def _shakespeare() -> Iterator[Row]:
@@ -57,6 +59,17 @@ def _penn_treebank() -> Row:
     perplexity = _evaluate(test)["perplexity"]
     ours, met = f"perplexity {perplexity:.1f} in {shown(seconds)}", perplexity < _PTB_PERPLEXITY
     return Row("`transformer`, best, Penn Treebank", ours, "", "", f"< {_PTB_PERPLEXITY}", met)
+
+
+def _students() -> Row:
+    prefix, right = "as the proctor started the clock, the students opened their", 0
+    for seed in range(5):
+        _train("students", "--context", "document", "--seed", seed)
+        if lmrepl.load_model(WORK / _MODEL).next_words(prefix)[0].word == "exams":
+            right += 1
+    return Row(
+        "`transformer` on `students` puts exams first", f"{right} of 5 seeds", "", "", "5 of 5", right == 5
+    )
 
 
 def _train(*arguments: object) -> float:

@@ -70,13 +70,15 @@ def learning_rate(step: int, steps: int) -> float:
     return LAST_RATE + (PEAK_RATE - LAST_RATE) * (1 + math.cos(math.pi * fraction)) / 2
 
 
-def train(model: Gpt, ids: torch.Tensor, steps: int) -> None:
+def train(model: Gpt, ids: torch.Tensor, steps: int) -> float:
+    """Gives the seconds that the steps took. Making an optimiser imports much of torch, which is left out."""
     groups = [
         {"params": [weight for weight in model.parameters() if weight.ndim == ndim], "weight_decay": decay}
         for ndim, decay in ((2, WEIGHT_DECAY), (1, 0.0))
     ]
     optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.99))
     windows = ids.unfold(0, CONTEXT + 1, 1)
+    began = time.perf_counter()
     for step in range(steps):
         for group in optimiser.param_groups:
             group["lr"] = learning_rate(step, steps)
@@ -84,6 +86,7 @@ def train(model: Gpt, ids: torch.Tensor, steps: int) -> None:
         model(windows[torch.randint(len(windows), (BATCH,))]).backward()
         nn.utils.clip_grad_norm_(model.parameters(), 1.0)
         optimiser.step()
+    return time.perf_counter() - began
 
 
 def mean_nats(model: Gpt, ids: torch.Tensor) -> float:
@@ -106,9 +109,7 @@ def main() -> None:
     vocabulary = {character: i for i, character in enumerate(sorted(set(text)))}
     ids = torch.tensor([vocabulary[character] for character in text])
     model = Gpt(len(vocabulary))
-    began = time.perf_counter()
-    train(model, ids[:cut], arguments.steps)
-    seconds = time.perf_counter() - began
+    seconds = train(model, ids[:cut], arguments.steps)
     print(json.dumps({"seconds": seconds, "nats": mean_nats(model, ids[cut - 1 :])}))
 
 

@@ -145,6 +145,12 @@ def test_damaged_sizes_are_refused(damage):
         TransformerNetwork.unpack(spec | damage, arrays, 9)
 
 
+def test_a_refusal_for_memory_names_the_transformers_own_sizes(monkeypatch):
+    monkeypatch.setattr("lmrepl.limits.available_memory", lambda: 100 << 20)
+    with pytest.raises(LimitError, match=r"memory.*--layers, --heads, --window"):
+        lmrepl.train("transformer", lmrepl.corpus_from_text("a b c"), layers=48, window=1024)
+
+
 def test_the_table_and_the_scorer_agree_beyond_the_window_alone_and_in_a_mixture():
     corpus = lmrepl.corpus_from_text("a b c d e f g\nb a d c f e g a", split="lines")
     model = lmrepl.train("transformer", corpus, embedding=8, window=6, epochs=20)

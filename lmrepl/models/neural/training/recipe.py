@@ -167,7 +167,8 @@ def resumable(model: Model, cls: type[Network], size: int, options: NetworkOptio
 
 
 def check_limits(cls: type[Network], layout: Layout, recipe: Recipe, positions: int) -> None:
-    advice = "lower --embedding, --hidden or --max-vocab"
+    flags = ", ".join(f"--{name}" for name in cls.LAYOUT.option_names())
+    advice = f"lower {flags} or --max-vocab"
     blocks = cls.blocks(layout)
     parameters = sum(block.parameters for block in blocks)
     if parameters > MAX_PARAMETERS:

@@ -64,7 +64,7 @@ def test_python_takes_a_file_or_dictionaries(ngram, tmp_path):
 @given(st.lists(st.text("the cat.'\"\t\n\x1c\xa0\u200b猫", max_size=9), min_size=1, max_size=6))
 def test_any_cells_share_out_the_words_of_the_joined_text(small_model, cells):
     model = small_model("katz")
-    words = iter(model.score(" ".join(cells), align="spaces").words)
+    words = iter(model.score(" ".join(cell.strip() for cell in cells if cell.strip()), align="spaces").words)
     expected = [sum(next(words).bits for _ in cell.split()) for cell in cells]
     scores = model.score_records([{"text": cell, "item": 1} for cell in cells], "text", "item")
     assert [score.bits for score in scores] == pytest.approx(expected)

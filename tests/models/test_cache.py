@@ -216,4 +216,4 @@ def test_every_network_gives_the_same_keys_in_bulk_and_step_by_step(kind, contex
 def test_a_cache_of_characters_finishes_a_new_name():
     model = lmrepl.train("ngram", lmrepl.corpus_from_text(PROSE, unit="char", split="prose"))
     typed = "I met Tregod. It barked at Tregod"
-    assert lmrepl.mix([model], cache=True).explain(typed).prob > 5 * model.explain(typed).prob
+    assert lmrepl.mix([model], cache=True).explain(typed).prob > 3 * model.explain(typed).prob

@@ -1,5 +1,7 @@
 """Goes on with a half-typed line: the next word for an input method, or phrases by beam search."""
 
+from itertools import chain
+
 import numpy as np
 
 from lmrepl.errors import OptionError
@@ -59,10 +61,10 @@ def suggest(predictor: Predictor, text: str, top: int) -> Suggestions:
         for word, piece in zip(words, pieces(predictor, state, line.before, words, finish=True), strict=True)
     )
     typed = len(line.before)
-    tokens = (token for sentence in predictor.align(text) for token in sentence)
-    unknown_id = predictor.codec.unknown_id
-    finished = (token for token in tokens if token.start < typed)
-    unknown = tuple((token.start, token.end) for token in finished if token.id == unknown_id)
+    tokens, unknown_id = chain.from_iterable(predictor.align(text)), predictor.codec.unknown_id
+    unknown = tuple(
+        (token.start, token.end) for token in tokens if token.id == unknown_id and token.start < typed
+    )
     return Suggestions(candidates, line.half_typed, unknown)
 
 

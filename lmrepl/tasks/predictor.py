@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import compress, count
-from operator import ne
+from operator import attrgetter, ne
 from typing import NamedTuple
 
 import numpy as np
@@ -52,7 +52,7 @@ class Predictor:
         return self.prefix_of(self.codec.context(text, raw=self.raw, whole=self.whole))
 
     def prefix_of(self, tokens: list[Token]) -> Prefix:
-        return Prefix(tokens, [self.codec.start_id, *(token.id for token in tokens)])
+        return Prefix(tokens, [self.codec.start_id, *map(attrgetter("id"), tokens)])
 
     def forbids_end(self, prefix: Prefix) -> bool:
         """Whether to end here would leave an empty sentence."""

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 _GAP = re.compile(r"(?:\n|</s>)(?:\s|</s>)*", re.IGNORECASE)
 _LINE_END = re.compile(r"\r?\n")
-_TOKENS_OF_SPEECH = 300  # how far back `write` looks for a quote that is still open
+_CHARACTERS_OF_SPEECH = 1000  # how far back `write` looks for a quote that is still open
 
 
 class Passage(NamedTuple):
@@ -71,6 +71,7 @@ class DocumentCodec(TextCodec):
             self.breaks |= {self.paragraph_id: "\n\n"}
         self.special_ids = tuple(dict.fromkeys((*TextCodec.special_ids, *self.breaks)))
         self._end_ids = (END, END, self.paragraph_id, self.paragraph_id)  # by Edge
+        self._last_context: tuple[tuple[str, bool, bool] | None, list[Token]] = None, []
         # For each way of reading, the last text's passages by where they start, with their sentences.
         self._remembered: dict[tuple[bool, bool], dict[int, tuple[str, list[list[Token]]]]] = {}
 
@@ -124,6 +125,13 @@ class DocumentCodec(TextCodec):
 
     def context(self, text: str, *, raw: bool = False, whole: bool = False) -> list[Token]:
         """The whole text, with a token of no width wherever a sentence has ended."""
+        asked, tokens = self._last_context  # one key press asks several times
+        if asked != (text, raw, whole):
+            tokens = self._context(text, raw, whole)
+            self._last_context = (text, raw, whole), tokens
+        return tokens[:]
+
+    def _context(self, text: str, raw: bool, whole: bool) -> list[Token]:
         passages = list(self._passages(text))
         tokens: list[Token] = []
         for passage, sentences in zip(passages, self._read(passages, raw, whole), strict=True):
@@ -152,11 +160,13 @@ class DocumentCodec(TextCodec):
         separators: Mapping[int, str] | None = None,
     ) -> Written:
         """The sequences may hold the ids in `breaks`, which get spans of no width."""
-        typed = self.context(prefix)[-_TOKENS_OF_SPEECH:]
+        recent = prefix[-_CHARACTERS_OF_SPEECH:]
+        typed = self._for_writing.context(recent)
         paragraph = max(
             (n + 1 for n, token in enumerate(typed) if self.breaks.get(token.id) == "\n\n"), default=0
         )
-        page = self._page(prefix, [token for token in typed[paragraph:] if token.id not in self.breaks])
+        words = [token for token in typed[paragraph:] if token.id not in self.breaks]
+        page = self._page(prefix, _shifted(words, len(prefix) - len(recent)))
         if typed and typed[-1].id in self.breaks:
             page.new_sentence()
         for number, sequence in enumerate(sentences):
@@ -231,6 +241,11 @@ class DocumentCodec(TextCodec):
     def _end_token(self, edge: Edge, place: int) -> Token:
         id = self._end_ids[edge]
         return Token(id, self._end_names[id], place, place)
+
+    @cached_property
+    def _for_writing(self) -> DocumentCodec:
+        """A twin that reads the ends of prefixes, so that this one goes on remembering the whole text."""
+        return type(self)(self, self.cuts_at_stops)
 
     @cached_property
     def _end_names(self) -> dict[int, str]:

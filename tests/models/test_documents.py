@@ -5,11 +5,13 @@ import random
 from collections import Counter
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 import lmrepl
+from lmrepl.commands.training import _context_at_the_prompt
 from lmrepl.ids import END, NO_START, START, Sentences
 from lmrepl.models.documents import openings
 from lmrepl.models.neural.training.text import hold_out, in_fragments, in_pieces
@@ -172,3 +174,17 @@ def test_resuming_keeps_documents_and_can_bring_them():
 def test_what_contradicts_keep_lines_is_refused(run, flags, message):
     Path("t.txt").write_text(TEXT)
     assert message in run("train", "ngram", "t.txt", "--keep-lines", *flags, "-o", "m", ok=False).error
+
+
+@pytest.mark.parametrize(
+    ("interactive", "kind", "asked", "chosen"),
+    [
+        (True, "lstm", "prose", "document"),
+        (False, "lstm", "prose", None),
+        (True, "ngram", "prose", None),
+        (True, "lstm", "lines", None),
+    ],
+)
+def test_only_a_network_on_prose_at_the_prompt_has_documents_by_default(interactive, kind, asked, chosen):
+    corpus = lmrepl.corpus_from_text("A cat\nA dog\nA cow", split=asked)
+    assert _context_at_the_prompt(SimpleNamespace(interactive=interactive), kind, corpus) == chosen

@@ -135,7 +135,8 @@ OUTPUTS = [
     ),
     (
         "eval -m katz --accuracy pairs.txt",
-        "model perplexity perplexity_known tokens sentences unknown log10 top1 top5 keystrokes_saved",
+        "model perplexity perplexity_known tokens sentences unknown log10 top1 top5 keystrokes_saved "
+        "bits_per_byte incomparable",
         "model perplexity perplexity_known tokens sentences unknown log10 top1 top5 keystrokes_saved",
     ),
     (

@@ -53,10 +53,14 @@ STEPS = (
         (":similar --top 4 pupils",),
     ),
     (
-        "N-grams stored, weights stored",
-        "An n-gram model keeps every n-gram that it met, so it grows with the text. A network keeps matrices "
-        "of a fixed size, though W grows with the window.",
-        (":info ngram4", ":info window4"),
+        "N-grams stored",
+        "An n-gram model keeps every n-gram that it met, so it grows with the text.",
+        (":info ngram4",),
+    ),
+    (
+        "Weights stored",
+        "A network keeps matrices of a fixed size, though W grows with the window.",
+        (":info window4",),
     ),
     (
         "Why the window misses the proctor",

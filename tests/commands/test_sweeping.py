@@ -66,6 +66,8 @@ def test_lists_and_ranges(run, files, line, values):
         ("order 1,2 --order 3", "cannot be fixed"),
         ("order 1,2 --kind lstm", "does not apply"),
         ("kind rnn,oracle", "no kind"),
+        ("heads 2,5 --embedding 64", "--heads"),
+        ("context sentence,page", "sentence or document"),
         ("dropout 0.5,1", "below 1"),
         ("min-count 1,2", "changes the vocabulary"),
         ("colour 1,2", "choose from words"),

@@ -146,6 +146,7 @@ def _show(
         if len(models) > 1:
             show_side_by_side(output.screen, line, figure)
         else:
-            show_chain(output.screen, line[0][1], models[0].reach, settings.start, figure, are_pieces)
+            reach, is_document = models[0].reach, bool(models[0].codec.breaks)
+            show_chain(output.screen, line[0][1], reach, settings.start, figure, are_pieces, is_document)
         if spaced:
             output.screen.blank()

@@ -188,3 +188,23 @@ def test_what_contradicts_keep_lines_is_refused(run, flags, message):
 def test_only_a_network_on_prose_at_the_prompt_has_documents_by_default(interactive, kind, asked, chosen):
     corpus = lmrepl.corpus_from_text("A cat\nA dog\nA cow", split=asked)
     assert _context_at_the_prompt(SimpleNamespace(interactive=interactive), kind, corpus) == chosen
+
+
+def test_the_screen_shows_line_ends_and_the_context_across_them(run):
+    Path("t.txt").write_text("ANN:\nCome here.\n\nBOB:\nNot today.\n")
+    run(
+        "train",
+        "ngram",
+        "t.txt",
+        "--keep-lines",
+        "--keep-case",
+        "--smoothing",
+        "mle",
+        "--order",
+        4,
+        "-o",
+        "m",
+    )
+    shown = run("sample", "-m", "m", "ANN:", "--sentences", 3, "--format", "table").out
+    assert [line.strip() for line in shown.splitlines()[:4]] == ["ANN:", "Come here.", "", "BOB:"]
+    assert "ANN : </s>" in run("score", "-m", "m", "ANN: </s> Come here.", "--format", "table").out

@@ -15,7 +15,7 @@ _PACE_SECONDS, _PACED_WORDS = 0.02, 75
 
 
 def _coloured(sample: Sample) -> Text:
-    line = text(sample.text)
+    line = Text("\n").join(map(text, sample.text.split("\n")))
     for word in sample.words:
         line.stylize(style.prob_colour(10**word.log10), word.start, word.end)
     return _with_copies_marked(line, sample)

@@ -16,11 +16,17 @@ Figure = Callable[[float], str]  # writes a perplexity
 
 
 def show_chain(
-    screen: Screen, score: Score, reach: int | None, start: bool, figure: Figure, are_pieces: bool = False
+    screen: Screen,
+    score: Score,
+    reach: int | None,
+    start: bool,
+    figure: Figure,
+    are_pieces: bool = False,
+    is_document: bool = False,
 ) -> None:
     """`reach` is the tokens that the model sees; `start` is false for a fragment.
 
-    Pieces bring their own spaces.
+    Pieces bring their own spaces. In a document, context runs past the end of a sentence.
     """
     if not score.words:
         screen.line(faint("A blank line is no sentence."))
@@ -44,7 +50,7 @@ def show_chain(
                 "" if word.rank is None else f"{word.rank:,}",
             ]
         )
-        given = [opening] if _is_end(word) else [*given[-_GIVEN_SHOWN:], word.word]
+        given = [opening] if _is_end(word) and not is_document else [*given[-_GIVEN_SHOWN:], word.word]
     extras = ("", "") if score.words[0].entropy is None else ("entropy", "rank")
     columns = [
         Column("word", "cut"),

@@ -27,7 +27,7 @@ FLAGS = {
     "sample": f"-n --seed --temperature --top-k --top-p --max-words --sentences --novel --file "
     f"--min-p --readable --exact {ASK}",
     "write": "-n --seed --temperature --top-k --top-p --min-p --sentences --lines --paragraphs --min-words "
-    f"--max-chars --contains --allow-copies --file {ASK}",
+    f"--voice --max-chars --contains --allow-copies --file {ASK}",
     "score": f"--unknown --words --align --entropy --no-start --no-end --no-boundary-correction "
     f"--group --file {ASK}",
     "filter": f"--keep --report --unknown --min-perplexity "

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -21,11 +20,10 @@ from lmrepl.models.cache import settings
 from lmrepl.models.cache.model import Cached
 from lmrepl.models.mixture import Mixture, fit_weights
 from lmrepl.models.restarting import Restarting
-from lmrepl.models.widened import Widened, with_more_words
+from lmrepl.models.widened import Widened
 from lmrepl.models.wrapper import Wrapper
 from lmrepl.tokens.document_codec import document_codec
 from lmrepl.tokens.joining import join_codecs
-from lmrepl.tokens.new_words import with_new_words
 
 if TYPE_CHECKING:
     from lmrepl.tokens.text_codec import TextCodec
@@ -73,24 +71,6 @@ def mix(
     if keep_text is None:
         keep_text = all(model.bundle.texts for model in models)
     return LanguageModel.with_texts(Bundle(codec, mixed, provenance), texts, keep_text)
-
-
-def with_words(model: LanguageModel, spellings: Sequence[str]) -> LanguageModel:
-    """The model with these words too, after its own ids. They share P(<unk>), and a cache can recall them."""
-    codec, inner = with_new_words(model.bundle.text_codec("with_words"), spellings), model.bundle.model
-    size = len(codec.vocabulary)
-    if size == inner.size:
-        return model
-    if isinstance(inner, Cached):  # inside the caches, which must tell the new words apart
-        old = inner.mixture
-        parts = [with_more_words(part, size) for part in old.parts]
-        inner = replace(inner, mixture=Mixture(parts, old.weights, old.names))
-    else:
-        inner = with_more_words(inner, size)
-    bundle = replace(model.bundle, codec=codec, model=inner)
-    widened = LanguageModel.with_texts(bundle, model.texts.ids, bool(bundle.texts))
-    widened.name = model.name
-    return widened
 
 
 def joint_codec(models: Sequence[LanguageModel]) -> tuple[TextCodec, list[Array]]:

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from lmrepl.results.facts import ModelInfo, Neighbour, NgramCount
     from lmrepl.results.prediction import Completion, Prediction, Sample, Suggestions
     from lmrepl.results.scores import Evaluation, FilterReport, PairAccuracy, Ranked, RecordScore, Score
+    from lmrepl.tasks.writing.material import Material
     from lmrepl.tokens.subword_codec import SubwordCodec
     from lmrepl.tokens.text_codec import TextCodec
 
@@ -183,7 +184,7 @@ class LanguageModel:
             from lmrepl.tasks.writing.writer import Writer
 
             options = WriteOptions(sentences, max_tokens=max_words)
-            return Writer(predictor, self.texts.material, prefix, draw, options).texts(n, seed)
+            return Writer(predictor, self.material, prefix, draw, options).texts(n, seed)
         from lmrepl.tasks.sample import Sampler
 
         copies = self.texts.copies if mark_copies or novel else None
@@ -209,6 +210,7 @@ class LanguageModel:
         max_chars: int | None = None,
         contains: str | Sequence[str] = (),
         allow_copies: bool = False,
+        voice: float | None = None,
         temperature: float = 1.0,
         top_k: int | None = None,
         top_p: float | None = None,
@@ -223,8 +225,13 @@ class LanguageModel:
 
         draw = DrawOptions(temperature, top_k, top_p, min_p)
         words = (contains,) if isinstance(contains, str) else tuple(contains)
-        options = WriteOptions(sentences, lines, paragraphs, min_words, max_chars, words, allow_copies)
-        return Writer(self.predictor(input, split), self.texts.material, text, draw, options).texts(n, seed)
+        options = WriteOptions(sentences, lines, paragraphs, min_words, max_chars, words, allow_copies, voice)
+        return Writer(self.predictor(input, split), self.material, text, draw, options).texts(n, seed)
+
+    @property
+    def material(self) -> Material:
+        """What `write` knows of the corpus."""
+        return self.texts.material
 
     def write(self, text: str = "", **options: Any) -> Sample:
         """One paragraph, stanza or item. It takes the keywords of `writings`."""

@@ -15,11 +15,11 @@ from lmrepl.formats.pretrained import open_pretrained
 from lmrepl.tokens.subword_codec import SubwordCodec
 
 if TYPE_CHECKING:
+    from lmrepl.corpus.corpus import Corpus
     from lmrepl.reading.files import Source
     from lmrepl.results.facts import ModelInfo
     from lmrepl.results.prediction import Sample
-
-_READABLE_MIN_P = 0.05
+    from lmrepl.tasks.writing.voice import Voice
 
 
 class PretrainedModel(LanguageModel):
@@ -29,9 +29,11 @@ class PretrainedModel(LanguageModel):
         """`source` is hf:ORG/NAME or a folder. `progress` draws a download's bars on a terminal."""
         opened = open_pretrained(source, progress=progress)
         start_id = opened.model.start_id
-        codec = SubwordCodec(opened.subwords, start_id, (opened.end_ids or (start_id,))[0])
-        super().__init__(Bundle(codec, opened.model))
+        self._codec = SubwordCodec(opened.subwords, start_id, (opened.end_ids or (start_id,))[0])
+        super().__init__(Bundle(self._codec, opened.model))
         self.source, self._family, self._folder = source, opened.family, opened.folder
+        self._book: Corpus | None = None
+        self._voice: Voice | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return load_model, (self._folder.resolve(),), {"name": self.name}
@@ -50,13 +52,21 @@ class PretrainedModel(LanguageModel):
             notes=(*info.notes, f"Its files are in {self._folder}."),
         )
 
+    def attach(self, corpus: Corpus) -> bool:
+        """Any text gives `write` its voice. None is the training text, so the answer is always False."""
+        self._book, self._voice = corpus, None
+        return False
+
+    @property
+    def material(self) -> Voice:
+        from lmrepl.tasks.writing.voice import Voice
+
+        self._voice = self._voice or Voice(self._codec, self.bundle.model, self._book)
+        return self._voice
+
     def samples(self, prefix: str = "", n: int = 1, **options: Any) -> Iterator[Sample]:
-        """As for any model, but `readable` only leaves out the unlikely tail of each table."""
         if options.get("novel"):
             raise OptionError(f"--novel needs the training corpus, and that of {self.name} is not at hand.")
-        is_cut = any(options.get(name) is not None for name in ("top_k", "top_p", "min_p"))
-        if options.pop("readable", False) and not is_cut:
-            options["min_p"] = _READABLE_MIN_P
         return super().samples(prefix, n, **options)
 
     def count(self, text: str, *, input: str = "tokens", split: str = "auto") -> NoReturn:

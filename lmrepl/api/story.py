@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 
+from lmrepl.api.mixing import mix
 from lmrepl.api.model import LanguageModel
 from lmrepl.errors import LmreplError
 from lmrepl.results.prediction import Candidate, Suggestions
@@ -97,7 +98,7 @@ class Story:
     def _gap_after(self, context: str) -> str:
         if not context or context[-1].isspace():
             return ""
-        if self.model.texts.genre != "prose":
+        if self.model.material.genre != "prose":
             return "\n"
         return "" if is_unspaced(context[-1]) else " "
 
@@ -106,16 +107,14 @@ class Story:
         typed = self._gap_after(context) + typed if typed else ""
         cast = self._narrator.cast_for(context + typed)
         prefix = cast.into(context + typed)
-        is_prose = self.model.texts.genre == "prose"
+        is_prose = self.model.material.genre == "prose"
         options = WriteOptions(sentences=2) if is_prose else WriteOptions(lines=1)
         if not typed.rstrip("\"'”’»").endswith((".", "?", "!")) and typed and not is_prose:
             options = WriteOptions(lines=2)  # the first only finishes the person's line
         seed = self._random.randrange(1_000_000)
 
         def write(options: WriteOptions) -> Turn:
-            writer = Writer(
-                self.model.predictor("raw"), self.model.texts.material, prefix, self._draw, options
-            )
+            writer = Writer(self.model.predictor("raw"), self.model.material, prefix, self._draw, options)
             text = next(writer.texts(1, seed)).text
             return Turn(typed, cast.out_of(text[len(prefix) :]))
 
@@ -171,7 +170,7 @@ class _Narrator:
     @cached_property
     def listener(self) -> LanguageModel:
         """The model with a memory of the story, for the live table."""
-        return self.model
+        return self.model if self.model.is_pretrained else mix([self.model], cache=True)
 
     @cached_property
     def _own_names(self) -> list[str]:
@@ -179,7 +178,7 @@ class _Narrator:
         predictor = self._predictor
         if predictor.codec.unknown_id is None or predictor.by_character:
             return []  # it can spell any name
-        openers = predictor.choices(predictor.model.start(1))[0] * self.model.texts.material.is_name
+        openers = predictor.choices(predictor.model.start(1))[0] * self.model.material.is_name
         return [predictor.codec.spell(id) for id in likeliest(openers, _STAND_INS).tolist()]
 
     def cast_for(self, text: str) -> _Cast:
@@ -199,5 +198,5 @@ class _Narrator:
         """Those that the model knows for names."""
         if not self._own_names:
             return []
-        is_name = self.model.texts.material.is_name
+        is_name = self.model.material.is_name
         return sorted({token.text for token in chain(*self._predictor.align(text)) if is_name[token.id]})

@@ -51,7 +51,7 @@ class TextsAtHand:
     def material(self) -> Material:
         from lmrepl.tasks.writing.material import Material
 
-        return Material(self.bundle.codec, self.bundle.model, self.sentences, self.genre)
+        return Material(self.bundle.codec, self.bundle.model, self.sequences, self.genre)
 
 
 def by_sentence(codec: Codec, text: Sentences) -> Sentences:

@@ -46,6 +46,12 @@ _drawing = options.together(
 @click.option(
     "--allow-copies", is_flag=True, help="Let it repeat long runs and whole sentences of the corpus."
 )
+@click.option(
+    "--voice",
+    type=float,
+    metavar="X",
+    help="For a pretrained model: how much it sounds like -c, from 0 to 1.  [default: 0.5]",
+)
 @_drawing
 @asks_about_text(reads_stdin="never", quick=False, raw=True)
 def write(choice: ModelChoice, text: Text, output: Output, **settings: Any) -> None:

@@ -36,6 +36,9 @@ class Mixture(Model):
         self.reach = max(reaches) if len(reaches) == len(parts) else None
         self.has_end = any(part.has_end for part in parts)
 
+    def first_seen(self, length: int) -> int:
+        return min(part.first_seen(length) for part in self.parts)
+
     def start(self, n: int, start_id: int = START) -> State:
         return tuple(part.start(n, start_id) for part in self.parts)
 

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from lmrepl.ids import MARKERS, NO_START, START, UNKNOWN, Array, Sentences
+from lmrepl.ids import MARKERS, NO_START, START, Array, Sentences
 from lmrepl.models import kinds
 from lmrepl.models.base import Account, Model, Spec, State, checked
 from lmrepl.models.wrapper import Wrapper
@@ -97,11 +97,3 @@ class Widened(Wrapper):
             raise ValueError("a part's words do not match the vocabulary")
         inner = kinds.unpack(spec["inner"], arrays, "inner.", spec["size"])
         return cls(inner, inner_ids.astype(np.int32))
-
-
-def with_more_words(model: Model, size: int) -> Widened:
-    """The model with new ids after its own, up to `size`. Its states stay valid."""
-    inner, ids = (
-        (model.inner, model.inner_ids) if isinstance(model, Widened) else (model, np.arange(model.size))
-    )
-    return Widened(inner, np.pad(ids, (0, size - model.size), constant_values=UNKNOWN).astype(np.int32))

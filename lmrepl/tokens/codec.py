@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 from lmrepl.ids import Array, Sentences
 
 if TYPE_CHECKING:
+    from lmrepl.tokens.options import TextOptions
     from lmrepl.tokens.subwords import Subwords
     from lmrepl.tokens.traits import Traits
 
@@ -61,6 +62,9 @@ class Codec(Protocol):
 
     @property
     def vocabulary(self) -> TokenNames: ...
+
+    @property
+    def options(self) -> TextOptions: ...
 
     @property
     def traits(self) -> Traits: ...

@@ -10,7 +10,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import lmrepl
-from lmrepl.api.mixing import with_words
 from lmrepl.ids import END, START, Sentences
 from lmrepl.models.cache import hidden, history, ngrams
 from lmrepl.models.cache.model import Cached
@@ -163,15 +162,6 @@ def test_mixing_again_gives_each_network_one_cache(small_model):
     assert inside.score("the cat the cat").log10 == pytest.approx(
         small_model("cached").score("the cat the cat").log10
     )
-
-
-def test_a_new_word_can_come_back(small_model):
-    model = with_words(with_words(small_model("cached"), ["Zork", "cat"]), ["Quill"])
-    assert model.info().vocabulary == small_model("cached").info().vocabulary + 2
-    table = {each.word: each.prob for each in model.next_words("the zork sat on the", 0)}
-    assert table["zork"] > 1.5 * table["quill"] > 0 and sum(table.values()) == pytest.approx(1)
-    assert model.codec.spell(model.codec.vocabulary.id_of("zork")) == "Zork"
-    assert lmrepl.load_model(model.save("more")).score("zork zork") == model.score("zork zork")
 
 
 @pytest.mark.parametrize(

@@ -1,1 +1,1 @@
-"""Text for reading. `writer` plans a text, and `search` drafts each of its sentences."""
+"""Text for reading. `writer` plans a text, and `search` or `fluent` drafts each of its sentences."""

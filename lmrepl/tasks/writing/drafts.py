@@ -19,12 +19,18 @@ NOTHING = -1  # in place of a token, before the text began
 class Task:
     """What the sentences that are drafted together have in common."""
 
+    context: tuple[int, ...]  # what the model has read when the sentence begins
     opening: tuple[int, ...]  # the start token, and what has been typed of the sentence
     targets: tuple[Target, ...]  # to contain, in this order
     may_copy: bool
     greedy: bool
     selects: bool  # the best drafts replace the worst, which in a tiny corpus may leave only copies
     is_strict: bool  # passages must overlap in full, and the drafts share their first tokens
+
+    @property
+    def read(self) -> list[int]:
+        """All that the model sees before the first new token."""
+        return [*self.context, *self.opening[1:]]
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,7 @@ class Request:
     min_words: int
     max_characters: float
     must_stop: bool  # it ends in a full stop or the like
+    ends_paragraph: bool
 
 
 @dataclass
@@ -58,7 +65,7 @@ class Drafts:
     characters: Array  # (n,)
     found: Array  # (n,) how many of the targets it has reached
     owed: Array  # (n,) tokens that are still to come of the last of those
-    merit: Array  # (n,) in bits; see `Search`
+    merit: Array  # (n,) in bits; see merit.py
 
     def take(self, rows: Array, model: Model) -> Drafts:
         arrays = {name: values[rows] for name, values in vars(self).items() if name != "state"}
@@ -96,7 +103,8 @@ class Target:
     sentence ends (Doob's h-transform), so the sentence gets there as the corpus would.
     """
 
-    def __init__(self, text: str, ids: list[int], attested: Attested | None) -> None:
+    def __init__(self, text: str, ids: list[int], attested: Attested | None, ends: list[int]) -> None:
+        """`ends` are the ids that end a sentence."""
         self.text, self.ids = text, ids
         self.head = ids[:1]
         self.is_attested = False
@@ -110,14 +118,17 @@ class Target:
             arrives = (steps[:, -length:] == ids[:length]).all(axis=1)
             if arrives.any():
                 self.head, self.is_attested = ids[:length], True
-                self._chances = self._chances_of_arriving(steps, arrives, attested.counts[self._order])
+                goes_on = ~np.isin(steps[:, -1], ends)
+                self._chances = self._chances_of_arriving(
+                    steps, arrives, goes_on, attested.counts[self._order]
+                )
                 break
 
-    def _chances_of_arriving(self, steps: Array, arrives: Array, counts: Array) -> Array:
+    def _chances_of_arriving(self, steps: Array, arrives: Array, goes_on: Array, counts: Array) -> Array:
         """(contexts + 1,) by node. The last is 0, for a context that never occurred."""
         contexts = len(self._trie.keys[self._order - 1]) + 1
         origins, ends = self._trie.parents(self._order + 1), self._trie.find_rows(steps[:, 1:])
-        shares = counts / np.bincount(origins, counts)[origins]
+        shares = goes_on * counts / np.bincount(origins, counts)[origins]
         chances: Array = np.zeros(contexts)
         for _ in range(_LONGEST_WALK):
             chances = np.bincount(origins, shares * np.where(arrives, 1, chances[ends]), contexts)

@@ -20,6 +20,8 @@ _TRIES_WITH_ALL_TARGETS = 4  # then one moves on to the next sentence, if there 
 _TRIES_WITHOUT_COPYING = 10
 _TRIES = 14
 _TRIES_WITHOUT_A_STOP = (9, 13)  # the last one without copying, and the last of all
+_CONTEXT_TOKENS = 256  # up to twice as many are read; forgetting in large steps lets a model keep its state
+_LEAST_LINES_IN_A_STANZA = 2
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,7 @@ class Brief:
     prefix: str
     typed: list[int]  # the prefix's ids
     unfinished: list[int]  # those of its last sentence, unless that has ended
+    finished: list[int]  # those before them, with the ends of sentences, for a model with a memory
     targets: tuple[Target, ...]
 
 
@@ -44,9 +47,13 @@ class Manuscript:
         self._rng = np.random.default_rng(0 if brief.greedy else seed)
         self._traits = brief.material.traits
         self._words, self._characters = len(brief.prefix.split()), len(brief.prefix)
-        self._separators = brief.options.separators(
-            brief.material.genre, self._rng.random(), self._words, self._characters
-        )
+        genre = "scene" if brief.material.keeps_lines else brief.material.genre
+        self._separators = brief.options.separators(genre, self._rng.random(), self._words, self._characters)
+        if brief.prefix.endswith("\n"):
+            self._separators[0] = ""
+        self._lead = brief.material.lead(self._rng, brief.options.contains)
+        self._read = list(brief.finished)  # all that comes before the next sentence
+        self.ends: list[list[int]] = []  # the ids that end each sentence
         self._earlier = brief.typed[-MEMORY:]
         self._open_marks = marks_left_open(np.zeros_like(self._traits.must_close), brief.typed, self._traits)
         self._targets = brief.targets  # those still to come
@@ -77,19 +84,33 @@ class Manuscript:
         min_words -= 1 if self._brief.predictor.by_character else 0
         max_characters = ((options.max_chars or math.inf) - self._characters) / self._to_come
         min_tokens, max_tokens = 1, material.longest + 2 * max(min_words, 0) * material.word_length
-        if tries < _STRICT_TRIES:
+        if material.keeps_lines:  # the model knows how long a line is, and what is typed may be a whole one
+            min_tokens = 0 if opening and self._to_come > 1 else 1
+        if tries < _STRICT_TRIES and not material.keeps_lines:
             usual = round(self._rng.uniform(material.short, material.long)) - len(opening)
             min_tokens = max(int(min(usual, max_characters * material.word_length / 8)), 1)
         else:
-            max_tokens += 3 * (tries - _STRICT_TRIES) * material.word_length
+            max_tokens += 3 * max(tries - _STRICT_TRIES, 0) * material.word_length
         may_copy = options.allow_copies or tries >= _TRIES_WITHOUT_COPYING
         greedy, is_strict = self._brief.greedy and not tries, tries < _STRICT_TRIES
         selects = tries < _SELECTIVE_TRIES or tries % 2 == 1
-        start = self._brief.predictor.codec.start_id
-        task = Task((start, *opening), self._next_targets(), may_copy, greedy, selects, is_strict)
+        context, targets = self._context(), self._next_targets()
+        task = Task(context, (context[0], *opening), targets, may_copy, greedy, selects, is_strict)
         must_stop = self._ends_in_a_stop() and tries not in _TRIES_WITHOUT_A_STOP
         limits = min_tokens, max_tokens, min_words, max_characters
-        return Request(task, self._rng, self._earlier, self._open_marks, *limits, must_stop)
+        earlier = self._earlier if tries < _TRIES_WITHOUT_COPYING else []  # a tiny corpus must repeat itself
+        return Request(task, self._rng, earlier, self._open_marks, *limits, must_stop, self._ends_paragraph)
+
+    def _context(self) -> tuple[int, ...]:
+        start, material = self._brief.predictor.codec.start_id, self._brief.material
+        if not material.has_memory:
+            return (start,)
+        tokens = _CONTEXT_TOKENS * material.word_length
+        return start, *self._lead, *self._read[max(len(self._read) // tokens - 1, 0) * tokens :]
+
+    @property
+    def _ends_paragraph(self) -> bool:
+        return self._separators[len(self.sentences) + 1 :][:1] in ([], ["\n\n"])
 
     def _next_targets(self) -> tuple[Target, ...]:
         """They are spread over the sentences, and each try takes them in another order."""
@@ -103,18 +124,24 @@ class Manuscript:
 
     def _ends_in_a_stop(self) -> bool:
         """Every sentence of prose does, and the last line of a stanza."""
-        genre, after = self._brief.material.genre, self._separators[len(self.sentences) + 1 :][:1]
-        wanted = genre == "prose" or (genre == "verse" and after != ["\n"])
-        return wanted and bool(self._traits.stops.any())
+        material, after = self._brief.material, self._separators[len(self.sentences) + 1 :][:1]
+        wanted = after != ["\n"] or (material.genre == "prose" and not material.keeps_lines)
+        return wanted and material.has_stops
 
     def consider(self, task: Task, drafts: list[list[int]]) -> None:
         """Takes the first draft that will do, or else counts a try."""
+        drafts = sorted(drafts, key=lambda draft: draft in self.sentences)
         sentence = next((draft for draft in drafts if self._will_do(task, draft)), None)
         if sentence is None:
             self._tries += 1
             return
         self.has_copied |= task.may_copy and self._copies(task, sentence)
         self.sentences.append(sentence)
+        self._read += [*task.opening[1:], *sentence]
+        if self._draws_a_blank_line():
+            self._separators[len(self.sentences)] = "\n\n"
+        self.ends.append(self._brief.material.end_of("".join(self._separators[len(self.sentences) :][:1])))
+        self._read += self.ends[-1]
         self._earlier = (self._earlier + sentence)[-MEMORY:]
         self._words += int(self._traits.words[sentence].sum())
         self._characters += int(self._traits.characters[sentence].sum()) + 1
@@ -124,8 +151,35 @@ class Manuscript:
         self._targets = tuple(target for target in self._targets if target not in task.targets)
         self._tries = 0
 
+    def _draws_a_blank_line(self) -> bool:
+        """Where lines were kept, the model says when a stanza or a speech is over, unless it was told."""
+        predictor, material = self._brief.predictor, self._brief.material
+        if (
+            not material.keeps_lines
+            or self._brief.options.paragraphs
+            or self._to_come < _LEAST_LINES_IN_A_STANZA
+        ):
+            return False
+        *shared, blank = material.end_of("\n\n")
+        probs = predictor.model.predict(predictor.state_after([*self._context(), *shared]))[0]
+        if shared:  # a blank line is spelt as one more line end
+            return bool(self._rng.random() < probs[blank])
+        return len(predictor.ends) > 1 and bool(
+            self._rng.random() * probs[predictor.ends].sum() < probs[blank]
+        )
+
+    def _is_label(self, task: Task, draft: list[int]) -> bool:
+        """Whether a kept line is a speaker's name, a lone bracket or the like, which any text may repeat."""
+        if not self._brief.material.keeps_lines:
+            return False
+        line = self._brief.predictor.codec.write([[*task.opening[1:], *draft]], close=False).text.strip()
+        return not draft or line.endswith((":", "]")) or line.isupper() or not any(map(str.isalpha, line))
+
     def _will_do(self, task: Task, draft: list[int]) -> bool:
-        if not task.may_copy and (draft in self.sentences or self._copies(task, draft)):
+        is_label = self._is_label(task, draft)
+        if is_label and self._ends_paragraph and self._tries < _TRIES_WITHOUT_COPYING:
+            return False
+        if not task.may_copy and ((draft in self.sentences and not is_label) or self._copies(task, draft)):
             return False
         options = self._brief.options
         if self._to_come > 1 or not (options.min_words or options.max_chars):
@@ -143,7 +197,7 @@ class Manuscript:
         left_open = marks_left_open(self._open_marks, draft, traits)
         closers = np.flatnonzero(left_open[traits.pair] & traits.closes).tolist() if left_open.any() else []
         before = self.sentences[-1][1 - copies.length :] if self.sentences else []
-        whole = copies.is_sentence([*task.opening, *draft])
+        whole = copies.is_sentence([*task.opening, *draft]) and not self._is_label(task, draft)
         return whole or copies.has_run(before + draft + closers[::-1])
 
     def written(self, sentences: list[list[int]]) -> Written:

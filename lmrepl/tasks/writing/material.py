@@ -1,5 +1,6 @@
 """What a writer knows of its corpus: from the text if that is at hand, and otherwise from the model."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +10,7 @@ from lmrepl.models.base import Model
 from lmrepl.tasks.copies import COPY_LENGTH, CopyFinder
 from lmrepl.tasks.writing.attested import Attested
 from lmrepl.tokens.codec import Codec
+from lmrepl.tokens.edges import part_sentences
 from lmrepl.tokens.traits import Traits
 
 # A sentence's tokens, where there is no text to measure: fairly short, fairly long, and the longest.
@@ -21,7 +23,9 @@ _INTEREST_IN_A_NAME = 2
 
 
 class Material:
-    def __init__(self, codec: Codec, model: Model, text: Sentences | None, genre: str) -> None:
+    def __init__(self, codec: Codec, model: Model, sequences: Sentences | None, genre: str) -> None:
+        """`sequences` is the text as the model read it: a row for each sentence, or for each document."""
+        text = part_sentences(sequences, codec.breaks) if sequences and codec.breaks else sequences
         self._codec, self._text, self.genre, self.traits = codec, text, genre, codec.traits
         # Where characters spell out words between spaces, a limit in words takes that many more tokens.
         self.word_length = _CHARACTERS_IN_A_WORD if _spells_words(codec, text, genre) else 1
@@ -33,9 +37,9 @@ class Material:
         lengths = self.word_length * np.array(_USUAL_LENGTHS[genre])
         if text is None or _lacks_words_of(model, text):
             self.attested = Attested.in_model(model, order)
-        if text is not None:
+        if text is not None and sequences is not None:
             self.copies = CopyFinder(text, self.traits, COPY_LENGTH * self.word_length)
-            self.attested = self.attested or Attested.in_corpus(text, model.size, order)
+            self.attested = self.attested or Attested.in_corpus(sequences, model.size, order)
             lengths = np.quantile(text.lengths - 2, _LENGTH_QUANTILES[genre], method="nearest")
         if self.attested:
             self.overlap = min(self.overlap, self.attested.trie.order - 1)
@@ -45,6 +49,21 @@ class Material:
         self.ends_lines = _ends_lines(text if genre == "verse" else None, model.size)
         self.moods = Moods(text, self.traits)
         self.rarity = _rarity(text, model.size)
+        self.keeps_lines, self.has_memory = codec.options.keep_lines, bool(codec.breaks)
+        self.has_stops = genre != "list" and _has_stops(text, self.traits)
+
+    def end_of(self, separator: str) -> list[int]:
+        """The ids that end a sentence, where `separator` follows it."""
+        codec = self._codec
+        if separator != "\n\n":
+            return [codec.end_id]
+        if codec.options.verbatim:
+            return [codec.end_id] * 2
+        return [next((id for id, written in codec.breaks.items() if written == separator), codec.end_id)]
+
+    def lead(self, rng: np.random.Generator, words: Sequence[str]) -> list[int]:
+        """What a model with a memory reads before a text that is to have those words. It is not shown."""
+        return self.end_of("\n\n")  # so the text begins as any paragraph may, not as the book did
 
     @cached_property
     def is_name(self) -> Array:
@@ -80,6 +99,13 @@ def _spells_words(codec: Codec, text: Sentences | None, genre: str) -> bool:
     if text is None:
         return genre != "list" and bool(spaces.any())
     return int(spaces[text.ids].sum()) >= 2 * len(text)
+
+
+def _has_stops(text: Sentences | None, traits: Traits) -> bool:
+    """Whether a fair share of sentences end in a full stop or the like, as lines of code do not."""
+    if text is None:
+        return bool(traits.stops.any())
+    return bool(traits.stops[text.ids[text.bounds[1:] - 2]].mean() >= 0.1)
 
 
 def _ends_lines(verse: Sentences | None, size: int) -> Array:

@@ -8,11 +8,11 @@ import numpy as np
 from lmrepl.errors import LimitError, OptionError
 
 MAX_SENTENCES = 2000
-_STANZA_LINES = 4
+_STANZA_LINES, _SCENE_LINES = 4, 10
 _PARAGRAPH_SENTENCES = 3, 4, 5
 # About what a sentence or a line takes.
-_USUAL_WORDS = {"prose": 16, "verse": 6}
-_USUAL_CHARACTERS = {"prose": 90, "verse": 45}
+_USUAL_WORDS = {"prose": 16, "verse": 6, "scene": 5}
+_USUAL_CHARACTERS = {"prose": 90, "verse": 45, "scene": 45}
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,7 @@ class WriteOptions:
     max_chars: int | None = None
     contains: tuple[str, ...] = ()
     allow_copies: bool = False
+    voice: float | None = None  # how strongly a pretrained model takes on the corpus's manner
     recalls: tuple[str, ...] = ()  # as `contains`, even if the prefix has them
     max_tokens: int | None = None  # `sample`'s --max-words, which cuts the text off
 
@@ -35,6 +36,8 @@ class WriteOptions:
             if value is not None and not (isinstance(value, int | np.integer) and value >= 1):
                 flag = name.replace("tokens", "words").replace("_", "-")
                 raise OptionError(f"--{flag} must be a whole number, 1 or more.")
+        if self.voice is not None and not 0 <= self.voice <= 1:
+            raise OptionError("--voice is a number from 0 (the model's own) to 1 (the book's).")
         if self.sentences and self.lines:
             raise OptionError("Give --sentences or --lines, not both.")
         sentences = (self.sentences or self.lines or _PARAGRAPH_SENTENCES[-1]) * (self.paragraphs or 1)
@@ -45,10 +48,13 @@ class WriteOptions:
             )
 
     def separators(self, genre: str, uniform: float, words_typed: int, characters_typed: int) -> list[str]:
-        """What goes before each sentence to write: "" within a line, or one or two line ends."""
+        """What goes before each sentence to write: "" within a line, or one or two line ends.
+
+        The genre is the corpus's, or "scene" where its lines were kept.
+        """
         paragraphs = self.paragraphs or 1
         each = self.sentences or self.lines or self._fitting(genre, uniform, words_typed, characters_typed)
-        in_lines = self.lines or (genre == "verse" and not self.sentences)
+        in_lines = self.lines or genre == "scene" or (genre == "verse" and not self.sentences)
         paragraph = ["\n\n", *["\n" if in_lines else ""] * (each - 1)]
         return ["\n" if in_lines else "", *(paragraph * paragraphs)[1:]]
 
@@ -57,7 +63,9 @@ class WriteOptions:
         if genre == "list":
             return 1
         paragraphs = self.paragraphs or 1
-        count = _STANZA_LINES if genre == "verse" else _PARAGRAPH_SENTENCES[int(uniform * 3)]
+        count = {"verse": _STANZA_LINES, "scene": _SCENE_LINES}.get(genre) or _PARAGRAPH_SENTENCES[
+            int(uniform * 3)
+        ]
         if self.max_chars:
             count = min(count, (self.max_chars - characters_typed) // _USUAL_CHARACTERS[genre] // paragraphs)
         if self.min_words:

@@ -16,6 +16,7 @@ from lmrepl.tasks.draw import DrawOptions, draw_among
 from lmrepl.tasks.predictor import Predictor
 from lmrepl.tasks.writing.drafts import MEMORY, NOTHING, Drafts, Request
 from lmrepl.tasks.writing.material import Material
+from lmrepl.tasks.writing.merit import cost_of_joins, merit_of_tokens
 from lmrepl.tokens.traits import NO_PAIR
 
 DRAFTS = 6  # of each sentence
@@ -30,15 +31,6 @@ _LOOP_WORDS = 3  # this many tokens in a row, and the next, never come twice
 _MIN_P_WITHOUT_NGRAMS = 0.02
 _CACHE_WEIGHT, _FEWEST_TOPICS = 0.3, 4  # a lone topic gets no more than it would among so many
 _LEAST_PROBABILITY = 1e-9  # an unsmoothed model can give zero to a word that the corpus allows
-
-# A draft's merit is the log2 probability of its tokens, with these corrections. They were chosen on
-# Sherlock Holmes, by reading and by the measure in benchmarks/writing.py.
-_RARITY_BONUS = 1.0  # times a word's unigram bits, or the blandest draft would win
-_MOST_MERIT = 5.0  # for one token, or a few striking passages would come up again and again
-_JOIN_COST = 0.7  # times log2 of the overlap's count, since "of the" says little of what may follow
-_SHORT_JOIN_COST = 12.0  # for each token by which an overlap falls short
-_PUNCTUATION_COST = 5.0  # or clauses would be strung together for ever
-_MOOD_WEIGHT = 2.0  # times the log2 probability of a stop, given the sentence's first word
 _URGENCY = 1.5  # times the log2 chance of reaching a target, when drafts are compared on the way
 
 
@@ -76,7 +68,9 @@ class Search:
             name: np.array([getattr(request, name) for request in requests])
             for name in ("min_tokens", "max_tokens", "min_words", "max_characters", "must_stop")
         }
-        self._model, self._end = predictor.model, predictor.codec.end_id
+        self._model = predictor.model
+        self._is_end = np.zeros(self._model.size + 1, bool)  # the last is for NOTHING
+        self._is_end[predictor.ends] = True  # any of them ends a draft; which one stands is settled later
         self._topics: Array | None = None  # (requests, V)
         if any(request.earlier for request in requests):
             self._topics = np.zeros((len(requests), self._model.size), np.float32)
@@ -91,12 +85,15 @@ class Search:
         drafts = self._start()
         while len(drafts.request):
             tokens, probs = self._draw(drafts)
-            drafts.merit += self._merit_of(drafts, tokens, probs)
-            for row in np.flatnonzero(tokens == self._end).tolist():
+            drafts.merit += merit_of_tokens(self._material, drafts, tokens, probs)
+            if self._attested:
+                before, drafts.matches = drafts.matches, self._attested.advance(drafts.matches, tokens)
+                drafts.merit -= cost_of_joins(self._attested, self._material.overlap, before, drafts.matches)
+            for row in np.flatnonzero(self._is_end[tokens]).tolist():
                 merit = float(drafts.merit[row]) / (self._step + 1)
                 finished[drafts.request[row]].append((merit, drafts.history[row, MEMORY:].tolist()))
             wanted = np.array([len(each) < _ENOUGH_FINISHED for each in finished])
-            going = (tokens != self._end) & (tokens != NOTHING) & wanted[drafts.request]
+            going = ~self._is_end[tokens] & (tokens != NOTHING) & wanted[drafts.request]
             rows = self._survivors(drafts, tokens, going)
             drafts = drafts.take(rows, self._model)
             if len(rows):
@@ -110,17 +107,21 @@ class Search:
         return 1 if is_opening else DRAFTS
 
     def _start(self) -> Drafts:
-        requests, opening = self._requests, list(self._task.opening)
+        requests, opening, read = self._requests, self._task.opening, self._task.read
         history = np.full((len(requests), MEMORY), NOTHING, np.int32)
         for row, request in zip(history, requests, strict=True):
             row[max(MEMORY - len(request.earlier), 0) :] = request.earlier[-MEMORY:]
+        if self._material.has_memory and not self._task.selects:  # any sentence's opening will now do
+            matched = [self._predictor.codec.end_id, *opening[1:]]
+        else:
+            matched = read
         same = np.zeros(len(requests), int)
         drafts = Drafts(
             request=np.arange(len(requests)),
             history=history,
-            last=same + opening[-1],
-            matches=self._attested.read(opening)[same] if self._attested else same,
-            state=self._model.select(self._predictor.state_after(opening), same),
+            last=same + matched[-1],
+            matches=self._attested.read(matched)[same] if self._attested else same,
+            state=self._model.select(self._predictor.state_after(read), same),
             open_marks=np.array([request.open_marks for request in requests]),
             stop=same + NOTHING,
             first_word=same + next((token for token in opening if self._traits.lexical[token]), NOTHING),
@@ -212,9 +213,10 @@ class Search:
     def _allowed(self, drafts: Drafts, rows: Array, tokens: Array) -> Candidates:
         """The candidates that break no rule, each with its pull towards the next target."""
         goes_on = self._may_go_on(drafts)[rows] & ~self._traits.special[tokens]
-        allowed = np.where(tokens == self._end, self._may_end(drafts)[rows], goes_on)
+        allowed = np.where(self._is_end[tokens], self._may_end(drafts)[rows], goes_on)
         allowed &= ~self._loops(drafts, rows, tokens)
-        if self._material.genre == "prose":  # "Why?" said he, but never "Yes." said he
+        if self._material.genre == "prose" and not self._material.keeps_lines:
+            # "Why?" said he, but never "Yes." said he
             is_over = (drafts.stop != NOTHING) & self._traits.full_stops[drafts.stop]
             allowed &= ~(is_over[rows] & self._traits.lexical[tokens])
         marks = np.flatnonzero(self._traits.pair[tokens] != NO_PAIR)
@@ -272,26 +274,6 @@ class Search:
             after_space = (traits.words[drafts.last[rows]] > 0) | traits.special[drafts.last[rows]]
             opens, closes = opens & (after_space | ~closes), closes & ~(after_space & opens)
         return np.where(drafts.open_marks[rows, traits.pair[marks]], closes, opens)
-
-    def _merit_of(self, drafts: Drafts, tokens: Array, probs: Array) -> Array:
-        """(n,) the merit of each draft's new token. It also moves the matches on."""
-        material, traits = self._material, self._traits
-        is_word = traits.lexical[tokens] | (traits.words[tokens] > 0)
-        is_pause = ~is_word & ~traits.stops[tokens] & (tokens != self._end)
-        merit = np.minimum(np.log2(probs) + _RARITY_BONUS * material.rarity[tokens] * is_word, _MOST_MERIT)
-        merit -= _PUNCTUATION_COST * is_pause
-        merit += _MOOD_WEIGHT * material.moods.bits(drafts.first_word, tokens)
-        if self._attested is None:
-            return merit
-        before, drafts.matches = drafts.matches, self._attested.advance(drafts.matches, tokens)
-        context = np.minimum((before >= 0).sum(axis=1), material.overlap + 1)
-        overlap = (drafts.matches >= 0).sum(axis=1) - 1
-        shortfall = np.maximum(np.minimum(context, material.overlap) - overlap, 0)
-        joins = np.flatnonzero((overlap == material.overlap) & (context > overlap))
-        overlap_counts = self._attested.counts[material.overlap - 1][before[joins, material.overlap - 1]]
-        merit[joins] -= _JOIN_COST * np.log2(overlap_counts)
-        corrected: Array = merit - _SHORT_JOIN_COST * shortfall
-        return corrected
 
     def _survivors(self, drafts: Drafts, tokens: Array, going: Array) -> Array:
         """Ends the step, and gives the rows to go on with: for each request, the best of those going."""

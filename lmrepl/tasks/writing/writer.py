@@ -4,7 +4,7 @@ import logging
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import chain
 
 from lmrepl.errors import LmreplError, OptionError
@@ -14,10 +14,12 @@ from lmrepl.tasks.draw import DrawOptions, seeds_for
 from lmrepl.tasks.predict import without_blank
 from lmrepl.tasks.predictor import Predictor
 from lmrepl.tasks.writing.drafts import Request, Target, Task
+from lmrepl.tasks.writing.fluent import Fluent
 from lmrepl.tasks.writing.manuscript import Brief, Manuscript
 from lmrepl.tasks.writing.material import Material
 from lmrepl.tasks.writing.options import WriteOptions
 from lmrepl.tasks.writing.search import DRAFTS, Search
+from lmrepl.tasks.writing.voice import Voice
 
 log = logging.getLogger("lmrepl")
 
@@ -32,17 +34,33 @@ class Writer:
         self, predictor: Predictor, material: Material, prefix: str, draw: DrawOptions, options: WriteOptions
     ) -> None:
         self._predictor, self._material, self._draw, self._options = predictor, material, draw, options
+        voice = material if isinstance(material, Voice) else None
+        if options.voice is not None and not (voice and voice.has_book):
+            raise OptionError("--voice is for a pretrained model and a corpus, as in -m hf:gpt2 -c book.txt.")
+        self._drafter = (
+            partial(Fluent, predictor, voice, draw, options)
+            if voice
+            else partial(Search, predictor, material, draw)
+        )
+        self._can_copy = voice is None or voice.has_book
         prefix = without_blank(prefix)
         typed = [token.id for sentence in predictor.align(prefix) for token in sentence]
-        unfinished = predictor.prefix(prefix).ids[1:]
         targets = self._targets(typed)
         self._check_limits(prefix, targets)
-        unfinished = [] if self._has_ended(unfinished) else unfinished
-        self._brief = Brief(predictor, material, options, draw.greedy, prefix, typed, unfinished, targets)
+        parts = self._at_last_sentence(predictor.prefix(prefix).ids[1:])
+        self._brief = Brief(predictor, material, options, draw.greedy, prefix, typed, *parts, targets)
         self._say_once, self._has_repeated = cache(log.info), False
 
     def texts(self, n: int, seed: int | None) -> Iterator[Sample]:
         return self._batches(seeds_for(n, seed))
+
+    def _at_last_sentence(self, ids: list[int]) -> tuple[list[int], list[int]]:
+        """What is typed of a sentence that has not ended, and all that the model remembers before it."""
+        breaks = self._predictor.codec.breaks
+        first = max((place + 1 for place, id in enumerate(ids) if id in breaks), default=0)
+        if not self._has_ended(ids[first:]):
+            return ids[first:], ids[:first]
+        return [], [*ids, *self._material.end_of("")] if self._material.has_memory else []
 
     def _has_ended(self, sentence: list[int]) -> bool:
         traits = self._material.traits
@@ -58,7 +76,7 @@ class Writer:
         targets = []
         for text in dict.fromkeys(self._options.contains + self._options.recalls):
             # Where characters spell words, the space keeps "art" from being found in "heart".
-            spaced = self._material.word_length > 1
+            spaced = self._material.word_length > 1 or self._predictor.codec.subwords is not None
             tokens = [*chain(*self._predictor.align(f"a {text}" if spaced else text))]
             if not text.strip() or not tokens:
                 raise OptionError("--contains needs a word.")
@@ -68,7 +86,7 @@ class Writer:
             ids = [token.id for token in (tokens[1:] if spaced else tokens)]
             is_typed = any(typed[start : start + len(ids)] == ids for start in range(len(typed)))
             if not is_typed or text in self._options.recalls:
-                targets.append(Target(text, ids, self._material.attested))
+                targets.append(Target(text, ids, self._material.attested, self._predictor.ends))
         return tuple(targets)
 
     def _check_limits(self, prefix: str, targets: Sequence[Target]) -> None:
@@ -82,10 +100,12 @@ class Writer:
             raise OptionError(f"No text can meet {asked}: it takes at least {least:,} characters.")
 
     def _batches(self, seeds: range) -> Iterator[Sample]:
-        if self._material.copies is None and not self._options.allow_copies:
+        if self._can_copy and self._material.copies is None and not self._options.allow_copies:
             log.info("Copies were not checked: name the corpus with -c, or train with --keep-text.")
         seen: set[str] = set()
         size = min(max(_BATCH_CELLS // (DRAFTS * self._predictor.model.size), 1), _MOST_TEXTS_AT_ONCE)
+        if self._material.has_memory:
+            size = 1  # each text has its own context, so they cannot be drafted together
         first = 0
         while first < len(seeds):
             # The first text goes alone where it may prove the limits impossible.
@@ -128,7 +148,7 @@ class Writer:
                 requests = manuscript.requests()
                 by_task[requests[0].task][manuscript] = requests
             for task, asked in by_task.items():
-                search = Search(self._predictor, self._material, self._draw, [*chain(*asked.values())])
+                search = self._drafter([*chain(*asked.values())])
                 found = iter(search.run())
                 for manuscript, requests in asked.items():
                     manuscript.consider(task, [draft for _ in requests for draft in next(found)])
@@ -143,31 +163,39 @@ class Writer:
 
     def _samples(self, manuscripts: list[Manuscript]) -> list[Sample]:
         """The texts, scored by the model itself."""
-        opening, codec = self._brief.unfinished, self._predictor.codec
-        rows = Sentences.from_rows(
-            [codec.start_id, *(() if number else opening), *sentence, codec.end_id]
-            for each in manuscripts
-            for number, sentence in enumerate(each.sentences)
+        rows = [self._rows(each) for each in manuscripts]
+        joined = Sentences.from_rows(chain(*rows))
+        log10 = self._predictor.model.log_probs(joined).tolist()
+        by_row = (
+            log10[first + 1 : stop] for first, stop in zip(joined.starts, joined.bounds[1:], strict=True)
         )
-        log10 = self._predictor.model.log_probs(rows).tolist()
-        by_row = (log10[first + 1 : stop] for first, stop in zip(rows.starts, rows.bounds[1:], strict=True))
+        typed = len(self._brief.finished) + len(self._brief.unfinished)
         return [
-            self._sample(each, [*chain(*(next(by_row) for _ in each.sentences))][len(opening) :])
-            for each in manuscripts
+            self._sample(each, [*chain(*(next(by_row) for _ in own))][typed:])
+            for each, own in zip(manuscripts, rows, strict=True)
         ]
+
+    def _rows(self, manuscript: Manuscript) -> list[list[int]]:
+        """A text as the model reads it: a row for each sentence, or one in all if it has a memory."""
+        rows = [sentence + end for sentence, end in zip(manuscript.sentences, manuscript.ends, strict=True)]
+        rows[0] = self._brief.finished + self._brief.unfinished + rows[0]
+        start = self._predictor.codec.start_id
+        return [[start, *row] for row in ([[*chain(*rows)]] if self._material.has_memory else rows)]
 
     def _sample(self, manuscript: Manuscript, log10s: list[float]) -> Sample:
         """`log10s` has one for each new token, the end tokens included."""
-        end = self._predictor.codec.end_id
-        sentences, ids, room = [], [], self._options.max_tokens or math.inf
-        for sentence in manuscript.sentences:
+        sentences: list[list[int]] = []
+        ids: list[int] = []
+        places: list[int] = []  # those of the words among the ids
+        room = self._options.max_tokens or math.inf
+        for sentence, end in zip(manuscript.sentences, manuscript.ends, strict=True):
             if room > 0:
                 sentences.append(sentence[: int(min(room, len(sentence)))])
-                ids += sentences[-1] if len(sentence) >= room else [*sentence, end]
+                places += range(len(ids), len(ids) + len(sentences[-1]))
+                ids += sentences[-1] if len(sentence) >= room else sentence + end
                 room -= len(sentence)
         log10s = [-math.inf if math.isnan(value) else value for value in log10s[: len(ids)]]
         text, spans = manuscript.written(sentences)
-        of_words = (value for token, value in zip(ids, log10s, strict=True) if token != end)
         copied = None
         if copies := self._material.copies:
             may_have = manuscript.has_copied or self._options.allow_copies
@@ -178,6 +206,6 @@ class Writer:
             new_tokens=tuple(map(self._predictor.vocabulary.word, ids)),
             log10=math.fsum(log10s),
             seed=manuscript.seed,
-            words=tuple(SampleWord(*span, value) for span, value in zip(spans, of_words, strict=True)),
+            words=tuple(SampleWord(*span, log10s[place]) for span, place in zip(spans, places, strict=True)),
             copied=copied,
         )

@@ -77,7 +77,13 @@ def joint_codec(models: Sequence[LanguageModel]) -> tuple[TextCodec, list[Array]
     """What their mixture reads with, and for each model (V,) the words' ids in it."""
     codecs = [model.bundle.text_codec("mix") for model in models]
     if len({codec.options.unit for codec in codecs}) > 1:
-        raise LmreplError("Models of words and of characters cannot be mixed; train all with one --unit.")
+        raise LmreplError(
+            "Models of words, characters and subwords cannot be mixed; train all with one --unit."
+        )
+    if codecs[0].subwords and len({codec.sentence_codec.vocabulary for codec in codecs}) > 1:
+        raise LmreplError(
+            f"These models have different pieces; train the others with --vocabulary {models[0].name}."
+        )
     return join_codecs(codecs)
 
 

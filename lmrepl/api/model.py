@@ -388,7 +388,7 @@ class LanguageModel:
 
         predictor = self.predictor(input)
         read = ReadOptions(split, encoding, field, file_format, speaker, no_header)
-        if self.codec.subwords or isinstance(corpus, PlainText):
+        if self.is_pretrained or isinstance(corpus, PlainText):
             return evaluate_plain(predictor, read_plain(corpus, read), accuracy, unknown)
         codec = self.bundle.text_codec("eval")
         corpus = read_as(codec, corpus, read, predictor.raw)

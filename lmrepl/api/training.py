@@ -78,7 +78,8 @@ def train(
     sentences = corpus.encode_for(codec)
     provenance = resume.bundle.provenance if resume else ()
     text_hash = hash_ids(by_sentence(codec, sentences).ids)
-    this_text = Provenance(corpus.name, text_hash, corpus.words, min_count, max_vocab)
+    tokens = sentences.predictions - len(corpus.sentences)
+    this_text = Provenance(corpus.name, text_hash, tokens, min_count, max_vocab)
     if all(earlier.hash != this_text.hash for earlier in provenance):
         provenance += (this_text,)
     texts = (resume.texts.ids if resume else {}) | {this_text.hash: sentences.ids}

@@ -14,6 +14,7 @@ from lmrepl.commands.group import command
 from lmrepl.commands.models import ModelChoice, chooses_models, with_choice
 from lmrepl.commands.text import Text, asks_about_text
 from lmrepl.corpus.corpus import Corpus
+from lmrepl.errors import OptionError
 from lmrepl.results.experiments import WordMap
 from lmrepl.results.facts import NgramCount
 from lmrepl.views import notices
@@ -98,6 +99,8 @@ def _model_that_reads(choice: ModelChoice, text: str) -> LanguageModel:
     from lmrepl.tokens.recognition import rules_for
 
     chosen = options.CORPUS_FLAGS.among(choice.request.options)
+    if chosen.get("unit") == "bpe":
+        raise OptionError("The pieces of --unit bpe are learnt; name a corpus with -c, or a model with -m.")
     split = "lines" if chosen.get("pretokenized") else "prose"
     blank = corpus_from_text("a", split=split, **chosen).under_rules(rules_for(text))
     return train("ngram", blank, order=1, smoothing="mle")

@@ -69,7 +69,7 @@ def evaluate(
 def _named_text(
     model: LanguageModel, sources: tuple[str, ...], read: ReadOptions, raw: bool
 ) -> Corpus | PlainText:
-    if model.codec.subwords:
+    if model.is_pretrained:
         return read_plain(sources, read)
     return read_as(model.bundle.text_codec("eval"), sources, read, raw)
 
@@ -77,13 +77,13 @@ def _named_text(
 def _loaded_text(workspace: Workspace, model: LanguageModel) -> Corpus | PlainText:
     loaded = workspace.corpus
     assert loaded is not None
-    if not model.codec.subwords:
+    if not model.is_pretrained:
         loaded = corpus.reread(loaded, loaded.request.read_as(model), workspace.confirm, announce=False)
     if loaded.held_out is None:
         name = loaded.whole.name
         notices.notice(f"Measuring on all of {name}; :load --holdout 0.1 keeps a test share back.")
         request = loaded.request
-        return read_plain(request.sources, request.read_options) if model.codec.subwords else loaded.whole
+        return read_plain(request.sources, request.read_options) if model.is_pretrained else loaded.whole
     if model.trained_on(loaded.whole):
         notices.warning(
             f"{model.name} was trained on the held-out text too; :train it again for a fair test."

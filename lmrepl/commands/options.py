@@ -130,7 +130,9 @@ corpus = click.option(
 # What a corpus becomes, which its model then keeps. Each is a keyword of `load_corpus`.
 CORPUS_FLAGS = Flags(
     click.option(
-        "--unit", type=click.Choice(["word", "char"]), help="What a corpus's tokens are.  [default: word]"
+        "--unit",
+        type=click.Choice(["word", "char", "bpe"]),
+        help="What a corpus's tokens are.  [default: word]",
     ),
     click.option("--keep-case", is_flag=True, help="Do not lower-case a corpus."),
     click.option(

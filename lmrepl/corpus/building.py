@@ -73,7 +73,7 @@ class Builder:
         chosen = order.tolist()
 
         spellings = Spellings()
-        if not (options.pretokenized or options.verbatim):
+        if not (options.pretokenized or options.verbatim or options.unit == "bpe"):
             written = list(starmap(partial(spelling_of, options.language), pairs))
             spellings = learn_spellings(text, written, types, words, options).take(chosen)
             spellings = spellings._replace(spacing=spacing)

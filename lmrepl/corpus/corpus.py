@@ -54,13 +54,21 @@ class Corpus:
         return f"<Corpus {self.name}: {len(self.sentences):,} sentences, {self.words:,} words>"
 
     def restrict(self, min_count: int = 1, max_vocab: int | None = None) -> tuple[TextCodec, Sentences]:
-        """The training vocabulary, and the text with every other word unknown."""
+        """The training vocabulary, and the text with every other word unknown, or in pieces."""
         for flag, value in (
             ("--min-count", min_count),
             ("--max-vocab", 1 if max_vocab is None else max_vocab),
         ):
             if not isinstance(value, int | np.integer) or value < 1:
                 raise OptionError(f"{flag} is a whole number from 1 up, not {value!r}.")
+        if self.options.unit == "bpe":
+            from lmrepl.tokens.bpe import DEFAULT_PIECES, learn_pieces
+
+            words = self.codec.vocabulary.words
+            occurrences = count_ids(self.sentences.ids, len(words)).tolist()
+            pieces = learn_pieces(words, occurrences, int(max_vocab or DEFAULT_PIECES), int(min_count))
+            codec = TextCodec(self.options, pieces, genre=self.codec.genre)
+            return codec, self.encode_for(codec)
         size = types = len(self.codec.vocabulary)
         if min_count > 1:
             counts = count_ids(self.sentences.ids, types)[len(MARKERS) :]
@@ -80,7 +88,11 @@ class Corpus:
         if (reading := self.under_rules(codec.options.rules)) is not self:
             return reading.encode_for(codec)
         sentences = self.sentences
-        if codec.vocabulary != self.codec.vocabulary:
+        if codec.subwords:
+            from lmrepl.tokens.bpe import in_pieces
+
+            sentences = in_pieces(sentences, list(map(codec.pieces_of, self.codec.vocabulary.words)))
+        elif codec.vocabulary != self.codec.vocabulary:
             words = self.codec.vocabulary.words
             new_ids = np.fromiter(codec.vocabulary.ids_of(words), np.int32, len(words))
             sentences = Sentences(new_ids[sentences.ids], sentences.bounds)

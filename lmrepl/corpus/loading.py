@@ -49,7 +49,8 @@ def corpus_from_text(text: str, name: str, read: ReadOptions, **text_options: An
 def load_for(codec: TextCodec, sources: Sequence[Source], read: ReadOptions, *, raw: bool = False) -> Corpus:
     """Text tokenised as `codec` reads it, so that `encode_for(codec)` is what its model should see."""
     options = replace(codec.options, context="sentence")
-    return _load(find_all(sources), read, options, codec.reader(raw), options.split, options.rules)
+    reader = chunk_reader(options) if codec.subwords else codec.reader(raw)  # a corpus's words stay unmerged
+    return _load(find_all(sources), read, options, reader, options.split, options.rules)
 
 
 def load_plain(sources: Sequence[Source], read: ReadOptions) -> PlainText:
@@ -83,7 +84,7 @@ def _load(
     if options.keep_lines and read.split in ("prose", "paragraphs"):
         raise OptionError(f"With --keep-lines each line stays whole, so --split {read.split} does not apply.")
     name = _name_of(origins)
-    as_is = options.pretokenized and (reader is None or options.unit == "char")
+    as_is = options.pretokenized and (reader is None or options.unit != "word")
     read = replace(read, as_is=as_is, keep_lines=options.keep_lines)
     summary = Summary()
     found = documents(origins, read, summary) if piped is None else iter(piped)

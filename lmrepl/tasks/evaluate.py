@@ -30,6 +30,8 @@ def evaluate(
     plain = replace(plain, incomparable=tuple(cause for cause, applies in flattering.items() if applies))
     if not accuracy:
         return plain
+    if predictor.codec.subwords:
+        return _with_accuracy(predictor, sentences, None, plain)
     letters = np.array([len(word) for word in corpus.codec.vocabulary.words])
     lengths = np.zeros(len(sentences.ids), int)
     lengths[~sentences.is_start] = letters[corpus.sentences.ids[~corpus.sentences.is_start]]

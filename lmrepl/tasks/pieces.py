@@ -32,7 +32,8 @@ def pieces(predictor: Predictor, state: State, before: str, ids: Sequence[int], 
     for place, id in enumerate(ids):
         own, ending_ids = subwords.show(id), tuple(endings.get(place, ()))
         joins = is_letter(before.rstrip(" ")[-1:]) and is_letter(own[0])
-        word = codec.write([[id, *ending_ids]]).text if ending_ids else own
+        own = own.lstrip()
+        word = codec.write([[id, *ending_ids]]).text.lstrip() if ending_ids else own
         # Part of a character is no beginning of its word's text, so the whole word follows it.
         ending = word.removeprefix(own) if word.startswith(own) else f" {word.strip()}"
         shown.append(Piece(("…" if joins else "") + codec.spell(id), ending, ending_ids))

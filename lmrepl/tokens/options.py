@@ -9,7 +9,7 @@ from lmrepl.tokens.rules import VERSION_1, Rules
 # Raised whenever the same line would give other tokens.
 TOKENIZER_VERSION = 2
 
-UNITS = ("word", "char")
+UNITS = ("word", "char", "bpe")
 CONTEXTS = ("sentence", "document")
 SPLITS = ("lines", "prose", "paragraphs")
 # What a text is made of, and so what `write` gives: paragraphs, stanzas, or items that stand alone.
@@ -48,7 +48,7 @@ class TextOptions:
 
     @property
     def folds_case(self) -> bool:
-        return not (self.keep_case or self.pretokenized)
+        return not (self.keep_case or self.pretokenized or self.unit == "bpe")
 
     @property
     def verbatim(self) -> bool:

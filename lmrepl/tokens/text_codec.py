@@ -25,6 +25,7 @@ from lmrepl.tokens.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from lmrepl.tokens.bulk.tables import ChunkTable, SpacedTable
+    from lmrepl.tokens.subwords import Subwords
     from lmrepl.tokens.traits import Traits
 
 
@@ -48,17 +49,20 @@ def chunk_reader(options: TextOptions) -> ChunkReader | None:
     """The tokeniser for these options; None where a chunk is a token already."""
     if options.spaced_tokens:
         return None
+    if options.unit == "bpe":
+        from lmrepl.tokens.pieces import read_unmerged
+
+        return partial(read_unmerged, options.language)
     read = read_characters if options.unit == "char" else read_words
     return partial(read, options.language, options.folds_case)
 
 
 class TextCodec:
-    """The `Codec` for words and characters. A sequence is a sentence, so context stops at a full stop."""
+    """The `Codec` for words, characters and learnt pieces. A sequence is a sentence, where context stops."""
 
     start_id, end_id, appends_end = START, END, True
     unknown_id: int | None = UNKNOWN
     special_ids: Sequence[int] = (UNKNOWN, START, END)
-    subwords = None
     breaks: Mapping[int, str] = MappingProxyType({})
 
     def __init__(
@@ -122,15 +126,39 @@ class TextCodec:
         return TextCodec(other.options, self.vocabulary, self.spellings, other.genre)
 
     @cached_property
+    def subwords(self) -> Subwords | None:
+        """None also for a corpus's unmerged words. Only learnt pieces have this byte, which UTF-8 lacks."""
+        if self.options.unit != "bpe" or "<0xFF>" not in self.vocabulary:
+            return None
+        from lmrepl.tokens.bpe import subwords_of
+
+        return subwords_of(self.vocabulary)
+
+    def pieces_of(self, word: str) -> list[int]:
+        """The ids of an unmerged word."""
+        if self.subwords is None or word in self.vocabulary:
+            return [self.vocabulary.id_of(word)]
+        ids: list[int] = self.subwords.encode(word).tolist()
+        return ids
+
+    @cached_property
     def traits(self) -> Traits:
         from lmrepl.tokens.traits import traits_of
 
+        if self.options.unit == "bpe":
+            from lmrepl.tokens.pieces import traits_of_pieces
+
+            return traits_of_pieces(self.vocabulary.words)
         return traits_of(self.vocabulary.words, self.options, self.spellings.spacing)
 
     def reader(self, raw: bool = False) -> ChunkReader | None:
         """As `chunk_reader`, for this model's queries."""
         if raw and self.options.spaced_tokens:
             return partial(read_matching, vocabulary=self.vocabulary)
+        if self.subwords:
+            from lmrepl.tokens.pieces import read_pieces
+
+            return partial(read_pieces, self.options.language, self.pieces_of, self.vocabulary.words)
         return chunk_reader(self.options)
 
     def encode_lines(
@@ -192,6 +220,11 @@ class TextCodec:
         return tokens
 
     def half_typed(self, text: str, *, raw: bool = False, whole: bool = False) -> HalfTyped | None:
+        if self.subwords:
+            from lmrepl.tokens.pieces import half_typed_piece
+
+            context = self.context(text, raw=raw, whole=whole)
+            return half_typed_piece(text, context, self.vocabulary, [END, *self.breaks])
         if (
             self.by_character
             or text[-1:].isspace()
@@ -224,6 +257,8 @@ class TextCodec:
         return self.options.spaced_tokens and not raw
 
     def spell(self, id: int) -> str:
+        if self.subwords:
+            return self.vocabulary.word(id).removeprefix(SPACE) or SPACE
         variants = self.spellings.variants
         return (variants is not None and variants.word(id)) or self.vocabulary.word(id)
 
@@ -260,6 +295,10 @@ class TextCodec:
     def _page(self, prefix: str, typed: list[Token]) -> Page:
         if self.options.spaced_tokens:
             return Page(prefix)
+        if self.options.unit == "bpe":
+            from lmrepl.tokens.pieces import PiecePage
+
+            return PiecePage(prefix)
         if self.by_character:
             return CharacterPage(prefix, self.spellings.capitals, self.options.language)
         surfaces = [(token.text, prefix[token.start : token.end]) for token in typed]

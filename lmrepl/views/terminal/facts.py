@@ -38,10 +38,11 @@ def show_model(screen: Screen, name: str, info: ModelInfo) -> None:
 
 def _show_model(screen: Screen, name: str, info: ModelInfo, brevity: _Brevity) -> None:
     screen.line(text(name, f"bold {style.ACCENT}"), f"  {info.title}")
+    counted = "subwords" if info.text_options["unit"] == "bpe" else "words"
     show_fields(
         screen,
         {
-            "corpus": f"{info.corpus} ({info.corpus_words:,} words)" if info.corpus else "",
+            "corpus": f"{info.corpus} ({info.corpus_words:,} {counted})" if info.corpus else "",
             "keeps": "the corpus's text, in its file" if info.keeps_text else "",
             "vocabulary": f"{info.vocabulary:,} subwords"
             if info.text_options["unit"] == "bpe"

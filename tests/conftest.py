@@ -48,6 +48,8 @@ def _small_model(name):
         return lmrepl.mix([_small_model(part) for part in ("mle", "katz", "lstm")], weights=[0.2, 0.3, 0.5])
     if name == "cached":
         return lmrepl.mix([_small_model("katz"), _small_model("lstm")], cache=True)
+    if name == "bpe":
+        return lmrepl.train("ngram", lmrepl.corpus_from_text(SMALL_TEXT, unit="bpe", split="lines"))
     if name == "mash-up":
         other = lmrepl.train("ngram", lmrepl.corpus_from_text("a cat sat\nthe dogs bark", split="lines"))
         return lmrepl.mix([other, _small_model("rnn")])
@@ -61,7 +63,16 @@ def small_model():
     return _small_model
 
 
-@pytest.fixture(params=[*RECIPES, "mixture", "mash-up", "cached"])
+_WORD_MODELS = [*RECIPES, "mixture", "mash-up", "cached"]
+
+
+@pytest.fixture(params=_WORD_MODELS)
+def any_word_model(request):
+    """For the rules that take a token for a word."""
+    return _small_model(request.param)
+
+
+@pytest.fixture(params=[*_WORD_MODELS, "bpe"])
 def any_model(request):
     return _small_model(request.param)
 

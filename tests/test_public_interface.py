@@ -206,3 +206,9 @@ def test_shell_completion(program, words, expected):
     assert subprocess.check_output(program, env=os.environ | asking, text=True).split() == [
         f"plain,{expected}"
     ]
+
+
+@pytest.mark.parametrize("unit", ["word", "char", "bpe"])
+def test_units(run, unit):
+    run("train", "ngram", "students", "--unit", unit, "-o", "m")
+    assert lmrepl.load_model("m").info().text_options["unit"] == unit

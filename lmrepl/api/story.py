@@ -176,7 +176,7 @@ class _Narrator:
     def _own_names(self) -> list[str]:
         """Those likeliest to open a sentence, which are the corpus's chief characters."""
         predictor = self._predictor
-        if predictor.codec.unknown_id is None or predictor.by_character:
+        if predictor.codec.subwords or predictor.by_character:
             return []  # it can spell any name
         openers = predictor.choices(predictor.model.start(1))[0] * self.model.material.is_name
         return [predictor.codec.spell(id) for id in likeliest(openers, _STAND_INS).tolist()]

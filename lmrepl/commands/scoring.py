@@ -141,7 +141,7 @@ def _show(
     if not settings.words:
         show_lines(output.screen, [each for line in by_line for each in line], heading, figure)
         return
-    are_pieces = models[0].codec.subwords is not None and settings.align == "tokens"
+    are_pieces = models[0].is_pretrained and settings.align == "tokens"
     for line in by_line:
         if len(models) > 1:
             show_side_by_side(output.screen, line, figure)

@@ -91,7 +91,12 @@ _network_options = options.together(
 @click.option(
     "--min-count", type=int, default=1, show_default=True, metavar="N", help="Rarer words are <unk>."
 )
-@click.option("--max-vocab", type=int, metavar="N", help="Keep only the N commonest words.")
+@click.option(
+    "--max-vocab",
+    type=int,
+    metavar="N",
+    help="Keep only the N commonest words, or learn N pieces (4,000) for --unit bpe.",
+)
 @click.option(
     "--vocabulary",
     type=options.MODEL,

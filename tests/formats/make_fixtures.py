@@ -25,7 +25,7 @@ if __name__ == "__main__":
     folder = FIXTURES / f"format-{FORMAT_VERSION}"
     folder.mkdir(parents=True, exist_ok=True)
     models = {name: _small_model(name) for name in [*RECIPES, "mixture", "cached"]}
-    for unit in ("word", "char"):
+    for unit in ("word", "char", "bpe"):
         models[f"prose-{unit}"] = lmrepl.train(
             "ngram", lmrepl.corpus_from_text(_PROSE, unit=unit, split="prose")
         )
@@ -34,7 +34,7 @@ if __name__ == "__main__":
     models["mash-up"] = lmrepl.mix([models["kept-text"], models["lstm"]], keep_text=True)
     story = lmrepl.corpus_from_text(f"{_PROSE}\n\n{_PROSE}", split="prose")
     models["document"] = lmrepl.train("ngram", story, context="document", keep_text=True)
-    for unit in ("word", "char"):
+    for unit in ("word", "char", "bpe"):
         lines = lmrepl.corpus_from_text("HALL:\n\tThe cat sat.\n\nA dog saw.\n", unit=unit, keep_lines=True)
         models[f"lines-{unit}"] = lmrepl.train("ngram", lines)
     french = lmrepl.corpus_from_text("Il dit : « L'eau est là ! » Elle n'est pas là.", split="prose")

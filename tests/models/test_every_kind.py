@@ -41,11 +41,11 @@ def test_probabilities_sum_to_one(any_model, prefix):
 
 @settings(max_examples=15)
 @given(text=sentences.filter(bool))
-def test_table_and_scorer_agree(any_model, text):
-    score = any_model.score(text)
+def test_table_and_scorer_agree(any_word_model, text):
+    score = any_word_model.score(text)
     assert score.tokens == len(score.words) == len(text.split()) + 1
     for word in score.words:
-        prob = table(any_model, text[: word.start]).get("<unk>" if word.unknown else word.word, 0)
+        prob = table(any_word_model, text[: word.start]).get("<unk>" if word.unknown else word.word, 0)
         assert word.log10 == pytest.approx(math.log10(prob) if prob else -math.inf, abs=1e-4)
     assert score.log10 == pytest.approx(sum(word.log10 for word in score.words))
 
@@ -83,12 +83,12 @@ def test_batching_changes_no_score(any_model):
     assert together == pytest.approx([any_model.score(line).log10 for line in LINES] * 60, abs=1e-4)
 
 
-def test_sampler_and_scorer_agree(any_model):
-    for sample in any_model.samples(n=12, seed=3, max_words=30):
+def test_sampler_and_scorer_agree(any_word_model):
+    for sample in any_word_model.samples(n=12, seed=3, max_words=30):
         assert sample.text
         assert not {"<s>", "<unk>"} & set(sample.new_tokens)
         ended = sample.new_tokens[-1] == "</s>"
-        assert any_model.score(sample.text, end=ended).log10 == pytest.approx(sample.log10, abs=1e-3)
+        assert any_word_model.score(sample.text, end=ended).log10 == pytest.approx(sample.log10, abs=1e-3)
 
 
 def test_samples_follow_the_table(any_model):
@@ -99,10 +99,10 @@ def test_samples_follow_the_table(any_model):
         assert drawn.count(word) / 1500 == pytest.approx(prob / known, abs=0.045)
 
 
-def test_eval_pools_the_lines(any_model):
-    result = any_model.evaluate(lmrepl.corpus_from_text("\n".join(LINES), split="lines"))
-    texts = ["\n".join(LINES)] if any_model.codec.breaks else LINES  # a corpus is one document
-    words = [word for score in any_model.score_lines(texts) for word in score.words]
+def test_eval_pools_the_lines(any_word_model):
+    result = any_word_model.evaluate(lmrepl.corpus_from_text("\n".join(LINES), split="lines"))
+    texts = ["\n".join(LINES)] if any_word_model.codec.breaks else LINES  # a corpus is one document
+    words = [word for score in any_word_model.score_lines(texts) for word in score.words]
     known = [word.log10 for word in words if not word.unknown]
     assert (result.tokens, result.sentences, result.unknown) == (25, 4, 2)
     assert result.perplexity == pytest.approx(10 ** -np.mean([word.log10 for word in words]), rel=1e-4)
@@ -111,12 +111,12 @@ def test_eval_pools_the_lines(any_model):
 
 def test_explanation_ends_in_the_tables_probability(any_model):
     explanation = any_model.explain("the cat sat on")
-    assert explanation.prob == table(any_model, "the cat sat")["on"]
+    assert explanation.prob == table(any_model, "the cat sat")[any_model.tokenize("on")[0][0]]
     assert explanation.steps or explanation.stages or explanation.parts
 
 
-def test_every_kind_has_the_corpus_vocabulary(any_model):
-    assert any_model.info().vocabulary == 11 + 2
+def test_every_kind_has_the_corpus_vocabulary(any_word_model):
+    assert any_word_model.info().vocabulary == 11 + 2
 
 
 def test_saving_and_pickling_change_nothing(any_model):

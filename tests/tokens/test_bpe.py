@@ -1,5 +1,6 @@
 import math
 import pickle
+import re
 import unicodedata
 from collections import Counter
 from functools import cache
@@ -15,6 +16,7 @@ from lmrepl.ids import UNKNOWN
 from lmrepl.models.kinds import TRAINABLE
 from lmrepl.tokens.bpe import learn_pieces
 from lmrepl.tokens.pieces import BYTES
+from lmrepl.views.terminal.score import _is_end
 from tests.conftest import RECIPES
 
 TEXT = (
@@ -155,3 +157,20 @@ def test_kept_lines_are_written_back():
 )
 def test_a_half_typed_word_is_finished(typed, line):
     assert model().complete(typed, top=1, max_words=1)[0].text == line
+
+
+def test_a_required_word_is_not_written_as_part_of_a_longer_one():
+    trained = lmrepl.train("ngram", lmrepl.load_corpus("everyday", unit="bpe"), max_vocab=500)
+    for text in trained.writings(n=6, seed=0, contains="walk"):
+        assert re.search(r"\bwalk\b", text.text)
+
+
+def test_the_commands(run, tmp_path):
+    (tmp_path / "book.txt").write_text(TEXT, encoding="utf-8")
+    run("train", "ngram", tmp_path / "book.txt", "--unit", "bpe", "-o", "pieces")
+    assert run("tokenize", "-m", "pieces", "The lowest ñ").out == "▁The ▁lo west ▁ <0xC3> <0xB1>\n"
+    assert "name a corpus" in run("tokenize", "--unit", "bpe", "The lowest", ok=False).err
+
+
+def test_a_piece_of_no_width_is_not_shown_as_an_end():
+    assert [_is_end(word) for word in model().score("ñ").words] == [False, False, False, True]

@@ -75,6 +75,8 @@ class Material:
     def interest(self) -> Array:
         """(V,) how much a text that has said a word wants to say it again: people most, then things."""
         is_thing = np.zeros(len(self.rarity), bool)
+        if self._codec.subwords:  # a piece is part of many words
+            return is_thing.astype(np.float32)
         if self._text is not None and not self._codec.by_character and self.genre != "list":
             # The commonest word is an article or the like, and what often follows it is mostly a noun.
             ids, counts = self._text.ids, np.bincount(self._text.ids, minlength=len(is_thing))

@@ -223,6 +223,11 @@ class Search:
         allowed[marks] &= self._pairs_up(drafts, rows[marks], tokens[marks])
         if (copies := self._material.copies) and not self._task.may_copy:
             allowed &= ~copies.completes(drafts.history[:, 1 - copies.length :], rows, tokens)
+        if subwords := self._predictor.codec.subwords:  # "art" must not grow into "artful"
+            for target in self._task.targets:
+                ending = target.ids[-MEMORY:]
+                has_it = (drafts.history[:, -len(ending) :] == ending).all(axis=1)
+                allowed &= ~(has_it[rows] & subwords.continues_word[tokens])
         pull = allowed.astype(float)
         for number, target in enumerate(self._task.targets):
             seeking = np.flatnonzero(drafts.found[rows] == number)

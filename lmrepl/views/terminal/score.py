@@ -4,7 +4,9 @@ from collections.abc import Callable, Sequence
 
 from rich.text import Text
 
+from lmrepl.ids import END, MARKERS
 from lmrepl.results.scores import Score, WordScore
+from lmrepl.tokens.edges import PARAGRAPH_END
 from lmrepl.views import style
 from lmrepl.views.safe import token_label, with_visible_breaks
 from lmrepl.views.screen import Bar, Cell, Column, Screen, faint, join, text
@@ -146,4 +148,5 @@ def _marked(word: WordScore) -> Cell:
 
 
 def _is_end(word: WordScore) -> bool:
-    return word.start == word.end
+    """A subword may have no width either: a space, or the first byte of a character."""
+    return word.start == word.end and word.word in (MARKERS[END], PARAGRAPH_END)

@@ -164,7 +164,7 @@ def test_every_kind_writes_with_its_text_and_without(any_model, caplog):
     caplog.set_level(logging.INFO, "lmrepl")
     for model in (any_model, lmrepl.load_model(any_model.save("m"))):
         text = model.write("the", seed=0, contains="mat")
-        assert "mat" in text.new_tokens and text.new_tokens[-1] == "</s>"
+        assert "mat" in text.text.split() and text.new_tokens[-1] == "</s>"
         whole, prefix = model.score(text.text).log10, model.score("the", end=False).log10
         assert text.log10 == pytest.approx(whole - prefix, abs=1e-3)
     assert text.copied is None and caplog.text.count("not checked") == 1

@@ -45,7 +45,7 @@ def word_columns(
     tokens = WordColumns(positions.searchsorted(edges), typed, where, log10[positions], unknown, *extras)
     if not by_spaces:
         return tokens
-    is_end = predictor.codec.appends_end & (sentences.ids[positions] == predictor.codec.end_id)
+    is_end = predictor.codec.appends_end & np.isin(sentences.ids[positions], predictor.ends)
     rows = np.flatnonzero(~is_end & ~_is_trailing_space(lines, tokens))
     words, owners = _by_spaces(lines, tokens, rows)
     if log10_boundary is not None and (subwords := predictor.codec.subwords):

@@ -10,7 +10,7 @@ run: $(VENV)/installed
 	@$(BIN)/lmrepl
 
 test: $(VENV)/with-test
-	$(BIN)/python -m pytest -q
+	$(BIN)/python -m pytest -q -n 2
 
 lint: $(VENV)/with-lint
 	$(BIN)/ruff check .
@@ -18,7 +18,7 @@ lint: $(VENV)/with-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-# PARTS chooses among ngrams, pipes, prompt, writing, networks and presets.
+# PARTS chooses among those of benchmarks/__main__.py.
 bench: $(VENV)/with-test
 	$(BIN)/python -m benchmarks $(PARTS)
 

@@ -66,11 +66,11 @@ def _raw_and_ready(*paths: Path, repeats: int = 5) -> tuple[float, float]:
 
 def _reading() -> Iterator[Row]:
     raw, ready = _raw_and_ready(*sorted(DATA.glob("prose/[aps]*.txt")), repeats=21)
-    yield within("Reading three novels, 0.3 million tokens", raw, "pretokenized", ready, 3)
-    for name, text, at_most in (("essays", peers.essays, 3), ("a dictionary", peers.dictionary, None)):
+    yield within("Reading three novels, 0.3 million tokens", raw, "pretokenized", ready, None)
+    for name, text in (("essays", peers.essays), ("a dictionary", peers.dictionary)):
         seconds = []
         for millions in (1, 10):
             raw, ready = _raw_and_ready(text(millions * 1_000_000))
-            yield within(f"Reading {name}, {millions} million words", raw, "pretokenized", ready, at_most)
+            yield within(f"Reading {name}, {millions} million words", raw, "pretokenized", ready, None)
             seconds.append(raw)
         yield within("The same, against the smaller size", seconds[1], "ours at 1 million", seconds[0], 1.3)

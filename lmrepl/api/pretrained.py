@@ -16,6 +16,8 @@ from lmrepl.tokens.subword_codec import SubwordCodec
 
 if TYPE_CHECKING:
     from lmrepl.corpus.corpus import Corpus
+    from lmrepl.ids import Sentences
+    from lmrepl.models.base import Model
     from lmrepl.reading.files import Source
     from lmrepl.results.facts import ModelInfo
     from lmrepl.results.prediction import Sample
@@ -61,7 +63,7 @@ class PretrainedModel(LanguageModel):
     def material(self) -> Voice:
         from lmrepl.tasks.writing.voice import Voice
 
-        self._voice = self._voice or Voice(self._codec, self.bundle.model, self._book)
+        self._voice = self._voice or Voice(self._codec, self.bundle.model, self._book, _count)
         return self._voice
 
     def samples(self, prefix: str = "", n: int = 1, **options: Any) -> Iterator[Sample]:
@@ -84,3 +86,10 @@ class PretrainedModel(LanguageModel):
             "vec": "a word2vec file cannot hold tokens with spaces in them",
         }.get(kind, f"its own files are in {self._folder}")
         raise OptionError(f"{self.name} is pretrained, and cannot be exported: {reason}.")
+
+
+def _count(text: Sentences, size: int, order: int) -> Model:
+    from lmrepl.models.ngram.estimate import train_ngram
+    from lmrepl.models.ngram.options import NgramOptions
+
+    return train_ngram(text, size, NgramOptions(order=order))

@@ -34,16 +34,19 @@ def test_another_commands_option_is_refused(run):
     assert "--align" in run("--align", "words", "next", "we", ok=False).error
 
 
+PRETRAINED = ["hf:gpt2", "hf:distilgpt2", "hf:smollm2"]
+
+
 @pytest.mark.parametrize(
     ("before", "typed", "offered"),
     [
-        (["-m"], "", ["mine"]),
+        (["-m"], "", ["mine", *PRETRAINED]),
         (["--format=tsv", "--model"], "m", ["mine"]),
         (["-c"], "stud", ["students"]),
         (["--format"], "jsonl", ["jsonl"]),
         (["-m", "mine"], "ne", ["next"]),
         (["-m", "mine", "next"], "--to", ["--top"]),
-        (["next", "-m"], "", ["mine"]),
+        (["next", "-m"], "", ["mine", *PRETRAINED]),
         ([], "tra", ["train"]),
     ],
 )

@@ -102,7 +102,7 @@ def test_csv_columns_are_carried_through(run, saved):
     result = run("score", *saved(TEXT), "--field", "text", "--format", "csv", stdin=table)
     rows = list(csv.DictReader(io.StringIO(result.out)))
     assert [(row["id"], row["Text"], row["tokens"], row["lmrepl_tokens"]) for row in rows] == [
-        ("-1", "the cat\nsat", "x", "4"),
+        ("-1", "the cat\nsat", "x", "5"),  # the line break ends a sentence
         ("2", "the dog", "'=y", "3"),
     ]
 

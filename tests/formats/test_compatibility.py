@@ -21,4 +21,5 @@ def test_a_released_file_gives_its_scores(path):
 
 def test_todays_format_has_a_fixture_of_every_kind():
     saved = (FIXTURES / f"format-{FORMAT_VERSION}").glob("*.json")
-    assert {json.loads(path.read_text())["kind"] for path in saved} == set(KINDS) - {"widened"}
+    parts_only = {"widened", "restarting"}  # inside `mash-up` and `cached`
+    assert {json.loads(path.read_text())["kind"] for path in saved} == set(KINDS) - parts_only

@@ -69,7 +69,7 @@ def test_pair_files_as_people_save_them(ngram, content):
         ("a\tb\nno tab", "line 2"),
         ("", "no pairs"),
         ('{"sentence_good": "a"}', "lacks"),
-        ('[\n{"sentence_good": "a"}]', "JSON array"),
+        ('[\n{"sentence_good": "a"}]', "pair 1 lacks"),
     ],
 )
 def test_a_bad_pair_file_names_the_cause(ngram, content, message):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import chain, pairwise
 from typing import TYPE_CHECKING
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from lmrepl.corpus.corpus import Corpus
     from lmrepl.tokens.subword_codec import SubwordCodec
 
+Count = Callable[[Sentences, int, int], Model]  # a text, its vocabulary's size and an order, to n-grams
+
 _ORDER = 4
 _LEAD_TOKENS = 100
 _BYTES, _RANK_OF_A_BYTE = 256, 100
@@ -33,10 +35,10 @@ _STRAIGHT = str.maketrans("“”‘’", "\"\"''")
 class Voice(Material):
     """With no book, the model writes in its own voice."""
 
-    def __init__(self, codec: SubwordCodec, model: Model, book: Corpus | None) -> None:
+    def __init__(self, codec: SubwordCodec, model: Model, book: Corpus | None, count: Count) -> None:
         super().__init__(codec, model, None, book.codec.genre if book else "prose")
         self.subwords, self.has_memory, self.has_book = codec.subwords, True, book is not None
-        self._book, self._paragraphs = book, _paragraphs(book) if book else []
+        self._count, self._book, self._paragraphs = count, book, _paragraphs(book) if book else []
         if book:
             self._rows = self.subwords.encode_lines(self._paragraphs, codec.start_id)
             self.copies = CopyFinder(self._rows, self.traits)
@@ -78,12 +80,9 @@ class Voice(Material):
 
     @cached_property
     def _ngrams(self) -> Model:
-        from lmrepl.models.ngram.estimate import train_ngram
-        from lmrepl.models.ngram.options import NgramOptions
-
         tokens = np.fromiter(chain(*map(self._tokens_of, range(len(self._rows)))), np.int32) + _SHIFT
         text = Sentences.from_rows([[START, *tokens.tolist(), END]])
-        return train_ngram(text, self.subwords.size + _SHIFT, NgramOptions(order=_ORDER))
+        return self._count(text, self.subwords.size + _SHIFT, _ORDER)
 
     def preferences(self, ids: list[int]) -> Array:
         """(V,) how much likelier the book makes each next token than it is in any text.

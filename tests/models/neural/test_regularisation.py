@@ -14,7 +14,7 @@ from lmrepl.models.neural.training.optimiser import Optimiser
 
 def test_matrices_decay_and_biases_do_not():
     weights = {"W": np.ones((2, 2)), "b1": np.ones(2), "E": np.ones((3, 2)), "b2": np.ones(3)}
-    optimiser = Optimiser(weights, SimpleNamespace(table_rate=1, table_decay=0.5))
+    optimiser = Optimiser(weights, SimpleNamespace(table_rate=1, table_decay=0.5, muon=False))
     for _ in range(16):
         optimiser.step(Gradients({}, {}), 1 / 16)
     means = {name: array.mean() for name, array in weights.items()}

@@ -5,11 +5,12 @@ import statistics
 import sys
 import time
 from collections.abc import Iterator
+from functools import partial
 
 import pexpect
 
 import lmrepl
-from benchmarks.measure import Row, race, shell, shown
+from benchmarks.measure import Row, race, seconds_for, shell, shown, within
 from benchmarks.peers import DATA, LMREPL, WORK
 
 _FRAME = 0.016
@@ -27,8 +28,8 @@ def rows() -> Iterator[Row]:
     corpus = lmrepl.load_corpus(DATA / "wikitext-2" / "wiki.train.tokens", pretokenized=True)
     # The delay depends on a network's shapes, which are the standard preset's, and not on its training.
     models = [lmrepl.train("ngram", corpus, order=5)]
-    models += [lmrepl.train(kind, corpus, minutes=0.05) for kind in ("window", "rnn", "lstm")]
-    models.append(lmrepl.mix([models[0], models[-1]]))
+    models += [lmrepl.train(kind, corpus, minutes=0.05) for kind in ("window", "rnn", "transformer", "lstm")]
+    models += [lmrepl.mix([models[0], models[-1]], cache=cache) for cache in (False, True)]
     lines = (DATA / "wikitext-2" / "wiki.valid.tokens").read_text(encoding="utf-8").splitlines()
     words = next(line for line in lines if len(line.split()) > 80 and "<unk>" not in line).split()
     for model in models:
@@ -42,6 +43,23 @@ def rows() -> Iterator[Row]:
             "≤ 16 ms",
             worst <= _FRAME,
         )
+    yield from _story()
+
+
+def _story() -> Iterator[Row]:
+    """In process: the model's turns, and the live table and the grey text after each key."""
+    book = lmrepl.load_corpus(DATA / "prose" / "sherlock-holmes_1661.txt")
+    story = lmrepl.Story(lmrepl.train("lstm", book, context="document", minutes=0.1), seed=0)
+    turns = [seconds_for(partial(story.add, "Then Maribel opened the door.")) for _ in range(210)]
+    early, late = statistics.median(turns[1:21]), statistics.median(turns[-20:])
+    yield within("A story's turns 191 to 210, `lstm`", late, "turns 2 to 21", early, 1.5)
+    line = "The inspector looked at Maribel, and then he asked her where she had been that night."
+    delays = [
+        seconds_for(partial(story.suggest, line[:stop])) + seconds_for(partial(story.propose, line[:stop]))
+        for stop in range(len(line))
+    ]
+    worst = statistics.quantiles(delays, n=20)[-1]
+    yield Row("A key press in that story (95th percentile)", shown(worst), "", "", "≤ 16 ms", worst <= _FRAME)
 
 
 def _open_repl(*args: str) -> "pexpect.spawn[bytes]":

@@ -95,10 +95,22 @@ class Story:
         cast = self._narrator.cast_for(context)
         return cast.into(context) + self._gap_after(context), cast
 
+    @property
+    def _is_prose(self) -> bool:
+        return self.model.material.genre == "prose" and not self.model.material.keeps_lines
+
+    def _length_of_a_turn(self, typed: str) -> WriteOptions:
+        if self._is_prose:
+            return WriteOptions(sentences=2)
+        if self.model.material.keeps_lines:
+            return WriteOptions(lines=4)  # room for another speaker
+        is_unfinished = typed and not typed.rstrip("\"'”’»").endswith((".", "?", "!"))
+        return WriteOptions(lines=2 if is_unfinished else 1)  # the first then only finishes the person's line
+
     def _gap_after(self, context: str) -> str:
         if not context or context[-1].isspace():
             return ""
-        if self.model.material.genre != "prose":
+        if not self._is_prose:
             return "\n"
         return "" if is_unspaced(context[-1]) else " "
 
@@ -107,10 +119,7 @@ class Story:
         typed = self._gap_after(context) + typed if typed else ""
         cast = self._narrator.cast_for(context + typed)
         prefix = cast.into(context + typed)
-        is_prose = self.model.material.genre == "prose"
-        options = WriteOptions(sentences=2) if is_prose else WriteOptions(lines=1)
-        if not typed.rstrip("\"'”’»").endswith((".", "?", "!")) and typed and not is_prose:
-            options = WriteOptions(lines=2)  # the first only finishes the person's line
+        options = self._length_of_a_turn(typed)
         seed = self._random.randrange(1_000_000)
 
         def write(options: WriteOptions) -> Turn:

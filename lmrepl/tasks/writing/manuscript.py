@@ -109,8 +109,13 @@ class Manuscript:
         return start, *self._lead, *self._read[max(len(self._read) // tokens - 1, 0) * tokens :]
 
     @property
+    def _separator_after(self) -> str | None:
+        """What is to follow the next sentence; None if that is the last."""
+        return self._separators[len(self.sentences) + 1] if self._to_come > 1 else None
+
+    @property
     def _ends_paragraph(self) -> bool:
-        return self._separators[len(self.sentences) + 1 :][:1] in ([], ["\n\n"])
+        return self._separator_after in (None, "\n\n")
 
     def _next_targets(self) -> tuple[Target, ...]:
         """They are spread over the sentences, and each try takes them in another order."""
@@ -124,8 +129,8 @@ class Manuscript:
 
     def _ends_in_a_stop(self) -> bool:
         """Every sentence of prose does, and the last line of a stanza."""
-        material, after = self._brief.material, self._separators[len(self.sentences) + 1 :][:1]
-        wanted = after != ["\n"] or (material.genre == "prose" and not material.keeps_lines)
+        material = self._brief.material
+        wanted = self._separator_after != "\n" or (material.genre == "prose" and not material.keeps_lines)
         return wanted and material.has_stops
 
     def consider(self, task: Task, drafts: list[list[int]]) -> None:
@@ -136,17 +141,18 @@ class Manuscript:
             self._tries += 1
             return
         self.has_copied |= task.may_copy and self._copies(task, sentence)
-        self.sentences.append(sentence)
         self._read += [*task.opening[1:], *sentence]
         if self._draws_a_blank_line():
-            self._separators[len(self.sentences)] = "\n\n"
-        self.ends.append(self._brief.material.end_of("".join(self._separators[len(self.sentences) :][:1])))
+            self._separators[len(self.sentences) + 1] = "\n\n"
+        separator = self._separator_after or ""
+        self.sentences.append(sentence)
+        self.ends.append(self._brief.material.end_of(separator))
         self._read += self.ends[-1]
         self._earlier = (self._earlier + sentence)[-MEMORY:]
         self._words += int(self._traits.words[sentence].sum())
         self._characters += int(self._traits.characters[sentence].sum()) + 1
         self._open_marks = marks_left_open(self._open_marks, sentence, self._traits)
-        if self._separators[len(self.sentences) :][:1] != ["\n"]:  # speech runs on only within a stanza
+        if separator != "\n":  # speech runs on only within a stanza
             self._open_marks[:] = False
         self._targets = tuple(target for target in self._targets if target not in task.targets)
         self._tries = 0
@@ -154,19 +160,16 @@ class Manuscript:
     def _draws_a_blank_line(self) -> bool:
         """Where lines were kept, the model says when a stanza or a speech is over, unless it was told."""
         predictor, material = self._brief.predictor, self._brief.material
-        if (
-            not material.keeps_lines
-            or self._brief.options.paragraphs
-            or self._to_come < _LEAST_LINES_IN_A_STANZA
-        ):
+        has_room = self._to_come > _LEAST_LINES_IN_A_STANZA
+        if not (material.keeps_lines and has_room) or self._brief.options.paragraphs:
             return False
-        *shared, blank = material.end_of("\n\n")
-        probs = predictor.model.predict(predictor.state_after([*self._context(), *shared]))[0]
-        if shared:  # a blank line is spelt as one more line end
-            return bool(self._rng.random() < probs[blank])
-        return len(predictor.ends) > 1 and bool(
-            self._rng.random() * probs[predictor.ends].sum() < probs[blank]
-        )
+        end, paragraph_end = material.end_of("\n"), material.end_of("\n\n")
+        if end == paragraph_end:  # the corpus has no blank lines
+            return False
+        probs = predictor.model.predict(predictor.state_after([*self._context(), *paragraph_end[:-1]]))[0]
+        # Among characters a blank line is a second line end. Among words it is an end of another kind.
+        alternatives = 1 if predictor.has_blank_lines else probs[predictor.ends].sum()
+        return bool(self._rng.random() * alternatives < probs[paragraph_end[-1]])
 
     def _is_label(self, task: Task, draft: list[int]) -> bool:
         """Whether a kept line is a speaker's name, a lone bracket or the like, which any text may repeat."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from lmrepl.ids import Array
 from lmrepl.models.base import Model, State
+from lmrepl.tasks.draw import DrawOptions
 from lmrepl.tasks.writing.attested import Attested
 from lmrepl.tokens.traits import NO_PAIR, Traits
 
@@ -26,6 +27,10 @@ class Task:
     greedy: bool
     selects: bool  # the best drafts replace the worst, which in a tiny corpus may leave only copies
     is_strict: bool  # passages must overlap in full, and the drafts share their first tokens
+
+    def drawing(self, options: DrawOptions) -> DrawOptions:
+        """A greedy draft that failed would fail again, so later tries draw at a low temperature."""
+        return DrawOptions(temperature=0.5) if options.greedy and not self.greedy else options
 
     @property
     def read(self) -> list[int]:

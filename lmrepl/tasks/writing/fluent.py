@@ -37,10 +37,9 @@ class Fluent:
     ) -> None:
         self._predictor, self._voice, self._requests = predictor, voice, requests
         self._task, self._traits, self._subwords = requests[0].task, voice.traits, voice.subwords
-        if options.greedy and not self._task.greedy:
-            options = DrawOptions(temperature=0.5)
+        options = self._task.drawing(options)
         self._options = options if options.min_p is not None else replace(options, min_p=_MIN_P)
-        self._strength = (_VOICE if asked.voice is None else asked.voice) * voice.has_book
+        self._strength = _VOICE if asked.voice is None else asked.voice
         self._typed = self._subwords.decode(self._task.opening[1:])
 
     def run(self) -> list[list[list[int]]]:
@@ -53,7 +52,7 @@ class Fluent:
         draft: list[int] = []
         while self._room_used(request, draft) <= 1:
             weights = self._predictor.choices(state)[0].astype(float)
-            if self._strength:
+            if self._voice.has_book:
                 weights *= self._voice.preferences(read + draft) ** self._strength
             may_end = not wanted and self._may_end(request, draft)
             weights *= self._steering(request, draft, wanted[0][0] if wanted else None, may_end)
@@ -92,9 +91,12 @@ class Fluent:
             _HURRY_NATS * max(self._room_used(request, draft) - _HURRY_FROM, 0) / (1 - _HURRY_FROM)
         )
         has_stopped = bool(draft) and self._text(draft).rstrip("\"'”’)").endswith(tuple(".?!…。？！"))
-        factors[traits.stops] *= (1 if has_stopped else hurry) * may_end
+        if not may_end:
+            factors[traits.stops] = 0
+        elif not has_stopped:
+            factors[traits.stops] *= hurry
         ends = [*subwords.line_ends, *self._predictor.ends]
-        factors[ends] = hurry * (may_end and (has_stopped or not request.must_stop))
+        factors[ends] = hurry if may_end and (has_stopped or not request.must_stop) else 0
         if not draft and not self._typed:  # a line begins with no space, and a later sentence with one
             begins_line = len(task.read) == 1 or task.read[-1] in subwords.line_ends
             factors[(self._voice.first_bytes == b" ") == begins_line] = 0
@@ -110,7 +112,9 @@ class Fluent:
                 factors[history[place]] = 0
         if (copies := self._voice.copies) and not task.may_copy:
             tokens = np.arange(len(factors))
-            factors[copies.completes(np.array([history[1 - copies.length :]]), 0 * tokens, tokens)] = 0
+            factors[
+                copies.completes(np.array([history[1 - copies.length :]]), np.zeros_like(tokens), tokens)
+            ] = 0
         return factors
 
     def _finished(self, request: Request, draft: list[int]) -> list[int] | None:

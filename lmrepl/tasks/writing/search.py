@@ -59,8 +59,7 @@ class Search:
         self._task, self._traits = requests[0].task, material.traits
         steerable = all(target.is_attested for target in self._task.targets)
         self._attested = material.attested if steerable else None
-        if options.greedy and not self._task.greedy:
-            options = DrawOptions(temperature=0.5)
+        options = self._task.drawing(options)
         if self._attested is None and options.min_p is None:
             options = replace(options, min_p=_MIN_P_WITHOUT_NGRAMS)
         self._options = options
@@ -115,21 +114,22 @@ class Search:
             matched = [self._predictor.codec.end_id, *opening[1:]]
         else:
             matched = read
-        same = np.zeros(len(requests), int)
+        zeros = np.zeros(len(requests), int)
+        first_word = next((token for token in opening if self._traits.lexical[token]), NOTHING)
         drafts = Drafts(
             request=np.arange(len(requests)),
             history=history,
-            last=same + matched[-1],
-            matches=self._attested.read(matched)[same] if self._attested else same,
-            state=self._model.select(self._predictor.state_after(read), same),
+            last=np.full_like(zeros, matched[-1]),
+            matches=self._attested.read(matched)[zeros] if self._attested else zeros,
+            state=self._model.select(self._predictor.state_after(read), zeros),
             open_marks=np.array([request.open_marks for request in requests]),
-            stop=same + NOTHING,
-            first_word=same + next((token for token in opening if self._traits.lexical[token]), NOTHING),
-            words=same,
-            characters=same,
-            found=same,
-            owed=same,
-            merit=same.astype(float),
+            stop=np.full_like(zeros, NOTHING),
+            first_word=np.full_like(zeros, first_word),
+            words=zeros,
+            characters=zeros,
+            found=zeros,
+            owed=zeros,
+            merit=zeros.astype(float),
         )
         return drafts.take(np.repeat(drafts.request, self._width), self._model)
 

@@ -9,6 +9,7 @@ import pytest
 
 import lmrepl
 from lmrepl.commands.group import find_command
+from lmrepl.commands.settings import SETTINGS
 from lmrepl.repl.parsing import flags_of
 
 READ = "--split --encoding --field --no-header --as --speaker"
@@ -37,7 +38,7 @@ FLAGS = {
     "pairs": f"--unknown {ASK}",
     "count": f"--file {ASK}",
     "tokenize": f"--file {ASK}",
-    "sweep": f"-c --corpus --kind --valid --holdout --order --hidden --min-count {CORPUS} {OUTPUT}",
+    "sweep": f"-c --corpus --kind --valid --holdout --context --order --hidden --min-count {CORPUS} {OUTPUT}",
     "similar": f"--map --top -m --model {OUTPUT}",
     "info": f"{MODEL} {OUTPUT}",
     "export": f"-o --output {MODEL}",
@@ -48,8 +49,13 @@ FLAGS = {
     "open": "--name",
     "use": "",
     "compare": f"--top --input {OUTPUT}",
+    "story": "-o --output --force --leave --new --seed --temperature",
+    "retry": "",
+    "undo": "",
     "set": "",
 }
+SET_OPTIONS = """top n temperature top-k top-p min-p max-words sentences seed novel readable keep-text context
+input format live"""
 
 # A star divides the parameters that may be given by position from the keywords.
 LINE = "input split"
@@ -63,6 +69,7 @@ FUNCTIONS = {
     "mix": "models * weights tune keep_text cache",
     "sweep": "option values corpus * kind valid holdout on_row on_progress",
     "load_model": "name * verify mapped progress",
+    "Story": "model * seed temperature",
     "saved_models": "*",
     "list_corpora": "*",
     "get_corpus": "name on_progress *",
@@ -77,7 +84,7 @@ METHODS = {
     f"mark_copies on_word min_p readable {LINE}",
     "write": "text *",
     "writings": "text n * seed sentences lines paragraphs min_words max_chars contains allow_copies "
-    f"temperature top_k top_p min_p {LINE}",
+    f"voice temperature top_k top_p min_p {LINE}",
     "score": "text *",
     "score_records": f"records field group * {LINE}",
     "score_lines": f"lines * words start end align entropy unknown boundary_correction {LINE}",
@@ -97,6 +104,7 @@ METHODS = {
     "save": "name * keep_text",
     "export": "file *",
 }
+STORY_METHODS = {"add": "typed *", "retry": "*", "undo": "*", "suggest": "text top *", "propose": "text *"}
 CLASSES = """Corpus LanguageModel LmreplError OptionError CorpusError ModelFileError LimitError TrainingError
 TrainingInterrupted SweepInterrupted Results"""
 
@@ -145,6 +153,12 @@ OUTPUTS = [
         "model pairs accuracy ties with_unknown",
     ),
     ("rank -m katz --file pairs.txt", "model text line bits", "bits line text"),
+    (
+        "filter -m katz --report --file pairs.txt",
+        "model lines left_out histogram.perplexity histogram.lines histogram.share "
+        "quantiles.share quantiles.perplexity quantiles.line quantiles.text",
+        "kind perplexity share lines line text",
+    ),
     ("count -m katz the", "model order ngram count", "order ngram count"),
     ("tokenize -m katz the", "model line tokens", "line tokens"),
     (
@@ -156,7 +170,7 @@ OUTPUTS = [
     ("similar -m lstm cat", "model word similar.word similar.cosine", "word cosine"),
     (
         "info -m lstm",
-        "model kind title vocabulary parameters settings text_options corpus corpus_words notes "
+        "model kind title vocabulary parameters settings text_options corpus corpus_words notes keeps_text "
         "blocks.name blocks.shape blocks.parameters history.epoch history.loss history.valid_perplexity",
         "field value",
     ),
@@ -175,10 +189,15 @@ def test_flags(command):
     assert set(FLAGS[command].split()) <= set(flags_of(find_command(command)))
 
 
+def test_set_options():
+    assert set(SET_OPTIONS.split()) <= set(SETTINGS)
+
+
 def test_python_names_and_parameters():
     assert {*FUNCTIONS, *CLASSES.split()} <= set(lmrepl.__all__)
     assert all(getattr(lmrepl, name) for name in lmrepl.__all__)
-    for owner, pinned in ((lmrepl, FUNCTIONS), (lmrepl.LanguageModel, METHODS)):
+    owners = (lmrepl, FUNCTIONS), (lmrepl.LanguageModel, METHODS), (lmrepl.Story, STORY_METHODS)
+    for owner, pinned in owners:
         for name, parameters in pinned.items():
             positional, keywords = (part.split() for part in parameters.split("*"))
             actual = [each for each in inspect.signature(getattr(owner, name)).parameters if each != "self"]
@@ -195,6 +214,32 @@ def test_output_fields(run, small_model, line, fields, columns):
         outer, _, inner = field.partition(".")
         assert inner in first[outer][0] if inner else outer in first
     assert run(*line.split(), "--header").rows[0] == columns.split()
+
+
+def test_attention_fields(run, small_model):
+    small_model("transformer").save("m")
+    [explained] = run("explain", "-m", "m", "--format", "jsonl", "the cat").objects
+    assert {"word", "weight"} <= set(explained["attention"][0])
+
+
+def test_group_fields(run, small_model):
+    small_model("katz").save("m")
+    Path("words.csv").write_text("item,word\n1,the\n1,cat\n")
+    line = "score", "-m", "m", "--file", "words.csv", "--field", "word", "--group", "item"
+    first = run(*line, "--format", "jsonl").objects[0]
+    assert {"model", "line", "log10", "bits", "unknown", "text"} <= set(first["lmrepl"])
+    assert run(*line, "--header").rows[0] == ["item", "word", "log10", "bits", "unknown"]
+
+
+def test_data_frame_columns(small_model):
+    model, rows = small_model("katz"), [{"item": 1, "word": "the"}, {"item": 1, "word": "cat"}]
+    for result, columns in (
+        (model.next_words("the"), "prefix word prob spelling count ending"),
+        (model.score("the cat"), "text word start end log10 bits unknown entropy rank"),
+        (model.sample(seed=1), "text log10 seed"),
+        (lmrepl.Results(model.score_records(rows, "word", "item")), "result text log10 bits unknown"),
+    ):
+        assert set(columns.split()) <= set(result.records()[0])
 
 
 @pytest.mark.parametrize(

@@ -11,9 +11,11 @@ from itertools import chain
 
 from lmrepl.api.mixing import mix
 from lmrepl.api.model import LanguageModel
+from lmrepl.api.scalars import takes_numpy_scalars
 from lmrepl.errors import LmreplError
 from lmrepl.results.prediction import Candidate, Suggestions
 from lmrepl.tasks.draw import DrawOptions
+from lmrepl.tasks.predict import without_blank
 from lmrepl.tasks.predictor import likeliest
 from lmrepl.tasks.writing.options import WriteOptions
 from lmrepl.tasks.writing.writer import Writer
@@ -25,6 +27,7 @@ _CHANCE_OF_A_RECALL = 0.6
 _STAND_INS = 12
 # A word that may open a sentence, and so have a capital, without being a name.
 _NO_NAME = re.compile(r"(?i).*(?:ly|ing|ed)")
+_ENDS_IN_MID_SENTENCE = re.compile(r"[\w,;] \Z")
 
 
 @dataclass(frozen=True)
@@ -34,8 +37,9 @@ class Turn:
 
 
 class Story:
-    """`model` may be replaced between turns."""
+    """A text that a person and a model write in turns. `model` may be replaced between them."""
 
+    @takes_numpy_scalars
     def __init__(self, model: LanguageModel, *, seed: int | None = None, temperature: float = 1.0) -> None:
         self.turns: list[Turn] = []
         self._random, self._draw = random.Random(seed), DrawOptions(temperature)
@@ -115,7 +119,7 @@ class Story:
         return "" if is_unspaced(context[-1]) else " "
 
     def _turn(self, earlier: list[Turn], typed: str) -> Turn:
-        context, typed = _context(earlier), typed.strip()
+        context, typed = _context(earlier), without_blank(typed).strip()
         typed = self._gap_after(context) + typed if typed else ""
         cast = self._narrator.cast_for(context + typed)
         prefix = cast.into(context + typed)
@@ -169,6 +173,12 @@ def _with_words_replaced(text: str, words: dict[str, str]) -> str:
     return re.sub(rf"\b(?:{'|'.join(map(re.escape, words))})\b", lambda word: words[word[0]], text)
 
 
+def _looks_like_a_name(word: str, before: str) -> bool:
+    if not word.istitle():
+        return False
+    return not _NO_NAME.fullmatch(word) or _ENDS_IN_MID_SENTENCE.search(before) is not None
+
+
 class _Narrator:
     """A model, and what a story works out from it once."""
 
@@ -194,12 +204,11 @@ class _Narrator:
         if text != self._last_cast[0]:
             free = [name for name in self._own_names if name.lower() not in re.findall(r"\w+", text.lower())]
             unknown = (
-                text[token.start : token.end]
+                (re.sub("['’]s$", "", text[token.start : token.end]), text[: token.start])
                 for token in chain(*self._predictor.align(text))
                 if not token.is_listed
             )
-            names = dict.fromkeys(re.sub("['’]s$", "", word) for word in unknown)
-            new = [name for name in names if name.istitle() and not _NO_NAME.fullmatch(name)]
+            new = dict.fromkeys(word for word, before in unknown if _looks_like_a_name(word, before))
             self._last_cast = text, _Cast(dict(zip(new, free, strict=False)))
         return self._last_cast[1]
 

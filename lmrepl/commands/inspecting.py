@@ -78,9 +78,8 @@ def tokenize(choice: ModelChoice, text: Text, output: Output) -> None:
             for each in model.tokenize(typed, **text.reading)
         ]
         line += len(batch)
-        if (
-            model.codec.subwords and output.format != "jsonl"
-        ):  # a space must not pass for a gap between tokens
+        if model.codec.subwords and output.format != "jsonl":
+            # A token's own space must not pass for a gap between tokens.
             found = [
                 (number, [with_visible_breaks(t).replace(" ", "␣") for t in tokens])
                 for number, tokens in found

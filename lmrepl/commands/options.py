@@ -83,6 +83,11 @@ class Flags:
         return given
 
 
+def comes_from_set(name: str) -> bool:
+    """Whether the running command has this option from the REPL's :set, and not from its own line."""
+    return click.get_current_context().get_parameter_source(name) is click.ParameterSource.DEFAULT_MAP
+
+
 def top(default: int, help: str) -> Callable[[F], F]:
     return click.option("--top", type=int, default=default, show_default=True, metavar="K", help=help)
 
@@ -117,7 +122,7 @@ model = click.option(
     "model_names",
     type=MODEL,
     multiple=True,
-    help="A model file, an ARPA file or a saved name.",
+    help="A model file, an ARPA file, a saved name or hf:NAME.",
 )
 corpus = click.option(
     "-c",

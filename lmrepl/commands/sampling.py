@@ -60,6 +60,8 @@ def write(choice: ModelChoice, text: Text, output: Output, **settings: Any) -> N
     It goes on from TEXT; --file gives one a line. It reads best with the corpus at hand, by -c or
     `train --keep-text`.
     """
+    if settings["lines"] is not None and options.comes_from_set("sentences"):
+        settings["sentences"] = None
     prefixes = text.lines()
     model = choice.one()
     for prefix in prefixes:

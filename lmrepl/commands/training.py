@@ -139,6 +139,8 @@ def train(
     words = None if vocabulary is None else _model_or_corpus(workspace, vocabulary)
     text = _training_text(workspace, request, earlier, words if isinstance(words, LanguageModel) else earlier)
     held_out = None if valid is None else read_as(text.codec, valid, request.read_options)
+    if options.comes_from_set("context") and (text.options.keep_lines or (earlier and earlier.codec.breaks)):
+        context = "document"  # kept lines and a resumed document model allow no other
     if context is None and earlier is None:
         context = _context_at_the_prompt(workspace, kind, text)
     given |= {"context": context, "vocabulary": words, "valid": held_out, "resume": earlier}
@@ -233,7 +235,8 @@ def mix(
         text = None
         if tune and models:
             text = read_as(mixing.joint_codec(models)[0], tune, choice.request.read_options)
-        mixture = mixing.mix(models, weights=given, tune=text, keep_text=keep_text or None, cache=cache)
+        keeps = keep_text or choice.workspace.settings.get("keep-text")  # None leaves it to the parts
+        mixture = mixing.mix(models, weights=given, tune=text, keep_text=keeps, cache=cache)
     seconds = watch.seconds
     with signals.uninterrupted():
         _keep(choice.workspace, mixture, seconds, path, name)

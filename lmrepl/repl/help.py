@@ -28,11 +28,11 @@ GROUPS: dict[str, tuple[Example, ...]] = {
     ),
     "training": (
         (":train window --epochs 2", "train an n-gram or a network"),
-        (":mix -m ngram3 -m window4", "mix models"),
+        (":mix -m ngram3 -m window4", "mix models, or add a --cache"),
         (":use window4", "switch to an open model"),
         (":info", "describe corpus and model"),
         (":save campus", "save the current model"),
-        (":open campus", "open a saved model or ARPA file"),
+        (":open campus", "open a saved model, or hf:gpt2"),
         (":export -o campus.vec", "write .arpa or .vec"),
         (":models", "list open and saved models"),
     ),

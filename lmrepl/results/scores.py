@@ -106,7 +106,7 @@ class ScoreBatch:
 
 
 @dataclass(frozen=True)
-class RecordScore:
+class RecordScore(Displayed):
     """A record that is a part of a longer text."""
 
     record: Any  # as it came
@@ -119,6 +119,10 @@ class RecordScore:
     @property
     def bits(self) -> float:
         return 0.0 - self.log10 * BITS_PER_LOG10
+
+    def records(self) -> list[Record]:
+        """Only the figures, so that the rows are flat and can stand beside the table that they came from."""
+        return [{name: value for name, value in record_of(self, "bits").items() if name != "record"}]
 
 
 @dataclass(frozen=True)
@@ -162,9 +166,7 @@ class Evaluation(Displayed):
     top1: float | None = None
     top5: float | None = None
     keystrokes_saved: float | None = None
-    bits_per_byte: float | None = (
-        None  # of the text's UTF-8, so that models with other tokens can be compared
-    )
+    bits_per_byte: float | None = None  # of the text's UTF-8, to compare models with other tokens
     incomparable: tuple[str, ...] = ()  # what flatters `bits_per_byte`: "lower-casing", "unknown words"
 
 

@@ -27,7 +27,7 @@ class Prefix(NamedTuple):
 
 
 class Predictor:
-    """`raw` is --input raw, and `whole` keeps a line as one sentence."""
+    """`raw` fits ordinary typing to a pretokenized vocabulary, and `whole` keeps a line as one sentence."""
 
     def __init__(self, codec: Codec, model: Model, *, raw: bool = False, whole: bool = False) -> None:
         self.codec, self.model, self.raw, self.whole = codec, model, raw, whole

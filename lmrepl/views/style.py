@@ -10,6 +10,8 @@ BAD = "#d70000"
 FAINT = "#808080"
 
 HOTTEST_BITS = 16  # of surprisal, in a heat map
+FULL_BAR_BITS = 20  # of surprisal, in a bar
+ATTENTION_CAUTION = "Attention is not influence: a token can be looked at and change nothing."
 PROB_BANDS = {"over 20%": 0.2, "over 5%": 0.05, "over 0.5%": 0.005, "rarer": 0.0}  # one for each colour
 
 _EIGHTHS = " ▏▎▍▌▋▊▉"

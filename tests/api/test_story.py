@@ -1,6 +1,7 @@
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import lmrepl
@@ -31,7 +32,13 @@ def test_an_empty_story_has_nothing_to_take_back():
             step()
 
 
-@pytest.mark.parametrize("name", ["Zorblatt", "Anna"])
+def test_a_trailing_blank_and_a_numpy_seed_change_nothing():
+    expected = lmrepl.Story(starter(), seed=1).add("Then he")
+    assert lmrepl.Story(starter(), seed=1).add("Then he ___") == expected
+    assert lmrepl.Story(starter(), seed=np.int64(1)).add("Then he") == expected
+
+
+@pytest.mark.parametrize("name", ["Zorblatt", "Zorbelly", "Anna"])
 def test_a_name_comes_back_even_if_the_model_never_met_it(name):
     returns = 0
     for seed in range(5):

@@ -164,6 +164,5 @@ def _attention(result: Explanation) -> Html:
     weights = [(each.word, each.weight, f"{each.weight:.0%}") for each in result.attention]
     typed = weights[-sum(word.seen for word in result.words) :]
     heading = f"Attention ({style.attention_source(result.layer, result.head)}): where the last token looks"
-    caution = "Attention is not influence: a token can be looked at and change nothing."
     hottest = max(weight for _, weight, _ in typed) or 1.0
-    return join([line(faint(heading)), heat_map(weights, hottest), line(faint(caution))])
+    return join([line(faint(heading)), heat_map(weights, hottest), line(faint(style.ATTENTION_CAUTION))])

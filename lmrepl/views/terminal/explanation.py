@@ -46,7 +46,7 @@ def show_explanation(screen: Screen, result: Explanation, has_unknown: bool = Tr
         hottest = max(1.0, *(each.bits for each in result.influence))
         show_heat(screen, [(each.word, each.bits) for each in result.influence], hottest)
         if result.attention:
-            screen.line(faint("Attention is not influence: a token can be looked at and change nothing."))
+            screen.line(faint(style.ATTENTION_CAUTION))
     screen.blank()
     read_as = faint(", read as <unk>" if result.unknown else "")
     screen.line("P(", word, f") = {result.prob:.4g} = ", text(style.percent(result.prob), "bold"), read_as)

@@ -38,15 +38,14 @@ def show_model(screen: Screen, name: str, info: ModelInfo) -> None:
 
 def _show_model(screen: Screen, name: str, info: ModelInfo, brevity: _Brevity) -> None:
     screen.line(text(name, f"bold {style.ACCENT}"), f"  {info.title}")
-    counted = "subwords" if info.text_options["unit"] == "bpe" else "words"
+    has_subwords = info.text_options["unit"] == "bpe"
+    counted = "subwords" if has_subwords else "words"
     show_fields(
         screen,
         {
             "corpus": f"{info.corpus} ({info.corpus_words:,} {counted})" if info.corpus else "",
             "keeps": "the corpus's text, in its file" if info.keeps_text else "",
-            "vocabulary": f"{info.vocabulary:,} subwords"
-            if info.text_options["unit"] == "bpe"
-            else f"{info.vocabulary:,}, with </s> and <unk>",
+            "vocabulary": f"{info.vocabulary:,}" + (" subwords" if has_subwords else ", with </s> and <unk>"),
             "parameters": f"{info.parameters:,}",
             "stored": _blocks_in_brief(info.blocks) if brevity >= _Brevity.SHAPES else "",
             "trained": _history_in_brief(info.history) if brevity >= _Brevity.EPOCHS else "",

@@ -9,6 +9,8 @@ from lmrepl.views import style
 from lmrepl.views.safe import with_visible_breaks
 from lmrepl.views.screen import Bar, Cell, Column, Screen, faint, text
 
+_NARROWEST_WITH_EXAMPLES_BESIDE = 56
+
 
 def show_evaluations(screen: Screen, corpus: str, by_model: Sequence[tuple[str, Evaluation]]) -> None:
     first = by_model[0][1]
@@ -85,9 +87,6 @@ def show_neighbours(screen: Screen, neighbours: Sequence[Neighbour]) -> None:
         for each in neighbours
     ]
     screen.table([Column("word", "cut"), Column("cosine"), Column("", "bar")], rows)
-
-
-_NARROWEST_WITH_EXAMPLES_BESIDE = 56
 
 
 def show_report(screen: Screen, model: str, report: FilterReport) -> None:

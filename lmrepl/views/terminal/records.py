@@ -7,8 +7,6 @@ from lmrepl.results.scores import RecordScore
 from lmrepl.views import style
 from lmrepl.views.screen import Bar, Cell, Column, Screen, faint, text
 
-_FULL_BAR_BITS = 20
-
 
 def show_groups(
     screen: Screen,
@@ -32,7 +30,7 @@ def _show_records(screen: Screen, scores: Sequence[RecordScore]) -> None:
         [
             text(score.text + "?", f"bold {style.BAD}") if score.unknown else text(score.text, "bold"),
             f"{score.bits:.1f}",
-            Bar(score.bits / _FULL_BAR_BITS, style.prob_colour(10**score.log10)),
+            Bar(score.bits / style.FULL_BAR_BITS, style.prob_colour(10**score.log10)),
             "" if score.entropy is None else f"{score.entropy:.1f}",
             "" if score.rank is None else f"{score.rank:,}",
         ]

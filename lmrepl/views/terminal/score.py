@@ -47,7 +47,7 @@ def show_chain(
                 faint(("… " if hidden else "") + between.join(given[max(len(given) - shown, 0) :])),
                 style.probability(word.log10),
                 f"{word.bits:.1f}",
-                Bar(word.bits / 20, style.prob_colour(10**word.log10)),
+                Bar(word.bits / style.FULL_BAR_BITS, style.prob_colour(10**word.log10)),
                 "" if word.entropy is None else f"{word.entropy:.1f}",
                 "" if word.rank is None else f"{word.rank:,}",
             ]

@@ -91,7 +91,8 @@ def open_model(workspace: Workspace, source: str, name: str | None) -> None:
     workspace.check_name(name)
     model = open_by_name(workspace, source)
     workspace.add(OpenModel(model), name)
-    if workspace.corpus:
+    # A pretrained model takes on the voice of any corpus, and nobody chose the demo's.
+    if workspace.corpus and not (model.is_pretrained and workspace.corpus_origin == "demo"):
         model.attach(workspace.corpus.training)
     _announce("Opened", model)
 

@@ -60,6 +60,10 @@ def test_next_lists_the_models_own_tokens(model, prefix):
     assert table.context == (tiny.END, "the", " cat")
 
 
+def test_the_demo_corpus_lends_no_voice(run, folder):
+    assert "--voice is for" in run("repl", stdin=f":open {folder}\n:write --voice 1\n", ok=False).error
+
+
 def test_tokens_are_shown_as_text(run, folder):
     words = [row[0] for row in run("next", "-m", folder, "--top", "0", "the").rows]
     assert len(set(words)) >= tiny.SIZE - 10  # only control characters may look alike

@@ -112,7 +112,7 @@ _GPT2 = (
     "GPT-2",
     "The same kind of transformer, with 124 million weights, trained on web pages. It has never read our "
     "students, and still does just one thing: it gives the next token a probability.",
-    (":open hf:gpt2", f":next --top 5 {_CLOCK}", f":sample --readable --seed 1 --sentences 2 {_CLOCK}"),
+    (":open hf:gpt2", f":next --top 5 {_CLOCK}", f":sample --exact --min-p 0.05 --seed 1 {_CLOCK}"),
 )
 
 

@@ -8,10 +8,12 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from lmrepl.errors import OptionError
-from lmrepl.ids import START, Array, Sentences
+from lmrepl.ids import END, START, Array, Sentences
 from lmrepl.models import kinds
 from lmrepl.models.base import Account, Model, Spec, State
 from lmrepl.results.training import Block, Description
+
+_MOST_ITERATIONS = 500  # of expectation-maximisation
 
 
 class Mixture(Model):
@@ -124,6 +126,11 @@ class Mixture(Model):
 def part_probs(parts: Sequence[Model], sentences: Sentences) -> Array:
     """(parts, positions) float64; NaN where a part has no answer."""
     probs: Array = 10 ** np.array([part.log_probs(sentences) for part in parts], np.float64)
+    # A part with no </s> charges nothing for an end. Beside one that predicts ends, that would read as
+    # certainty, where its table has 0.
+    has_end = np.array([part.has_end for part in parts])
+    if has_end.any() and not has_end.all():
+        probs[np.ix_(~has_end, sentences.ids == END)] = 0
     return probs
 
 
@@ -131,8 +138,10 @@ def fit_weights(parts: Sequence[Model], sentences: Sentences) -> list[float]:
     """The weights that make `sentences` likeliest, by expectation-maximisation."""
     probs = np.nan_to_num(np.delete(part_probs(parts, sentences), sentences.starts, axis=1))
     probs = probs[:, probs.any(axis=0)]
+    if not probs.size:
+        return [1 / len(parts)] * len(parts)
     weights = np.full(len(parts), 1 / len(parts))
-    for _ in range(500 if probs.size else 0):
+    for _ in range(_MOST_ITERATIONS):
         # A part's new weight is its mean share of the mixture's probability.
         updated = weights * (probs @ (1 / (weights @ probs))) / probs.shape[1]
         weights, change = updated, np.abs(updated - weights).max()

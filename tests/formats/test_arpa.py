@@ -131,6 +131,14 @@ def test_with_no_end_marker_a_sentence_is_scored_without_its_end(caplog):
         model.export("m.arpa")
 
 
+def test_in_a_mixture_a_part_with_no_end_marker_gives_an_end_nothing():
+    without_ends = ARPA.replace("-0.7\t</s>\n", "").replace("-0.3\ttea </s>\n", "")
+    endless, whole = load(without_ends.replace("1=5", "1=4").replace("2=2", "2=1")), load(ARPA)
+    mixture = lmrepl.mix([endless, whole], weights=[0.9, 0.1])
+    assert mixture.score("tea").log10 == pytest.approx(whole.score("tea").log10 - 1, abs=1e-5)
+    assert lmrepl.mix([endless, endless]).score("tea").log10 == pytest.approx(-0.2, abs=1e-5)
+
+
 @pytest.mark.parametrize("entry", ["dog", "the dog", "on the log"])
 def test_info_says_when_a_model_does_not_sum_to_one(small_model, run, entry):
     text = small_model("kneser-ney").export("m.arpa").read_text()

@@ -142,6 +142,12 @@ def test_tuning_trusts_the_caches_only_where_the_text_repeats(ngram):
         assert lowest < tuned.evaluate(test).perplexity / model.evaluate(test).perplexity < highest
 
 
+def test_tuning_can_start_from_a_weight_of_zero(ngram):
+    lopsided = lmrepl.mix([ngram("a b", order=order) for order in (1, 2)], weights=[1, 0])
+    tuned = lmrepl.mix([lopsided], cache=True, tune=lmrepl.corpus_from_text("a b\na b a", split="lines"))
+    assert min(tuned.info().settings["weights"]) > 0
+
+
 def test_a_sentence_model_mixes_with_a_document_model():
     corpus = lmrepl.corpus_from_text(PROSE, split="prose")
     sentences, documents = (lmrepl.train("ngram", corpus, context=each) for each in ("sentence", "document"))

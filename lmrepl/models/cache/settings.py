@@ -115,7 +115,8 @@ def _fit(probs: Array, votes: Array, start: Fit) -> Fit:
     probs, (own, cast) = probs[:, possible], np.ascontiguousarray(votes[:, :, possible])
     answers, probs = (~np.isnan(probs)).astype(np.float32), np.nan_to_num(probs).astype(np.float32, order="C")
     models, parts = len(probs), len(start.weights)
-    logs = np.log(np.append(start.weights, start.priors)).clip(-_LOG_LIMIT, _LOG_LIMIT)
+    with np.errstate(divide="ignore"):  # a model may come with a weight of 0
+        logs = np.log(np.append(start.weights, start.priors)).clip(-_LOG_LIMIT, _LOG_LIMIT)
     steps, signs, best = np.full(len(logs), 0.3), np.zeros(len(logs)), start
     for _ in range(_STEPS):
         weights, priors = np.split(np.exp(logs).astype(np.float32), [parts])

@@ -59,7 +59,7 @@ class HubModel:
             return self._fetch(CONFIG)
 
     def files(self) -> dict[str, int]:
-        """The files that the cache lacks, each with its size in bytes."""
+        """The files of the tokenizer and the weights, each with the bytes to download: 0 if it is cached."""
         from huggingface_hub import hf_hub_download
 
         size = cache(self._size)

@@ -18,7 +18,7 @@ def read_json(path: Path) -> dict[str, Any]:
     except (ValueError, RecursionError):
         values = None
     if not isinstance(values, dict):
-        raise ModelFileError(f"{path.name} is cut short or damaged; delete {path} and download it again")
+        raise damaged(path)
     return values
 
 
@@ -42,7 +42,13 @@ def weight_files(exists: Callable[[str], bool], fetch: Callable[[str], Path]) ->
 
 
 def missing(name: str) -> ModelFileError:
-    return ModelFileError(f"it has no {name}; a model needs {CONFIG}, {TOKENIZER} and safetensors weights")
+    return ModelFileError(
+        f"it has no {name}; a pretrained model is a folder with {CONFIG}, {TOKENIZER} and safetensors weights"
+    )
+
+
+def damaged(path: Path) -> ModelFileError:
+    return ModelFileError(f"{path.name} is cut short or damaged; delete {path} and download it again")
 
 
 def _shards(index: Path) -> list[str]:

@@ -19,10 +19,10 @@ from lmrepl.models.base import checked
 from lmrepl.tokens.text_codec import TextCodec
 
 FORMAT_VERSION = 2
+MAX_HEADER_BYTES = 100_000_000  # safetensors' own limit
 
 _TEXT = "text."  # then the hash of a kept text
 _DTYPES = {"U8": "u1", "U16": "<u2", "U32": "<u4", "I64": "<i8", "F32": "<f4"}
-_MAX_HEADER_BYTES = 100_000_000  # the format's own limit
 # What reading JSON of the wrong shape can raise.
 _MISSHAPEN = (LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
 _ALWAYS_READ_BYTES = 16 * 2**20  # up to here, nobody notices the time that reading and checking take
@@ -105,7 +105,7 @@ def _open(path: Path, mapped: bool) -> tuple[dict[str, Any], Array]:
             data = data[: file.readinto(data.data)]
             data.flags.writeable = False
     start = 8 + int.from_bytes(data[:8].tobytes(), "little")
-    if start > min(len(data), _MAX_HEADER_BYTES):
+    if start > min(len(data), MAX_HEADER_BYTES):
         raise ValueError
     return json.loads(data[8:start].tobytes()), data[start:]
 

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable
 from contextlib import suppress
-from itertools import count
 from pathlib import Path
 
 from lmrepl.errors import CorpusError, ModelFileError, OptionError
@@ -35,7 +34,8 @@ def model_name(path: Source) -> str:
 
 def _folders() -> list[Path]:
     """Where saved names live, the one to write to first."""
-    return [_LOCAL_FOLDER] * _LOCAL_FOLDER.is_dir() + [data_folder() / "models"]
+    usual = data_folder() / "models"
+    return [_LOCAL_FOLDER, usual] if _LOCAL_FOLDER.is_dir() else [usual]
 
 
 def saved_models() -> dict[str, Path]:
@@ -74,7 +74,7 @@ def find_model(name: Source) -> Path:
 
     if str(name).lower() in HUB_SHORT_NAMES:
         raise ModelFileError(f"There is no saved model named {name}; did you mean {HUB_PREFIX}{name}?")
-    close = [f"./{name}"] * os.path.isfile(path) + get_close_matches(str(name), saved, 1)  # noqa: PTH113
+    close = [f"./{name}"] if os.path.isfile(path) else get_close_matches(str(name), saved, 1)  # noqa: PTH113
     advice = f"did you mean {close[0]}?" if close else "`lmrepl models` lists them."
     raise ModelFileError(f"There is no saved model named {name}; {advice}")
 
@@ -163,5 +163,8 @@ def _holds(path: Path, kind: str) -> bool:
 def partial_path(path: Path) -> Path:
     """A free name for an interrupted run's model."""
     stem = path.name.removesuffix(SUFFIX)
-    names = (path.with_name(f"{stem}.partial{f'-{n}' * (n > 1)}{SUFFIX}") for n in count(1))
-    return next(name for name in names if not os.path.lexists(name))
+    free, number = path.with_name(f"{stem}.partial{SUFFIX}"), 1
+    while os.path.lexists(free):
+        number += 1
+        free = path.with_name(f"{stem}.partial-{number}{SUFFIX}")
+    return free

@@ -13,10 +13,11 @@ from pathlib import Path
 import numpy as np
 
 from lmrepl.errors import ModelFileError
+from lmrepl.formats.model_folder import damaged
+from lmrepl.formats.native import MAX_HEADER_BYTES
 from lmrepl.ids import Array
 
 _STORED_AS = {"F32": "<f4", "F16": "<f2", "BF16": "<u2"}
-_MAX_HEADER_BYTES = 100_000_000  # the format's own limit
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Tensor:
                 "and bfloat16; choose a model that is not quantised"
             )
         if prod(self.shape) * np.dtype(_STORED_AS[self.dtype]).itemsize != self.stop - self.first:
-            raise _damaged(self.path)
+            raise damaged(self.path)
 
     def read(self) -> Array:
         stored = np.empty(self.shape, _STORED_AS[self.dtype])
@@ -58,8 +59,8 @@ def list_tensors(path: Path) -> list[Tensor]:
     with path.open("rb") as file:
         size, version = os.fstat(file.fileno()).st_size, _version(file.fileno())
         start = 8 + int.from_bytes(file.read(8), "little")
-        if start > min(size, _MAX_HEADER_BYTES):
-            raise _damaged(path)
+        if start > min(size, MAX_HEADER_BYTES):
+            raise damaged(path)
         header = file.read(start - 8)
     tensors = []
     try:
@@ -67,18 +68,14 @@ def list_tensors(path: Path) -> list[Tensor]:
             if name != "__metadata__":
                 first, stop = (start + int(offset) for offset in entry["data_offsets"])
                 if not (start <= first <= stop <= size and name.isprintable()):
-                    raise _damaged(path)
+                    raise damaged(path)
                 shape = tuple(map(int, entry["shape"]))
                 tensors.append(Tensor(name, str(entry["dtype"]), shape, path, first, stop, version))
     except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
-        raise _damaged(path) from None
+        raise damaged(path) from None
     return tensors
 
 
 def _version(descriptor: int) -> tuple[int, ...]:
     status = os.fstat(descriptor)
     return status.st_ino, status.st_size, status.st_mtime_ns
-
-
-def _damaged(path: Path) -> ModelFileError:
-    return ModelFileError(f"{path.name} is cut short or damaged; delete {path} and download it again")

@@ -11,7 +11,7 @@ from lmrepl.formats.arpa.entries import blocks, quoted
 from lmrepl.formats.arpa.lines import ArpaLines, not_a_model
 from lmrepl.formats.bundle import Bundle
 from lmrepl.ids import END, MARKERS, START, UNKNOWN
-from lmrepl.limits import MAX_CONTEXT, MAX_CORPUS_BYTES, require_memory
+from lmrepl.limits import MAX_CONTEXT, require_memory
 from lmrepl.models.base import Entries
 from lmrepl.models.ngram.imported import assemble
 from lmrepl.reading import encodings
@@ -26,7 +26,8 @@ log = logging.getLogger("lmrepl")
 
 _SIZE = re.compile(rb"ngram\s*(\d{1,9})\s*=\s*(\d{1,18})", re.IGNORECASE)
 _MISSING_UNKNOWN = -100.0
-_PREAMBLE_LINES = 100_000
+# A file with more free text than this before its header is taken for something else.
+_PREAMBLE_LINES, _PREAMBLE_BYTES = 100_000, 64 * 2**20
 
 
 def read_arpa(path: Path) -> Bundle:
@@ -61,7 +62,7 @@ def _read_header(lines: ArpaLines, path: Path) -> list[int]:
             continue
         while text := lines.next_entries():
             skipped += len(text)
-            if lines.number > _PREAMBLE_LINES or skipped > MAX_CORPUS_BYTES >> 4:
+            if lines.number > _PREAMBLE_LINES or skipped > _PREAMBLE_BYTES:
                 raise not_a_model(path)
         if (line := lines.next_line()) is None or lines.number > _PREAMBLE_LINES:
             raise not_a_model(path)
@@ -150,7 +151,8 @@ def _read_ngrams(lines: ArpaLines, order: int, size: int, ids: dict[bytes, int])
     entries = Entries(np.empty((size, order), np.int32), *np.empty((2, size), np.float32))
     filled, cache = 0, SpanCache()
     for block in blocks(lines, order, size):
-        rows = slice(filled, filled := filled + len(block.numbers))
+        rows = slice(filled, filled + len(block.numbers))
+        filled += len(block.numbers)
         found = block.word_ids(cache, ids)
         if found.min() < 0:
             first = int(found.argmin())

@@ -48,11 +48,13 @@ def _sections(model: HasBackoffTables, sizes: list[int], words: Array) -> Iterat
     yield "\\data\\\n" + "".join(f"ngram {order}={size}\n" for order, size in enumerate(sizes, 1))
     for order, size in enumerate(sizes, 1):
         yield f"\n\\{order}-grams:\n"
-        template = "%.8g\t" + " ".join(["%s"] * order) + "\t%.8g" * (order < top) + "\n"
+        has_backoffs = order < top
+        template = "%.8g\t" + " ".join(["%s"] * order) + ("\t%.8g\n" if has_backoffs else "\n")
         for first in range(0, size, _BLOCK):
             entries = model.entries(order, first, min(first + _BLOCK, size))
             columns = [np.minimum(_finite(entries.log_probs), 0), *words[entries.ids.T]]
-            columns += [_finite(entries.backoffs)] * (order < top)
+            if has_backoffs:
+                columns.append(_finite(entries.backoffs))
             yield template * len(entries.ids) % tuple(np.column_stack(columns).ravel().tolist())
     yield "\n\\end\\\n"
 

@@ -10,7 +10,6 @@ import numpy as np
 from lmrepl.ids import Array, Sentences
 from lmrepl.models.base import Model, State
 from lmrepl.models.cache.history import History
-from lmrepl.models.neural import softmax
 from lmrepl.models.neural.network import Network
 from lmrepl.models.wrapper import Wrapper
 
@@ -20,9 +19,9 @@ _QUERIES_AT_ONCE = 192
 
 @dataclass(frozen=True)
 class HiddenCache:
-    """An earlier token's key is the h from which the network predicted it. With h now as the query,
+    """An earlier token's key is the h from which the network predicted it, and the query is h now.
 
-    its vote is e^(sharpness × (cosine(key, query) - 1) - distance / decay), out to a distance of `window`.
+    Its vote is e^(sharpness × (cosine(key, query) - 1) - distance / decay), out to a distance of `window`.
     """
 
     part: int  # the network's place in the mixture
@@ -113,8 +112,7 @@ def score_with_keys(model: Model, sentences: Sentences, take_keys: Callable[[Arr
     scores = np.zeros(len(sentences.ids), np.float32)
     for first, batch in row_batches(sentences):
         for positions, h in _in_order(model, batch):
-            outputs, words = model._project(h), batch.ids[positions]
-            scores[first + positions] = softmax.log10_probabilities(outputs, *model.output_weights, words)
+            scores[first + positions] = model.log_probs_from(h, batch.ids[positions])
             take_keys(_unit(h))
     return scores
 

@@ -23,14 +23,14 @@ from lmrepl.models.cache.ngrams import NgramCaches
 from lmrepl.models.mixture import Mixture
 from lmrepl.results.training import Description
 
-_LONGEST_WINDOW, _HIGHEST_ORDER, _SHARPEST = 20_000, 20, 100  # in a file
+_LONGEST_WINDOW, _HIGHEST_ORDER, _SHARPEST = 20_000, 20, 100  # a file that exceeds these is damaged
 
 
 class Memory(NamedTuple):
-    """A state."""
+    """The state of a `Cached` model."""
 
-    parts: tuple[State, ...]  # the mixture's
-    ids: History
+    parts: tuple[State, ...]  # the mixture's state
+    ids: History  # the tokens that vote
     keys: tuple[History, ...]  # for each hidden-state cache
 
 

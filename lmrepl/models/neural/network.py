@@ -157,9 +157,12 @@ class Network(Trainable):
     def log_probs(self, sentences: Sentences) -> Array:
         log_probs = np.zeros(len(sentences.ids), np.float32)
         for positions, h in self.hidden_states(sentences):
-            words = sentences.ids[positions]
-            log_probs[positions] = softmax.log10_probabilities(self._project(h), *self.output_weights, words)
+            log_probs[positions] = self.log_probs_from(h, sentences.ids[positions])
         return log_probs
+
+    def log_probs_from(self, h: Array, words: Array) -> Array:
+        """log10 P of each word, given its row of h. h: (n, hidden); words: (n,) -> (n,)"""
+        return softmax.log10_probabilities(self._project(h), *self.output_weights, words)
 
     def distributions(self, sentences: Sentences) -> Iterator[tuple[Array, Array]]:
         rows = max(PROBABILITIES_AT_ONCE // self.size, 1)

@@ -19,7 +19,7 @@ log = logging.getLogger("lmrepl")
 def train_ngram(
     sentences: Sentences, size: int, options: NgramOptions, ends: tuple[int, ...] = ()
 ) -> NgramModel:
-    """`ends` is as in `Extras`."""
+    """Where a row is a document, `ends` has the ids that end a sentence and a paragraph."""
     method = options.method
     counted = count_ngrams(sentences, size, options.order, openings(sentences, ends) if ends else None)
     tables = Tables(counted.trie, [], [], [_narrow(counts) for counts in counted.counts], [], [])

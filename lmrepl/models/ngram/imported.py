@@ -14,6 +14,8 @@ from lmrepl.models.ngram.tables import Tables
 from lmrepl.models.ngram.trie import Trie, sort_together
 from lmrepl.results.training import Description
 
+log = logging.getLogger("lmrepl")
+
 _SUM_TOLERANCE = 0.01  # toolkits round their logarithms to as few as four places
 _PROBABILITIES_SUMMED = 500_000  # at each order: every context of a small model, a spread of a large one's
 
@@ -62,9 +64,6 @@ class ImportedModel(NgramModel):
                 sums.append(self.predict(state).sum(axis=1))
         found = np.nan_to_num(np.concatenate(sums), nan=np.inf, posinf=np.inf)
         return float(found[np.abs(found - 1).argmax()])
-
-
-log = logging.getLogger("lmrepl")
 
 
 def assemble(listed: list[Entries], has_end: bool = True) -> NgramModel:

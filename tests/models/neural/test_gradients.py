@@ -20,6 +20,8 @@ def test_gradients_match_finite_differences(kind, shape, negatives, random_netwo
     network = random_network(kind, dtype=np.float64, **SHAPES[shape])
     network.STEPS = 5  # so that a recurrent network's batch has several rows
     first, second, *_ = network.batches(random_text([3, 9, 1, 5, 2, 4]), 15, np.random.default_rng(0))
+    if network.CARRIES_MEMORY:
+        assert not second.fresh[0].all(), "a sentence must run across the truncation"
 
     def run(weights):
         """The second batch, from the same memory, dropout masks and negative samples every time."""

@@ -30,12 +30,13 @@ def sample(text: Sentences, positions: int) -> Sentences:
 def hold_out(text: Sentences, ends: Sequence[int] = ()) -> tuple[Sentences, Sentences | None]:
     """The text to train on, and the text to validate on if there is enough for both.
 
-    `ends` is as in `Extras`.
+    Where a row is a document, `ends` has the ids that end a sentence and a paragraph.
     """
     held = min(int(_HELD_SHARE * len(text.ids)), _MOST)
     if held < _FEWEST:
         return text, None
-    train, valid = (ends and _stretches(text, held, ends)) or _sentences(text, held)
+    by_stretches = _stretches(text, held, ends) if ends else None
+    train, valid = by_stretches or _sentences(text, held)
     # A word that occurs only in the held-out share is as new to the network as any unknown word.
     known = np.isin(valid.ids, train.ids, kind="table") | np.isin(valid.ids, (NO_START, END))
     return train, Sentences(np.where(known, valid.ids, UNKNOWN), valid.bounds)
@@ -120,6 +121,5 @@ class UnknownWords:
         """Hide more words from the input alone, which leaves P(UNKNOWN) as it is."""
         if self._input_chance <= 0:
             return inputs
-        return np.where(
-            (self._rng.random(inputs.shape) < self._input_chance) & (inputs > END), UNKNOWN, inputs
-        )
+        is_word = inputs >= len(MARKERS)
+        return np.where(is_word & (self._rng.random(inputs.shape) < self._input_chance), UNKNOWN, inputs)

@@ -1,6 +1,7 @@
 """Lines from a pipe or a file, in batches: large while input is plentiful, at once when it is not."""
 
 import codecs
+import io
 import logging
 import os
 import re
@@ -15,7 +16,7 @@ from typing import BinaryIO
 from lmrepl.errors import CorpusError, LimitError
 from lmrepl.limits import MAX_LINE_BYTES
 from lmrepl.reading import encodings
-from lmrepl.reading.files import STDIN, Source, label, open_bytes, without_boms
+from lmrepl.reading.files import STDIN, Source, label, open_bytes, with_plain_lines, without_boms
 from lmrepl.reading.formats.fields import Record, Records
 from lmrepl.reading.formats.records import read_records
 from lmrepl.reading.formats.signatures import is_json_line
@@ -28,6 +29,7 @@ _SAMPLE_BLOCKS = 4  # of a batch's size, from which a file's encoding is detecte
 _WIDE = ("utf-16", "utf-32")
 _PATIENCE = 0.002  # seconds to wait for a writer that is only refilling the pipe
 _UNDECODED = re.compile("[\udc80-\udcff]")
+_FIRST_LINE_ENDS_IN_CR = re.compile(r"[^\r\n]*\r+[^\r\n]")
 
 
 @dataclass(frozen=True)
@@ -35,15 +37,15 @@ class Batch:
     first: int  # the first line's number, from 1
     lines: list[str]  # without line ends, BOM or undecodable bytes
     source: str = ""  # exactly what was read
+    cr_ends_lines: bool = False  # as LF and CRLF do
 
     def source_lines(self) -> list[str]:
         """Each line as it was read, with its end."""
-        *ended, last = self.source.split("\n")
-        return [line + "\n" for line in ended] + ([last] if last else [])
+        return io.StringIO(self.source, newline="" if self.cr_ends_lines else "\n").readlines()
 
 
 class LineStream:
-    """Only LF ends a line. Bytes that do not decode cost one warning, never the run.
+    """Only LF ends a line, unless `batches` is told otherwise. Bad bytes cost one warning, never the run.
 
     Unless an encoding is named, a pipe is UTF-8, and a file is until bytes that are not call for detection.
     """
@@ -80,8 +82,9 @@ class LineStream:
                 log.warning("%s looks like JSON Lines; --field NAME reads the text in it.", self.name)
             yield batch
 
-    def batches(self) -> Iterator[Batch]:
-        first, unfinished = 1, ""
+    def batches(self, *, allow_cr: bool = False) -> Iterator[Batch]:
+        """With `allow_cr`, a lone CR ends lines too if it ends the first, as in a Macintosh CSV."""
+        first, unfinished, cr_ends_lines = 1, "", False
         with open_bytes(self._path) as stream:
             if self._may_detect:
                 self._detect_wide(stream.peek(1))  # type: ignore[attr-defined]
@@ -89,10 +92,14 @@ class LineStream:
                 data = self._read_available(stream)
                 text = unfinished + self._decode(data)
                 self._check_length(text, first)
+                if allow_cr and first == 1:
+                    cr_ends_lines = bool(_FIRST_LINE_ENDS_IN_CR.match(text))
                 cut = text.rfind("\n") + 1 if data else len(text)
+                if cr_ends_lines:
+                    cut = max(cut, text.rfind("\r", 0, -1) + 1)  # a CR at the very end may be half of a CRLF
                 text, unfinished = text[:cut], text[cut:]
                 if text:
-                    batch = self._batch(first, text)
+                    batch = self._batch(first, text, cr_ends_lines)
                     first += len(batch.lines)
                     yield batch
                 if not data:
@@ -153,10 +160,11 @@ class LineStream:
                     f"Line {number:,} of {self.name} is over the limit of 16 MiB; break it into lines."
                 )
 
-    def _batch(self, first: int, source: str) -> Batch:
+    def _batch(self, first: int, source: str, cr_ends_lines: bool) -> Batch:
         if self._may_detect and _has_escapes(source):
             self._detect()
-        text = decoded = self.as_text(source)
+        text = self.as_text(source)
+        text = decoded = with_plain_lines(text) if cr_ends_lines else text
         bad = text.find("\0")  # the sign of UTF-16 read as something else
         if not text.isascii():
             text = _UNDECODED.sub("\ufffd", text) if _has_escapes(text) else text
@@ -176,7 +184,7 @@ class LineStream:
                     "Only LF ends a line, so %s is one line; `tr '\\r' '\\n'` converts its CR line ends.",
                     self.name,
                 )
-        return Batch(first, without_boms(text).removesuffix("\n").split("\n"), source)
+        return Batch(first, without_boms(text).removesuffix("\n").split("\n"), source, cr_ends_lines)
 
 
 def _has_escapes(text: str) -> bool:
@@ -198,7 +206,7 @@ class RecordStream:
         self.preamble = self._take_source(sum(line.count("\n") + 1 for line in self.records.preamble))
 
     def _lines(self, stream: LineStream) -> Iterator[str]:
-        for batch in stream.batches():
+        for batch in stream.batches(allow_cr=True):
             self._waiting.extend(zip(batch.lines, batch.source_lines(), strict=True))
             self._filled_waiting += sum(1 for line in batch.lines if line.strip())
             while self._waiting:

@@ -47,6 +47,27 @@ def test_a_record_keeps_its_source_and_cells():
     assert texts('{"id": 1}\n{"text": "a"}', "text") == ["", "a"]
 
 
+def streamed(path, source):
+    path.write_bytes(source.encode())
+    stream = RecordStream(LineStream(path, None), "text")
+    return stream.preamble, [record for batch in stream for record in batch]
+
+
+@pytest.mark.parametrize("batch_bytes", [1, 5, 1 << 20])
+@pytest.mark.parametrize(("end", "in_cell"), [("\n", "\n"), ("\r\n", "\r\n"), ("\r", "\r"), ("\r", "\n")])
+def test_streamed_records_are_the_same_with_any_line_end(end, in_cell, batch_bytes, tmp_path, monkeypatch):
+    monkeypatch.setattr("lmrepl.reading.stream._BATCH_BYTES", batch_bytes)
+    rows = [f'1,"owls{in_cell}hunt"{end}', f"2,mice hide{end}"]
+    preamble, records = streamed(tmp_path / "a.csv", f"id,text{end}" + "".join(rows))
+    assert [record.text for record in records] == ["owls\nhunt", "mice hide"]
+    assert (preamble, [record.source for record in records]) == (f"id,text{end}", rows)
+
+
+def test_a_cr_stays_in_its_cell_where_lines_end_in_lf(tmp_path):
+    _, records = streamed(tmp_path / "a.csv", "id,text\n1,owls\rhunt\n")
+    assert [record.text for record in records] == ["owls\rhunt"]
+
+
 def test_in_tsv_a_quote_may_be_part_of_the_text():
     source = 'id\ttext\n1\t"Go," he said\n2\t"a ""b"""\n3\t"two\nlines"\n4\t"Unclosed\n5\tend'
     assert texts(source, "text") == ['"Go," he said', 'a "b"', "two\nlines", '"Unclosed', "end"]

@@ -14,7 +14,7 @@ from lmrepl.errors import CorpusError, OptionError
 from lmrepl.ids import MARKERS, UNKNOWN, Array, Sentences
 from lmrepl.tokens.counting import commonest_first, count_ids
 from lmrepl.tokens.document_codec import DocumentCodec, document_codec
-from lmrepl.tokens.edges import Edge as Edge
+from lmrepl.tokens.edges import Edge
 from lmrepl.tokens.languages import ENGLISH
 from lmrepl.tokens.options import TextOptions
 from lmrepl.tokens.rules import VERSION_1
@@ -124,7 +124,7 @@ class Corpus:
         return self._readings[rules]
 
     def _is_as_in_version_1(self) -> bool:
-        """So is plain English without emoticons or mentions, which are all that version 2 adds to it."""
+        """Whether version 1 would give the same tokens, as in English with no emoticons or mentions."""
         if self.options.language is not ENGLISH:
             return self.options.language is VERSION_1
         marked = (id for id, word in enumerate(self.codec.vocabulary.words) if not word[0].isalnum())
@@ -138,13 +138,11 @@ class Corpus:
         if total < 2:
             raise CorpusError(f"{self.name} has only one sentence, so none can be held out.")
         kept = total - min(max(round(total * share), 1), total - 1)
-        parts = self._part(self.name, 0, kept), self._part(f"{self.name} (held out)", kept, total)
+        rest, held = self._part(self.name, 0, kept), self._part(f"{self.name} (held out)", kept, total)
         if self.read_again is None:
-            return parts
+            return rest, held
         again = partial(_read_part_again, self.read_again, share)
-        return replace(parts[0], read_again=partial(again, 0)), replace(
-            parts[1], read_again=partial(again, 1)
-        )
+        return replace(rest, read_again=partial(again, 0)), replace(held, read_again=partial(again, 1))
 
     def _part(self, name: str, first: int, last: int) -> Corpus:
         bounds = self.sentences.bounds[first : last + 1]

@@ -17,7 +17,6 @@ from lmrepl.corpus.passages import passages
 from lmrepl.corpus.plain import PlainText, size_in_bytes
 from lmrepl.corpus.sources import Found, Origin, documents, find_all
 from lmrepl.corpus.summary import Summary
-from lmrepl.corpus.texts import document_passages
 from lmrepl.errors import CorpusError, OptionError
 from lmrepl.reading.document import NOT_TEXT
 from lmrepl.reading.files import STDIN, Source, require_room
@@ -54,12 +53,16 @@ def load_for(codec: TextCodec, sources: Sequence[Source], read: ReadOptions, *, 
 
 
 def load_plain(sources: Sequence[Source], read: ReadOptions) -> PlainText:
-    """Text for a model that cuts it into subwords itself."""
-    passages = [passage for document in document_passages(sources, read) for passage in document.passages]
-    name = _name_of(find_all(sources))
-    if not passages:
+    """Text for a model that cuts it into subwords itself: cleaned, and with wrapped lines rejoined."""
+    origins, summary = find_all(sources), Summary()
+    texts: list[str] = []
+    for where, document in documents(origins, read, summary):
+        for block, _ in passages(document, str(where), read, None, summary.left_out).blocks:
+            texts += filter(str.strip, block)
+    name = _name_of(origins)
+    if not texts:
         raise CorpusError(f"{name} is empty: it holds no words.")
-    return PlainText(name, passages)
+    return PlainText(name, texts)
 
 
 def _name_of(origins: list[Origin]) -> str:

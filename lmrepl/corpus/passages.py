@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from lmrepl.corpus import cleaning, layout
-from lmrepl.corpus.corpus import Edge
 from lmrepl.ids import Array
 from lmrepl.reading.document import Document, Layout, Passage
 from lmrepl.reading.files import without_direction_marks
 from lmrepl.reading.options import ReadOptions
 from lmrepl.reading.wrapping import join_lines
+from lmrepl.tokens.edges import Edge
 
 _BLOCK_PASSAGES = 20_000
 

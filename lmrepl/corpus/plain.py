@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lmrepl.corpus.corpus import Corpus, Edge
+from lmrepl.corpus.corpus import Corpus
+from lmrepl.tokens.edges import Edge
 
 
 @dataclass(frozen=True)

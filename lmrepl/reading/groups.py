@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from lmrepl.errors import CorpusError, LimitError
 from lmrepl.limits import MAX_LINE_BYTES
+from lmrepl.reading.formats.fields import listed, spelled
 
 _MOST_RECORDS = 1_000_000  # in a group, which is held until it ends
-_FIELDS_NAMED = 20
 
 
 class Member(NamedTuple):
@@ -28,11 +28,10 @@ def member(record: Any, fields: Mapping[str, Any], text: str, group: Sequence[st
 def value_of(fields: Mapping[str, Any], name: str, flag: str) -> Any:
     """A field's value, whatever the case of its name. NaN, a data frame's empty cell, is None."""
     if name not in fields:
-        spelled = [key for key in fields if str(key).strip().casefold() == name.strip().casefold()]
-        if not spelled:
-            listed = ", ".join(repr(str(key)[:40]) for key in list(fields)[:_FIELDS_NAMED] if key)
-            raise CorpusError(f"A record has no field {name!r}; {flag} can be {listed or 'none'}.")
-        name = spelled[0]
+        keys = {str(key): key for key in fields}  # a data frame's columns may be numbers
+        if (spelling := spelled(name, keys)) is None:
+            raise CorpusError(f"A record has no field {name!r}; {flag} can be {listed(keys)}.")
+        name = keys[spelling]
     value = fields[name]
     return None if isinstance(value, float) and value != value else value
 

@@ -47,7 +47,7 @@ class Codec(Protocol):
     """Text to ids and back.
 
     A sequence is what a model reads from one start token on, so context stops at its edges. Throughout,
-    `raw` is `--input raw`, and `whole` keeps a line as one sequence.
+    `raw` fits ordinary typing to a pretokenized model's vocabulary, and `whole` keeps a line as one sequence.
     """
 
     start_id: int  # given before each sequence, and never predicted there
@@ -94,7 +94,7 @@ class Codec(Protocol):
         """The tokens that begin with these letters."""
 
     def count_words(self, sequences: Sentences) -> Array:
-        """(sequences,) how many words the tokens of each form."""
+        """(sequences,) the number of words in each."""
 
     def splits_at_spaces(self, raw: bool) -> bool:
         """Whether the tokens are simply what stands between spaces."""

@@ -95,9 +95,8 @@ def learn_spellings(
     beside = evidence.count(beside=names[types])
     flips = np.zeros(len(words), np.uint8)
     for flag, counts in ((_FLIPS_ALONE, inside - beside), (_FLIPS_BESIDE_NAME, beside)):
-        lead = np.bincount(
-            types, np.where(evidence.capital, counts, -counts)
-        )  # of capitals over small letters
+        # (words,) how many more times each has a capital than not
+        lead = np.bincount(types, np.where(evidence.capital, counts, -counts))
         flips[np.where(evidence.capital[best], lead < 0, lead > 0)] |= flag
     changed = [spelling if spelling != word else "" for spelling, word in zip(usual, words, strict=True)]
     return Spellings(WordList(changed), flips, capitals)

@@ -288,9 +288,8 @@ class TextCodec:
         """How to write each word, given its neighbours."""
         context = [token.id for token in before[-1:]]
         ids = [*context, *ids]
-        return self.spellings.in_context(ids, list(map(self.spell, ids)), self.options.language)[
-            len(context) :
-        ]
+        written = self.spellings.in_context(ids, list(map(self.spell, ids)), self.options.language)
+        return written[len(context) :]
 
     def _page(self, prefix: str, typed: list[Token]) -> Page:
         if self.options.spaced_tokens:

@@ -8,7 +8,7 @@ import pytest
 
 import lmrepl
 from lmrepl.corpus import layout
-from lmrepl.corpus.corpus import Edge
+from lmrepl.tokens.edges import Edge
 
 
 def initials(corpus):

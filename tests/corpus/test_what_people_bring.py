@@ -7,10 +7,13 @@ from pathlib import Path
 import pytest
 
 import lmrepl
-from lmrepl.corpus.corpus import Edge
-from lmrepl.corpus.texts import document_lines, document_passages
+from lmrepl.corpus.loading import load_plain
+from lmrepl.corpus.passages import exact_lines
+from lmrepl.corpus.sources import documents, find_all
+from lmrepl.corpus.summary import Summary
 from lmrepl.errors import CorpusError, OptionError
 from lmrepl.reading.options import ReadOptions
+from lmrepl.tokens.edges import Edge
 from tests.reading.samples import SAMPLES, SENTENCES, tarred, xlsx, zipped, zstd
 
 SAID = ["we sail at six", "bring a coat", "which pier is it"]
@@ -102,9 +105,14 @@ def test_only_the_text_is_learnt(name, content, options):
     ],
 )
 def test_awkward_tables(content, expected):
-    assert [
-        "\n".join(lines) for lines in document_lines([saved("a.csv", content)], ReadOptions())
-    ] == expected
+    assert ["\n".join(lines) for lines in document_lines(saved("a.csv", content))] == expected
+
+
+def document_lines(path):
+    """The lines that --keep-lines reads, for each document in a file."""
+    options, summary = ReadOptions(keep_lines=True), Summary()
+    [(_, document)] = documents(find_all([path]), options, summary)
+    return exact_lines(document, options, summary.left_out)
 
 
 def test_a_first_row_that_may_be_a_record_is_not_lost_unseen(caplog):
@@ -166,12 +174,12 @@ def test_a_damaged_file_is_refused_alone_and_counted_among_others():
 
 def test_exact_lines_give_a_plain_file_back():
     text = "\nIDA:\n    We sail. At six,\n\tor later \n\n\n[Chorus]\nCHAPTER 2\n\n"
-    [lines] = document_lines([saved("a.txt", text.replace("\n", "\r\n"))], ReadOptions())
+    [lines] = document_lines(saved("a.txt", text.replace("\n", "\r\n")))
     assert "".join(line + "\n" for line in lines) == text
 
 
 def test_exact_lines_of_a_chat_have_its_names():
-    assert list(document_lines([saved("a.txt", ANDROID)], ReadOptions())) == [
+    assert document_lines(saved("a.txt", ANDROID)) == [
         ["Ida Berg: we sail", "at six", "Ida Berg: bring a coat", "Öz: which pier is it"]
     ]
 
@@ -179,14 +187,13 @@ def test_exact_lines_of_a_chat_have_its_names():
 @pytest.mark.parametrize(
     ("keep_lines", "expected"),
     [
-        (False, [(["We sail. It is cold.", "Go."], "DP"), (["Stay."], "D")]),
-        (True, [(["We sail. It", " is cold.", "Go."], "DLP"), (["Stay."], "D")]),
+        (False, ["We sail. It is cold.", "Go.", "Stay."]),
+        (True, ["We sail. It", " is cold.", "Go.", "Stay."]),
     ],
 )
 def test_untokenised_passages(keep_lines, expected):
     saved("a.txt", "We sail. It\n is cold.\n\nGo.\n<|endoftext|>\n\nStay.")
-    found = document_passages(["a.txt"], ReadOptions("prose", keep_lines=keep_lines))
-    assert [(each.passages, initials(each.edges)) for each in found] == expected
+    assert load_plain(["a.txt"], ReadOptions("prose", keep_lines=keep_lines)).passages == expected
 
 
 @pytest.mark.parametrize("encoding", OTHER_ENCODINGS)

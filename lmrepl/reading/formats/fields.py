@@ -69,9 +69,9 @@ def only_text(names: list[str], rows: list[list[Any]], name: str) -> int:
             return found[0]
         if found:
             raise SeveralTexts(
-                f"Say which field of {name} holds the text, with --field; it has {_listed(names)}."
+                f"Say which field of {name} holds the text, with --field; it has {listed(names)}."
             )
-    raise NotText(f"No field of {name} seems to hold text; --field can be {_listed(names)}.")
+    raise NotText(f"No field of {name} seems to hold text; --field can be {listed(names)}.")
 
 
 class SeveralTexts(CorpusError):
@@ -83,9 +83,10 @@ class NoField(CorpusError):
 
 
 def no_field(name: str, field: str, names: Iterable[str]) -> NoField:
-    return NoField(f"There is no field {field!r} in {name}; --field can be {_listed(names)}.")
+    return NoField(f"There is no field {field!r} in {name}; --field can be {listed(names)}.")
 
 
-def _listed(names: Iterable[str]) -> str:
+def listed(names: Iterable[str]) -> str:
+    """Fields' names, for a message."""
     shown = [repr(name[:40]) for name in names if name]
     return ", ".join(shown[:20]) + (" and others" if len(shown) > 20 else "") or "none"

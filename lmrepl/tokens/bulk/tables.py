@@ -91,7 +91,7 @@ class ChunkTable:
             self._add_rows(new[first : first + _CHUNKS_AT_ONCE])
 
     def _add_rows(self, chunks: list[str]) -> None:
-        """Takes what is read a column at a time, which keeps the loops out of Python."""
+        """Each field of `Chunk` is handled for all the chunks at once, which keeps loops out of Python."""
         tokens, surfaces, starts, heads, tails = zip(*map(self._read, chunks), strict=True)
         flat = list(chain.from_iterable(tokens))
         edges = _offsets(np.fromiter(map(len, tokens), np.int64, len(tokens)))  # (chunks + 1,) into flat

@@ -56,13 +56,10 @@ def shakespeare_rows() -> Iterator[Row]:
     seconds = _make(
         "plays-best", "train", "lstm", fitting, *_BY_CHARACTER, "--preset", "best", "--valid", tuning
     )
-    nats = math.log(_perplexity("plays-best", test))
-    yield Row("The same, best", f"{nats:.3f} nats in {shown(seconds)}", "nanoGPT on a GPU: 1.47", "")
-
     seconds += _make("plays-7", "train", "ngram", fitting, *_BY_CHARACTER, "--order", 7)
     seconds += _mix("plays-all", ["plays-best", "plays-7"], tuning)
     nats = math.log(_perplexity("plays-all", test))
-    yield _timed("That one, a 7-gram and the caches", f"{nats:.3f} nats", nats, 1.42, seconds, 8)
+    yield _timed("The best `lstm`, a 7-gram and the caches", f"{nats:.3f} nats", nats, 1.42, seconds, 8)
 
 
 def _timed(work: str, ours: str, figure: float, goal: float, seconds: float, share: float) -> Row:

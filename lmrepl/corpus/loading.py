@@ -62,7 +62,13 @@ def load_plain(sources: Sequence[Source], read: ReadOptions) -> PlainText:
     name = _name_of(origins)
     if not texts:
         raise CorpusError(f"{name} is empty: it holds no words.")
+    _log_omissions(name, summary)
     return PlainText(name, texts)
+
+
+def _log_omissions(name: str, summary: Summary) -> None:
+    if omissions := summary.omissions():
+        log.info("Left out of %s: %s.", name, ", ".join(omissions))
 
 
 def _name_of(origins: list[Origin]) -> str:
@@ -146,8 +152,7 @@ def _report(corpus: Corpus, summary: Summary, read: ReadOptions, is_test: bool) 
     notes = summary.findings(read.speaker)
     if is_test and (summary.formats or encoding != "utf-8"):  # a test text gets no other summary
         log.info("Read %s: %s.", name, " · ".join([encoding, *notes]))
-    if omissions := summary.omissions():
-        log.info("Left out of %s: %s.", name, ", ".join(omissions))
+    _log_omissions(name, summary)
     if corpus.options.rules not in ("english", "version-1"):
         notes.append(f"{corpus.options.rules.capitalize()} rules")
-    return (*notes, *(f"left out {omission}" for omission in omissions))
+    return (*notes, *(f"left out {omission}" for omission in summary.omissions()))

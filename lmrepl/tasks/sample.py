@@ -12,6 +12,7 @@ import numpy as np
 
 from lmrepl.errors import OptionError
 from lmrepl.ids import Array
+from lmrepl.limits import MAX_CONTEXT
 from lmrepl.models.base import State
 from lmrepl.results.prediction import Sample, SampleWord
 from lmrepl.tasks.copies import COPY_LENGTH, CopyFinder
@@ -165,7 +166,7 @@ class Sampler:
         if len(stuck):
             self._say_once("The corpus has nothing to follow that context, so sampling shortened it.")
             state = self._model.select(state, stuck)
-            for _ in range(self._model.reach or 0):
+            for _ in range(self._model.reach or MAX_CONTEXT):  # a cache has no reach, but its n-gram has
                 state = self._model.shorten(state)
                 shorter = self._allowed(state, opening[stuck])
                 probs[stuck] = np.where(probs[stuck].any(axis=1, keepdims=True), probs[stuck], shorter)

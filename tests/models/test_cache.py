@@ -213,3 +213,9 @@ def test_a_cache_of_characters_finishes_a_new_name():
     model = lmrepl.train("ngram", lmrepl.corpus_from_text(PROSE, unit="char", split="prose"))
     typed = "I met Tregod. It barked at Tregod"
     assert lmrepl.mix([model], cache=True).explain(typed).prob > 3 * model.explain(typed).prob
+
+
+def test_a_cached_model_shortens_a_context_that_has_no_way_on():
+    unsmoothed = lmrepl.train("ngram", lmrepl.corpus_from_text("a b c\nd e f"), smoothing="mle")
+    cached = lmrepl.mix([unsmoothed], cache=True)
+    assert cached.sample("zorp quill", seed=1).new_tokens[0] in "abcdef"

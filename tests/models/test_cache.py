@@ -218,4 +218,4 @@ def test_a_cache_of_characters_finishes_a_new_name():
 def test_a_cached_model_shortens_a_context_that_has_no_way_on():
     unsmoothed = lmrepl.train("ngram", lmrepl.corpus_from_text("a b c\nd e f"), smoothing="mle")
     cached = lmrepl.mix([unsmoothed], cache=True)
-    assert cached.sample("zorp quill", seed=1).new_tokens[0] in "abcdef"
+    assert {each.new_tokens[0] for each in cached.samples("zorp quill", n=50, seed=1)} >= set("abcdef")

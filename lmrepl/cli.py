@@ -1,5 +1,6 @@
 """The entry point."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -14,6 +15,8 @@ from lmrepl.views.safe import finish_streams, prepare_streams
 
 _OWN_FLAGS = ("-h", "--help", "--version")
 _LEADING_OPTIONS = ("-m", "--model", "-c", "--corpus")
+# Imports and reading make many objects that last, which Python's usual 700 would search again and again.
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
 
 
 class _Commands(click.Group):
@@ -103,6 +106,7 @@ def run(args: Sequence[str]) -> int:
 def main() -> None:
     if os.environ.get("_LMREPL_COMPLETE"):
         cli.main(prog_name="lmrepl")
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     prepare_streams()
     with signals.ending_in_order():
         try:
@@ -112,4 +116,5 @@ def main() -> None:
             status = 0  # the reader has all that it wants
         if not signals.is_ending():  # which must not wait for a reader
             finish_streams()
+    gc.freeze()  # or Python would search all that is left for cycles, only to exit
     sys.exit(status)

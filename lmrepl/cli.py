@@ -56,6 +56,8 @@ class _Commands(click.Group):
         """Where a command's name stands with only options before it: its own, or the default command's."""
         for at, arg in enumerate(args):
             command = self.get_command(ctx, arg)
+            if command and at == 0:  # the usual case, which need not import the default command
+                return at
             if command and any(_only_options(args[:at], each) for each in (command, find_command("score"))):
                 return at
         return None

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from lmrepl.models.neural.options import NetworkOptions
 from lmrepl.models.neural.training.recipe import (
+    FEWEST_UPDATES,
     MOST_EXACT_TYPES,
     Recipe,
     has_no_rare_words,
@@ -52,7 +53,6 @@ _BEST_FOR_CHARACTERS = _BEST_FOR_WORDS._replace(
 
 _HEADS = 4  # with two, some seeds never find the one distant word that matters
 _HIDDEN_PER_WIDTH = 3
-_FEWEST_UPDATES = 100
 # Each update moves a token's vector by about the rate, and shrinks every one by the shrink.
 _WORD_RATE, _WORD_SHRINK = (0.01, 0.01, 0.03, 0.04, 0.04, 0.04), (1e-3, 1e-3, 1.5e-3, 1.5e-3, 7e-4, 2e-4)
 _CHARACTER_RATE, _CHARACTER_SHRINK = (0.01,) * 6, (1e-3, 1e-3, 3e-4, 1e-4, 1e-4, 1e-4)
@@ -65,7 +65,7 @@ def transformer_recipe(options: NetworkOptions, tokens: int, types: int) -> Reci
     layers, width, window, epochs, batch, dropout = (interpolated(values, tokens) for values in preset)
     if options.preset == "quick":
         width, epochs = width * 2 / 3, epochs / 3
-    epochs = max(epochs, _FEWEST_UPDATES / math.ceil(tokens / rounded(batch)))
+    epochs = max(epochs, FEWEST_UPDATES / math.ceil(tokens / rounded(batch)))
     embedding, heads = _width_and_heads(options, 16 * max(round(width / 16), 2))
     rate = 0.008 if options.preset == "best" else 0.01
     return Recipe(

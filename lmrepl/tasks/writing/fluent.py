@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from lmrepl.ids import Array
+from lmrepl.tasks.copies import COPY_LENGTH
 from lmrepl.tasks.draw import DrawOptions, draw
 from lmrepl.tasks.predictor import Predictor
 from lmrepl.tasks.writing.drafts import NOTHING, Request
@@ -106,7 +107,7 @@ class Fluent:
             factors[self._voice.first_bytes == b"'"] = 0
         if wanted is not None and (draft or self._typed):
             factors[wanted] = math.exp(min(_PULL_NATS * len(draft), 50))
-        history = [NOTHING] * 8 + request.earlier + draft
+        history = [NOTHING] * COPY_LENGTH + request.earlier + draft
         for place in range(_LOOP_TOKENS, len(history)):
             if history[place - _LOOP_TOKENS : place] == history[-_LOOP_TOKENS:] and history[place] != NOTHING:
                 factors[history[place]] = 0
@@ -119,13 +120,13 @@ class Fluent:
 
     def _finished(self, request: Request, draft: list[int]) -> list[int] | None:
         """With whatever its paragraph leaves open closed, unless it is a copy."""
-        paragraph = self._subwords.decode([*self._task.read[1:], *draft]).rpartition("\n\n")[2]
         if request.ends_paragraph:
+            paragraph = self._subwords.decode([*self._task.read[1:], *draft]).rpartition("\n\n")[2]
             draft = draft + self._subwords.encode(_closing_marks(paragraph)).tolist()
-        recent = self._subwords.decode([*request.earlier[-7:], *draft])
-        return (
-            None if self._voice.copies_words(recent, self._text(draft)) and not self._task.may_copy else draft
-        )
+        if self._task.may_copy:
+            return draft
+        recent = self._subwords.decode([*request.earlier[1 - COPY_LENGTH :], *draft])
+        return None if self._voice.copies_words(recent, self._text(draft)) else draft
 
 
 def _closing_marks(text: str) -> str:

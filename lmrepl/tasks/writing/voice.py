@@ -38,6 +38,7 @@ class Voice(Material):
     def __init__(self, codec: SubwordCodec, model: Model, book: Corpus | None, count: Count) -> None:
         super().__init__(codec, model, None, book.codec.genre if book else "prose")
         self.subwords, self.has_memory, self.has_book = codec.subwords, True, book is not None
+        self._line_end: list[int] = self.subwords.encode("\n").tolist()
         self._count, self._book, self._paragraphs = count, book, _paragraphs(book) if book else []
         if book:
             self._rows = self.subwords.encode_lines(self._paragraphs, codec.start_id)
@@ -58,8 +59,7 @@ class Voice(Material):
 
     def end_of(self, separator: str) -> list[int]:
         """No token marks a sentence's end, and each line end is one of its own."""
-        line_end: list[int] = self.subwords.encode("\n").tolist()
-        return line_end * len(separator)
+        return self._line_end * len(separator)
 
     def lead(self, rng: np.random.Generator, words: Sequence[str]) -> list[int]:
         """A passage, from which the model takes people and things. If it can, it ends on a wanted word."""
@@ -72,11 +72,8 @@ class Voice(Material):
         return [*chain(*paragraphs)][-_LEAD_TOKENS:]
 
     def _tokens_of(self, paragraph: int) -> list[int]:
-        first, stop = self._rows.bounds[paragraph : paragraph + 2]
-        return [
-            *self._rows.ids[first + 1 : stop].tolist(),
-            *self.end_of("\n" if self.genre == "list" else "\n\n"),
-        ]
+        end = self.end_of("\n" if self.genre == "list" else "\n\n")
+        return [*self._rows.row(paragraph)[1:].tolist(), *end]
 
     @cached_property
     def _ngrams(self) -> Model:

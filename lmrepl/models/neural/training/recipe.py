@@ -24,7 +24,7 @@ _TABLE_SHRINK = (4e-3, 4e-3, 2.5e-3, 1.3e-3, 7e-4, 2e-4)
 
 _LONG_TEXT = 300_000  # tokens
 
-_FEWEST_UPDATES = 100  # or a text of a few sentences would not be learnt at all
+FEWEST_UPDATES = 100  # or a text of a few sentences would not be learnt at all
 # In an epoch. A batch's row begins with no memory, so many short rows would teach words out of context.
 _FEWEST_BATCHES = 8
 
@@ -71,7 +71,7 @@ def preset_recipe(standard: StandardPreset, preset: str, tokens: int, types: int
         width, epochs, dropout = width * 5 / 3, epochs * 8 / 3, dropout + 0.15
         batch, negatives, shrink = batch * 2, negatives * 2, shrink * 1.5
     batch = min(batch, tokens / _FEWEST_BATCHES)
-    epochs = max(epochs, _FEWEST_UPDATES / math.ceil(tokens / rounded(batch)))
+    epochs = max(epochs, FEWEST_UPDATES / math.ceil(tokens / rounded(batch)))
     rate = standard.learning_rate
     return Recipe(
         embedding=rounded(min(width, types)),  # a few dozen characters need no wide embeddings

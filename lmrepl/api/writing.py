@@ -1,0 +1,103 @@
+"""Asking a model for text: exact samples, and text for reading."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from lmrepl.api.core import ModelCore
+from lmrepl.api.scalars import takes_numpy_scalars
+from lmrepl.errors import OptionError
+
+if TYPE_CHECKING:
+    from lmrepl.results.prediction import Sample
+    from lmrepl.tasks.writing.material import Material
+
+
+class Writing(ModelCore):
+    @takes_numpy_scalars
+    def samples(
+        self,
+        prefix: str = "",
+        n: int = 1,
+        *,
+        seed: int | None = None,
+        temperature: float = 1.0,
+        top_k: int | None = None,
+        top_p: float | None = None,
+        min_p: float | None = None,
+        max_words: int | None = None,
+        sentences: int = 1,
+        novel: bool = False,
+        readable: bool = False,
+        input: str = "tokens",
+        split: str = "auto",
+        mark_copies: bool = True,
+        on_word: Callable[[Sample], None] | None = None,
+    ) -> Iterator[Sample]:
+        """`n` continuations, lazily: exact draws, or with `readable` drawn as `write` draws.
+
+        `on_word` sees each exact one as it grows.
+        """
+        from lmrepl.tasks.draw import DrawOptions
+
+        predictor, draw = self.predictor(input, split), DrawOptions(temperature, top_k, top_p, min_p)
+        if novel and not self.corpus_at_hand:
+            raise OptionError("--novel needs the training corpus; name it with -c.")
+        if readable:
+            from lmrepl.tasks.writing.options import WriteOptions
+            from lmrepl.tasks.writing.writer import Writer
+
+            options = WriteOptions(sentences, max_tokens=max_words)
+            return Writer(predictor, self.material, prefix, draw, options).texts(n, seed)
+        from lmrepl.tasks.sample import Sampler
+
+        copies = self.texts.copies if mark_copies or novel else None
+        return Sampler(
+            predictor, prefix, draw, sentences=sentences, max_words=max_words, copies=copies, on_word=on_word
+        ).samples(n, seed, novel)
+
+    def sample(self, prefix: str = "", **options: Any) -> Sample:
+        """One continuation. It takes the keywords of `samples`."""
+        return next(self.samples(prefix, 1, **options))
+
+    @takes_numpy_scalars
+    def writings(
+        self,
+        text: str = "",
+        n: int = 1,
+        *,
+        seed: int | None = None,
+        sentences: int | None = None,
+        lines: int | None = None,
+        paragraphs: int | None = None,
+        min_words: int | None = None,
+        max_chars: int | None = None,
+        contains: str | Sequence[str] = (),
+        allow_copies: bool = False,
+        voice: float | None = None,
+        temperature: float = 1.0,
+        top_k: int | None = None,
+        top_p: float | None = None,
+        min_p: float | None = None,
+        input: str = "raw",
+        split: str = "auto",
+    ) -> Iterator[Sample]:
+        """`n` different texts for reading, lazily, each going on from `text`."""
+        from lmrepl.tasks.draw import DrawOptions
+        from lmrepl.tasks.writing.options import WriteOptions
+        from lmrepl.tasks.writing.writer import Writer
+
+        draw = DrawOptions(temperature, top_k, top_p, min_p)
+        words = (contains,) if isinstance(contains, str) else tuple(contains)
+        options = WriteOptions(sentences, lines, paragraphs, min_words, max_chars, words, allow_copies, voice)
+        return Writer(self.predictor(input, split), self.material, text, draw, options).texts(n, seed)
+
+    @property
+    def material(self) -> Material:
+        """What `write` knows of the corpus."""
+        return self.texts.material
+
+    def write(self, text: str = "", **options: Any) -> Sample:
+        """One paragraph, stanza or item. It takes the keywords of `writings`."""
+        return next(self.writings(text, 1, **options))

@@ -1,64 +1,51 @@
-"""Runs the manual's examples: `console`, `repl` and `python` blocks."""
+"""Holds the manual to what its examples print. docs/examples.py says how an example is written."""
 
-import os
 import re
-import shutil
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
 from docs import make_commands
+from docs.examples import PAGES, examples, figures, matches, update
 
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.S | re.M)
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="the examples are for a POSIX shell")
 
 
-def pages_with(language):
-    return pytest.mark.parametrize(
-        "page", [page for page in PAGES if blocks(page, language)], ids=lambda p: p.name
-    )
+@posix_only
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_example_prints_what_the_page_shows(page):
+    text = page.read_text("utf-8")
+    for example in examples(text):
+        assert example.shown == example.corrected, f"{example.typed}: run `make docs`, and read the change"
+    assert all(Path(name).exists() for name in figures(text))
 
 
-@pytest.mark.skipif(not shutil.which("bash"), reason="the examples are for a POSIX shell")
-@pages_with("console")
-def test_shell_examples(page):
-    shutil.copy(ROOT / "corpora" / "students.txt", "book.txt")
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    for command, expected in re.findall(
-        r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", "".join(blocks(page, "console")), re.M
-    ):
-        done = subprocess.run(
-            ["bash", "-o", "pipefail", "-c", command],
-            env=os.environ | {"PATH": path},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-        )
-        assert done.returncode == 0, (command, done.stderr)
-        assert not expected or done.stdout == expected, command
+@pytest.mark.parametrize(
+    ("shown", "printed", "varies", "right"),
+    [
+        ("", "books\n", False, False),
+        ("books 40.0%\n", "books 40.1%\n", False, False),
+        ("books 40.0% ██\n", "books  42.5% ██▌\n", True, True),
+        ("books 40.0%\n", "books 4.0%\n", True, False),
+        ("books 40.0%\n", "exams 40.0%\n", True, False),
+        ("a\n  …\n", "a\nb\nc\n", False, True),
+        ("a\n  …\n", "a\n", False, False),
+        ("seed …\n", "seed 12\n", False, True),
+        ("rnn  0.4 s  best\n", "rnn 12 ms  best\n", False, True),
+    ],
+)
+def test_output_may_differ_only_where_the_page_says_so(shown, printed, varies, right):
+    assert matches(shown, printed, varies) == right
 
 
-@pages_with("repl")
-def test_repl_examples(page, run):
-    for block in blocks(page, "repl"):
-        typed = re.findall(r"^\S+> (.*)", block, re.M)
-        shown = re.sub(r"^\S+> .*\n", "", block, flags=re.M)
-        assert run("repl", stdin="\n".join([":set format table", *typed])).out == shown
-
-
-@pages_with("python")
-def test_python_examples(page, capsys):
-    """A `text` block straight after an example is what it prints. Without one, it prints nothing."""
-    example = r"^```python\n(.*?)^```\n(?:\n```text\n(.*?)^```)?"
-    for code, printed in re.findall(example, page.read_text("utf-8"), re.S | re.M):
-        exec(code, {})
-        assert capsys.readouterr().out == printed
+@posix_only
+def test_a_page_is_given_its_output_and_its_errors():
+    page = Path("page.md").resolve()
+    page.write_text("```console\n$ seq 5\nold\n…\n$ false\n```\n\n```python\nprint(2)\n```\n", "utf-8")
+    update(page, slow=False)
+    console = "```console\n$ seq 5\n1\n…\n$ false\n(exit status 1)\n```\n"
+    assert page.read_text("utf-8") == console + "\n```python\nprint(2)\n```\n\n```text\n2\n```\n"
 
 
 def test_links_lead_somewhere():

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import math
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -47,6 +47,13 @@ class Output:
     def is_plain(self) -> bool:
         """For the commands whose results, in a pipe, are simply lines."""
         return self.format == "tsv" and not self.is_chosen
+
+    def show(self, sheet: Sheet, draw: Callable[[Screen], None]) -> None:
+        """One result: drawn for a person, or written for a program."""
+        if self.is_table:
+            draw(self.screen)
+        else:
+            self.sheet(sheet)
 
     def sheet(self, sheet: Sheet) -> None:
         if self.format == "jsonl":

@@ -15,6 +15,7 @@ from lmrepl.corpus.plain import PlainText
 from lmrepl.errors import OptionError
 from lmrepl.reading.options import ReadOptions
 from lmrepl.reading.pairs import read_pairs
+from lmrepl.tokens.options import RuleSet
 from lmrepl.views import notices
 from lmrepl.views.output import Output
 from lmrepl.views.piped import fields
@@ -49,7 +50,7 @@ def evaluate(
         # Raw text is fitted to a vocabulary, so only models that share one can share that reading.
         # Those that differ only in their language's rules share one too, which is cut again for each.
         way = (
-            replace(model.codec.options, rules="english"),
+            replace(model.codec.options, rules=RuleSet()),
             model.codec.vocabulary if input == "raw" else None,
         )
         with notices.working(f"Evaluating {model.name}..."):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -15,9 +14,7 @@ from lmrepl.ids import MARKERS, UNKNOWN, Array, Sentences
 from lmrepl.tokens.counting import commonest_first, count_ids
 from lmrepl.tokens.document_codec import DocumentCodec, document_codec
 from lmrepl.tokens.edges import Edge
-from lmrepl.tokens.languages import ENGLISH
-from lmrepl.tokens.options import TextOptions
-from lmrepl.tokens.rules import VERSION_1
+from lmrepl.tokens.options import RuleSet, TextOptions
 from lmrepl.tokens.text_codec import TextCodec
 from lmrepl.tokens.vocabulary import Vocabulary
 
@@ -33,8 +30,8 @@ class Corpus:
     paths: tuple[Path, ...] = ()
     edges: Array = field(default_factory=lambda: np.zeros(0, np.uint8))  # (sentences,) of Edge, once loaded
     text_bytes: int | None = None  # of the text that was tokenised; not known for a part of it
-    read_again: Callable[[str], Corpus] | None = None  # from its sources, by the rules named
-    _readings: dict[str, Corpus] = field(default_factory=dict, init=False)  # what that has given
+    read_again: Callable[[RuleSet], Corpus] | None = None  # from its sources, by the rules named
+    _readings: dict[RuleSet, Corpus] = field(default_factory=dict, init=False)  # what that has given
 
     @property
     def options(self) -> TextOptions:
@@ -113,22 +110,14 @@ class Corpus:
         final = np.count_nonzero(stops[ids[self.sentences.bounds[1:] - 2]])
         return bool(final >= 0.8 * max(len(self.sentences), int(np.count_nonzero(stops[ids]))))
 
-    def under_rules(self, rules: str) -> Corpus:
+    def under_rules(self, rules: RuleSet) -> Corpus:
         """Itself, or read again if those of another language or tokeniser version may cut it otherwise."""
         if self.read_again is None or rules == self.options.rules:
             return self
         if rules not in self._readings:
-            if replace(self.options, rules=rules).language is VERSION_1 and self._is_as_in_version_1():
-                return self
-            self._readings[rules] = self.read_again(rules)
+            alike = self.codec.is_cut_alike_by(rules)
+            self._readings[rules] = self if alike else self.read_again(rules)
         return self._readings[rules]
-
-    def _is_as_in_version_1(self) -> bool:
-        """Whether version 1 would give the same tokens, as in English with no emoticons or mentions."""
-        if self.options.language is not ENGLISH:
-            return self.options.language is VERSION_1
-        marked = (id for id, word in enumerate(self.codec.vocabulary.words) if not word[0].isalnum())
-        return not any(map(re.compile(ENGLISH.own_tokens, re.VERBOSE).match, map(self.codec.spell, marked)))
 
     def hold_out(self, share: float) -> tuple[Corpus, Corpus]:
         """The text without its last `share` of sentences, and those. Each has only its own words."""
@@ -155,7 +144,9 @@ class Corpus:
         return replace(self, name=name, codec=codec, sentences=sentences, edges=edges, text_bytes=None)
 
 
-def _read_part_again(read_again: Callable[[str], Corpus], share: float, part: int, rules: str) -> Corpus:
+def _read_part_again(
+    read_again: Callable[[RuleSet], Corpus], share: float, part: int, rules: RuleSet
+) -> Corpus:
     return read_again(rules).hold_out(share)[part]
 
 

@@ -5,15 +5,14 @@ from collections.abc import Iterator
 
 from lmrepl.corpus.cleaning import without_licence
 from lmrepl.corpus.sources import Found
-from lmrepl.tokens.recognition import sample_of
 
 # Enough that a short file in another language, such as a folder's README, does not decide.
 _LOOK_AHEAD_CHARACTERS = 500_000
 _MAX_PASSAGES = 2000  # of one document
 
 
-def sample_ahead(documents: Iterator[Found]) -> tuple[str, Iterator[Found]]:
-    """A sample of the first documents, and all the documents, still to be read."""
+def look_ahead(documents: Iterator[Found]) -> tuple[str, Iterator[Found]]:
+    """The text of the first documents, and all the documents, still to be read."""
     ahead: deque[Found] = deque()
     texts: list[str] = []
     size = 0
@@ -31,4 +30,4 @@ def sample_ahead(documents: Iterator[Found]) -> tuple[str, Iterator[Found]]:
             yield ahead.popleft()  # so that none is held once it is read
         yield from documents
 
-    return sample_of("\n".join(texts)), all_documents()
+    return "\n".join(texts), all_documents()

@@ -12,7 +12,7 @@ import numpy as np
 
 from lmrepl.corpus.building import Builder
 from lmrepl.corpus.corpus import Corpus
-from lmrepl.corpus.language import sample_ahead
+from lmrepl.corpus.language import look_ahead
 from lmrepl.corpus.passages import passages
 from lmrepl.corpus.plain import PlainText, size_in_bytes
 from lmrepl.corpus.sources import Found, Origin, documents, find_all
@@ -21,8 +21,8 @@ from lmrepl.errors import CorpusError, OptionError
 from lmrepl.reading.document import NOT_TEXT
 from lmrepl.reading.files import STDIN, Source, require_room
 from lmrepl.reading.options import ReadOptions
-from lmrepl.tokens.options import TextOptions
-from lmrepl.tokens.recognition import rules_for
+from lmrepl.tokens.options import RuleSet, TextOptions
+from lmrepl.tokens.recognition import rules_for, sample_of
 from lmrepl.tokens.spacing import learn_spacing
 from lmrepl.tokens.text_codec import TextCodec, chunk_reader
 from lmrepl.tokens.tokeniser import ChunkReader
@@ -82,7 +82,7 @@ def _load(
     options: TextOptions,
     reader: ChunkReader | None,
     model_split: str | None = None,
-    rules: str | None = None,
+    rules: RuleSet | None = None,
     *,
     piped: list[Found] | None = None,
     quiet: bool = False,
@@ -103,10 +103,11 @@ def _load(
         if any(STDIN in origin.sources for origin in origins):  # it can be read only once
             piped = list(found)
             found = iter(piped)
-        sample, found = sample_ahead(found)
-        options = replace(options, rules=rules or rules_for(sample))
+        ahead, found = look_ahead(found)
+        options = replace(options, rules=rules or rules_for(ahead, options.unit))
         reader = chunk_reader(options)
-        spacing = learn_spacing(sample) if options.language.keeps_typography else ()
+        spacing = learn_spacing(sample_of(ahead)) if options.language.keeps_typography else ()
+        del ahead  # a copy of the first documents
         read_again = partial(_load, origins, read, options, reader, model_split, piped=piped, quiet=True)
     builder = Builder(reader, options)
     splits: Counter[str] = Counter()  # tokens read under each
@@ -153,6 +154,6 @@ def _report(corpus: Corpus, summary: Summary, read: ReadOptions, is_test: bool) 
     if is_test and (summary.formats or encoding != "utf-8"):  # a test text gets no other summary
         log.info("Read %s: %s.", name, " · ".join([encoding, *notes]))
     _log_omissions(name, summary)
-    if corpus.options.rules not in ("english", "version-1"):
-        notes.append(f"{corpus.options.rules.capitalize()} rules")
+    if (language := corpus.options.rules.language) != "english":
+        notes.append(f"{language.capitalize()} rules")
     return (*notes, *(f"left out {omission}" for omission in summary.omissions()))

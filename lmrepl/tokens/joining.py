@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -19,13 +20,15 @@ def join_codecs(codecs: Sequence[TextCodec]) -> tuple[TextCodec, list[Array]]:
     that has it.
     """
     reader = min(codecs, key=_strictness)
-    languages = {codec.options.rules for codec in codecs if not codec.options.pretokenized}
-    if len(languages) > 1 and languages != {"english", "version-1"}:
+    rule_sets = [codec.options.rules for codec in codecs if not codec.options.pretokenized]
+    if len(languages := {rules.language for rules in rule_sets}) > 1:
         logging.getLogger("lmrepl").info(
             "These models cut text by different rules (%s); together they read by the %s rules.",
             ", ".join(sorted(languages)),
-            reader.options.rules,
+            reader.options.rules.language,
         )
+    names = tuple(sorted({name for rules in rule_sets for name in rules.names}))
+    options = replace(reader.options, rules=reader.options.rules._replace(names=names))
     words: dict[str, int] = {}
     variants, flips, joined_ids = [], [], []
     for codec in codecs:
@@ -45,7 +48,7 @@ def join_codecs(codecs: Sequence[TextCodec]) -> tuple[TextCodec, list[Array]]:
     spellings = reader.spellings
     if spellings.variants is not None:
         spellings = spellings._replace(variants=WordList(variants), flips=np.array(flips, np.uint8))
-    joint = TextCodec(reader.options, Vocabulary(list(words)), spellings, reader.genre)
+    joint = TextCodec(options, Vocabulary(list(words)), spellings, reader.genre)
     if documents := [codec for codec in codecs if isinstance(codec, DocumentCodec)]:
         joint = document_codec(joint, cuts_at_stops=all(codec.cuts_at_stops for codec in documents))
     return joint, own_ids

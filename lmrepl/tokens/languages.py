@@ -1,4 +1,4 @@
-"""Version 2 of the tokeniser: rules for each language. Saved models depend on them, so they never change."""
+"""Rules for each language. Saved models depend on them, so a change to them is a new version."""
 
 import re
 
@@ -20,7 +20,11 @@ _CHAT = rf"^{EMOTICON} | {MENTION} | ^{_CODE} | ^@[A-Za-z0-9_]{{0,30}}_(?=[.,:!?
 # In a novel, "(as follows:)" holds no smile.
 _CLOSE_SET_CHAT = rf"""{_CHAT} | (?=[:;<])(?<![0-9:]){EMOTICON} | {_CODE} | (?<=[("])[@\#][A-Za-z]\w*"""
 
-ENGLISH = VERSION_1._replace(own_tokens=_CHAT)
+ENGLISH_2 = VERSION_1._replace(own_tokens=_CHAT)  # as version 2 of the tokeniser has it
+ENGLISH = ENGLISH_2._replace(
+    short_forms=word_set("al."),  # "Marsh et al. (2003)"
+    openers=word_set("the a an this that these those it he she they we i there in on but and however here"),
+)
 
 _ENDS_IN_IN = word_set(
     "in within begin cousin cabin basin skin thin chin shin grin spin twin margin origin virgin raisin ruin "
@@ -42,7 +46,7 @@ def _takes_colloquial_apostrophe(word: str) -> bool:
 
 
 # For lyrics and chats. In a novel, these apostrophes would as likely be quotes.
-COLLOQUIAL = ENGLISH._replace(
+COLLOQUIAL = ENGLISH_2._replace(
     own_tokens=_CLOSE_SET_CHAT,
     elisions=f"{ENGLISH.elisions}|cause|cos|coz|cuz|bout|round|till|fore|neath|cross|nother|kay|sup|im|n",
     takes_apostrophe=_takes_colloquial_apostrophe,
@@ -139,7 +143,6 @@ TURKISH = _NOT_ENGLISH._replace(
 
 # By the name that a model's file holds.
 RULES = {
-    "version-1": VERSION_1,
     "english": ENGLISH,
     "colloquial": COLLOQUIAL,
     "german": GERMAN,

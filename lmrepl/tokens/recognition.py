@@ -3,7 +3,9 @@
 import re
 from collections import Counter
 
+from lmrepl.tokens.chinese import learn_names
 from lmrepl.tokens.languages import COLLOQUIAL, ELIDED, EMOTICON, MENTION, drops_its_g, word_set
+from lmrepl.tokens.options import RuleSet
 
 SAMPLE_CHARACTERS = 24_000
 _RUNS = 24
@@ -46,8 +48,13 @@ def sample_of(text: str) -> str:
     return "\n".join(text[start : start + SAMPLE_CHARACTERS // _RUNS] for start in starts)
 
 
-def rules_for(text: str) -> str:
-    """The name of the rules to read a text by. In doubt, they are those of English."""
+def rules_for(text: str, unit: str = "word") -> RuleSet:
+    """A model of characters cuts no words, so it is told no names."""
+    return RuleSet(_language_of(text), names=() if unit == "char" else learn_names(text))
+
+
+def _language_of(text: str) -> str:
+    """In doubt, it is English."""
     sample = sample_of(text).replace("’", "'")
     words = Counter(re.findall(_WORD, sample.replace("İ", "ı").lower()))
     accented = [word for word in words if not word.isascii()]

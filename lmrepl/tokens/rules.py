@@ -22,6 +22,7 @@ class Rules(NamedTuple):
     quotes_by_place: str = ""  # those that open or close by where they stand, whichever way they point
     dash_runs_on: bool = False  # whether a lone dash after "!" or "?" brings in the speaker
     keeps_typography: bool = False  # whether quotes and spaces are written as the corpus has them
+    names: tuple[str, ...] = ()  # Chinese names, learnt from a corpus, which stay whole
 
 
 def _takes_english_apostrophe(word: str) -> bool:

@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import accumulate
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from lmrepl.errors import NewerModelError
 from lmrepl.ids import END, MARKERS, START, UNKNOWN, Array, Sentences
 from lmrepl.tokens.characters import SPACE
 from lmrepl.tokens.codec import HalfTyped, Token, Written
 from lmrepl.tokens.detokeniser import CharacterPage, Page, WordPage
-from lmrepl.tokens.languages import ELIDED
+from lmrepl.tokens.languages import ELIDED, ENGLISH
 from lmrepl.tokens.markers import MARKER_OF, is_lower
 from lmrepl.tokens.matching import read_matching
-from lmrepl.tokens.options import GENRES, TOKENIZER_VERSION, TextOptions
+from lmrepl.tokens.options import GENRES, RuleSet, TextOptions
 from lmrepl.tokens.sentence_ends import ENDS_SENTENCE, OPEN
 from lmrepl.tokens.spelling import Spellings
 from lmrepl.tokens.tokeniser import ChunkReader, read_characters, read_words
@@ -85,8 +85,7 @@ class TextCodec:
 
     def pack(self) -> tuple[dict[str, Any], dict[str, Array]]:
         spec = {
-            "options": asdict(self.options),
-            "tokenizer": 1 if self.options.rules == "version-1" else TOKENIZER_VERSION,
+            **self.options.pack(),
             "spacing": list(self.spellings.spacing),
             "capitals": self.spellings.capitals,
             "genre": self.genre,
@@ -98,10 +97,7 @@ class TextCodec:
     def unpack(cls, spec: Mapping[str, Any], arrays: Mapping[str, Array]) -> TextCodec:
         """The inverse of `pack`. Raises ValueError if either part is damaged."""
         try:
-            if spec["tokenizer"] > TOKENIZER_VERSION:
-                raise NewerModelError("it has a newer tokeniser")
-            named = {**spec["options"], "rules": "version-1"} if spec["tokenizer"] == 1 else spec["options"]
-            options, capitals = TextOptions(**named), bool(spec["capitals"])
+            options, capitals = TextOptions.unpack(spec), bool(spec["capitals"])
             spacing = tuple(map(str, spec.get("spacing", ())))
             vocabulary = Vocabulary.from_array(arrays["vocabulary"])
         except (KeyError, TypeError) as error:
@@ -120,6 +116,19 @@ class TextCodec:
     def sentence_codec(self) -> TextCodec:
         """Its words alone, with a context that stops at the end of a sentence."""
         return self
+
+    def is_cut_alike_by(self, rules: RuleSet) -> bool:
+        """Whether other rules are sure to give a corpus these same tokens, as in plain English."""
+        own, other = self.options, replace(self.options, rules=rules)
+        if own.unit != "word" or own.rules._replace(version=rules.version) != rules:
+            return False
+        if rules.language != "english":
+            return True
+        if any(form in self.vocabulary or form[:-1] in self.vocabulary for form in ENGLISH.short_forms):
+            return False
+        marked = (self.spell(id) for id, word in enumerate(self.vocabulary.words) if not word[0].isalnum())
+        is_added = re.compile(ENGLISH.own_tokens, re.VERBOSE).match  # emoticons and mentions, in version 2
+        return own.language.own_tokens == other.language.own_tokens or not any(map(is_added, marked))
 
     def for_text_like(self, other: TextCodec) -> TextCodec:
         """These words, with the way of splitting and the genre of another codec's corpus."""
@@ -238,7 +247,7 @@ class TextCodec:
         *before, last = tokens
         # Chinese has no space to close a word, so there a known word counts as finished.
         closed = last.id != UNKNOWN and "\u2e80" <= last.text[-1] <= "\u9fff"
-        closed = closed or (self.options.rules == "french" and last.text.lower() in ELIDED)
+        closed = closed or (self.options.rules.language == "french" and last.text.lower() in ELIDED)
         if last.end < len(text) or not last.text[0].isalnum() or closed:
             return None
         for letters in (last.text, last.text.lower(), last.text.upper()) if raw else (last.text,):

@@ -9,7 +9,6 @@ from collections.abc import Callable, Sequence
 from functools import cache, partial
 from typing import NamedTuple, TypeAlias
 
-from lmrepl.errors import CorpusError
 from lmrepl.ids import MARKERS, UNKNOWN
 from lmrepl.tokens.characters import (
     DASH,
@@ -26,6 +25,7 @@ from lmrepl.tokens.characters import (
     is_unspaced,
     shape,
 )
+from lmrepl.tokens.chinese import cut_words
 from lmrepl.tokens.markers import MARKER_OF, SENTENCE_MARKERS
 from lmrepl.tokens.rules import Rules
 from lmrepl.tokens.sentence_ends import head_of, inner_starts, tail_of
@@ -59,7 +59,7 @@ def read_words(rules: Rules, fold_case: bool, chunk: str) -> Chunk:
     if chunk.isascii():
         tokens = surfaces if _is_normal(chunk) else _normalise(surfaces, rules)
     else:
-        surfaces = _segment_chinese(surfaces)
+        surfaces = _segment_chinese(surfaces, rules.names)
         tokens = _normalise(surfaces, rules)
         starts = inner_starts(tokens)
     head, tail = head_of(tokens, rules), tail_of(tokens, rules)
@@ -149,20 +149,11 @@ def _is_abbreviation(word: str, rules: Rules) -> bool:
     return len(word) % 2 == 1 and word[::2].isalpha() and not word[1::2].strip(".")  # U.S, e.g
 
 
-def _segment_chinese(surfaces: list[str]) -> list[str]:
+def _segment_chinese(surfaces: list[str], names: tuple[str, ...]) -> list[str]:
     words = []
     for surface in surfaces:
-        if surface >= "\u3400" and len(surface) > 1 and is_han(surface[0]):
-            try:
-                import rjieba
-            except ImportError:
-                raise CorpusError(
-                    "Finding Chinese words needs rjieba; run `pip install rjieba`, or use --unit char."
-                ) from None
-
-            words += rjieba.cut(surface)
-        else:
-            words.append(surface)
+        is_run = surface >= "\u3400" and len(surface) > 1 and is_han(surface[0])
+        words += cut_words(surface, names) if is_run else [surface]
     return words
 
 

@@ -15,6 +15,7 @@ from lmrepl.errors import LmreplError, OptionError
 from lmrepl.ids import UNKNOWN
 from lmrepl.models.kinds import TRAINABLE
 from lmrepl.tokens.bpe import learn_pieces
+from lmrepl.tokens.options import RuleSet
 from lmrepl.tokens.pieces import BYTES
 from lmrepl.views.terminal.score import _is_end
 from tests.conftest import RECIPES
@@ -84,7 +85,7 @@ def test_any_text_has_no_unknown_piece_and_is_written_back(line):
 @given(line=LINES.map(lambda line: " ".join(f"The {line} end".split())))
 def test_a_corpus_is_cut_as_a_query_is(line):
     codec = model().codec
-    from_corpus = corpus_of(line, split="lines", pretokenized=True).under_rules("english").encode_for(codec)
+    from_corpus = corpus_of(line, split="lines", pretokenized=True).under_rules(RuleSet()).encode_for(codec)
     assert from_corpus.ids.tolist() == codec.encode_lines([line], whole=True)[0].ids.tolist()
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import lmrepl
+from lmrepl.tokens.options import RuleSet
 from lmrepl.tokens.recognition import rules_for
 from lmrepl.tokens.text_codec import TextCodec
 
@@ -92,7 +93,7 @@ def tokens_of(corpus):
 @pytest.mark.parametrize(("rules", "text", "tokens"), TEXTS)
 def test_a_text_is_cut_by_its_language_and_written_back_as_it_was(rules, text, tokens, tmp_path):
     corpus = prose(text)
-    assert (corpus.options.rules, tokens_of(corpus)) == (rules, tokens)
+    assert (corpus.options.rules.language, tokens_of(corpus)) == (rules, tokens)
     model = lmrepl.load_model(lmrepl.train("ngram", corpus).save(tmp_path / "model.safetensors"))
     assert shown(model.tokenize(text)) == tokens
     assert model.codec.write(rows(corpus)).text == text
@@ -127,7 +128,7 @@ def test_marks_that_depend_on_the_text_around_them(text, tokens):
     ],
 )
 def test_other_text_is_read_as_english(text):
-    assert rules_for(text) == "english"
+    assert rules_for(text).language == "english"
 
 
 def test_neither_a_licence_nor_a_readme_decides_the_language(tmp_path):
@@ -136,7 +137,7 @@ def test_neither_a_licence_nor_a_readme_decides_the_language(tmp_path):
     (tmp_path / "a-readme.txt").write_text("These are the books.")
     (tmp_path / "b.txt").write_text(start + "Il n'est pas dans la rue.\n" * 5 + end + licence)
     corpus = lmrepl.load_corpus(tmp_path)
-    assert corpus.options.rules == "french" and "French rules" in corpus.notes
+    assert corpus.options.rules.language == "french" and "French rules" in corpus.notes
 
 
 @pytest.mark.parametrize(
@@ -174,7 +175,7 @@ FRENCH_IN_VERSION_1 = "l'eau est dans la rue . | il n'y a pas d'eau . | elle voi
 
 def version_1_model(corpus):
     """As the first release saved it: its file names no rules."""
-    model = lmrepl.train("ngram", corpus.under_rules("version-1"))
+    model = lmrepl.train("ngram", corpus.under_rules(RuleSet(version=1)))
     spec, arrays = model.codec.pack()
     del spec["options"]["rules"], spec["spacing"]
     assert TextCodec.unpack(spec, arrays).options == model.codec.options
@@ -201,7 +202,7 @@ def test_an_old_model_knows_its_text_under_the_new_rules(text, tokens, tmp_path)
 def test_standard_input_and_held_out_text_can_be_cut_again(monkeypatch):
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(FRENCH.encode())))
     _, held_out = lmrepl.load_corpus("-", split="prose").hold_out(0.3)
-    assert tokens_of(held_out.under_rules("version-1")) == "elle voit l'eau ."
+    assert tokens_of(held_out.under_rules(RuleSet(version=1))) == "elle voit l'eau ."
 
 
 def test_plain_english_is_not_read_again_for_an_old_model(tmp_path):

@@ -12,12 +12,13 @@ from lmrepl.ids import END, MARKERS, START, UNKNOWN
 from lmrepl.reading.options import ReadOptions
 from lmrepl.tokens.bulk.chunk_numbers import ChunkNumbers
 from lmrepl.tokens.languages import RULES
-from lmrepl.tokens.options import TextOptions
+from lmrepl.tokens.options import RuleSet, TextOptions
 from lmrepl.tokens.text_codec import TextCodec
 from lmrepl.tokens.vocabulary import Vocabulary
 
 
 def codec_of(words="", **options):
+    options["rules"] = RuleSet(options.get("rules", "english"))
     return TextCodec(TextOptions(**options), Vocabulary([*MARKERS, *words.split()]))
 
 

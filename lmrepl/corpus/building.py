@@ -9,6 +9,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from lmrepl.corpus.chat import Chat
 from lmrepl.ids import MARKERS, Array, Sentences
 from lmrepl.tokens.bulk.tables import ChunkTable, SpacedTable
 from lmrepl.tokens.counting import commonest_first, count_ids, earliest_first
@@ -29,6 +30,7 @@ class Builder:
     def __init__(self, read: ChunkReader | None, options: TextOptions) -> None:
         self._blocks: list[Sentences] = []
         self.edges = bytearray(1)  # the Edge before each sentence, and before the one that is to come
+        self._speakers: list[str | None] = []  # of each sentence, up to the last that has one
         self._types = types = _numbering(MARKERS)
         self._spellings = _numbering([(marker, marker) for marker in MARKERS])  # by (token, as typed)
         self._table: VerbatimTable | SpacedTable | ChunkTable
@@ -41,15 +43,32 @@ class Builder:
         else:
             self._table = ChunkTable(read, self._spellings.__getitem__, options)
 
-    def add(self, lines: Sequence[str], edges: Array, cut: bool) -> int:
-        """Returns how many tokens the lines held. A line with none passes its edge on to the next."""
+    def add(self, lines: Sequence[str], edges: Array, cut: bool, speakers: Sequence[str | None] = ()) -> int:
+        """Returns how many tokens the lines held. A line with none passes its edge on to the next.
+
+        `speakers` has one for each line, if any line has one.
+        """
         sentences, firsts = self._table.encode(lines, cut)
+        if any(speakers):
+            self._speakers += (
+                self._unnamed() + np.repeat(np.array(speakers, object), np.diff(firsts)).tolist()
+            )
         before = np.zeros(len(sentences) + 1, np.uint8)
         before[0] = self.edges.pop()
         np.maximum.at(before, firsts[:-1], edges)
         self.edges += before.tobytes()
         self._blocks.append(sentences)
         return len(sentences.ids) - 2 * len(sentences)
+
+    def speakers(self) -> Chat | None:
+        """None unless most sentences have a speaker."""
+        if 2 * sum(map(bool, self._speakers)) < len(self.edges):
+            return None
+        return Chat.from_names(self._speakers + self._unnamed())
+
+    def _unnamed(self) -> list[str | None]:
+        """The sentences since the last that had a speaker."""
+        return [None] * (len(self.edges) - 1 - len(self._speakers))
 
     def finish(
         self, options: TextOptions, genre: str, spacing: tuple[str, ...] = ()

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from lmrepl.corpus.chat import Chat
 from lmrepl.errors import CorpusError, OptionError
 from lmrepl.ids import MARKERS, UNKNOWN, Array, Sentences
 from lmrepl.tokens.counting import commonest_first, count_ids
@@ -31,6 +32,7 @@ class Corpus:
     edges: Array = field(default_factory=lambda: np.zeros(0, np.uint8))  # (sentences,) of Edge, once loaded
     text_bytes: int | None = None  # of the text that was tokenised; not known for a part of it
     read_again: Callable[[RuleSet], Corpus] | None = None  # from its sources, by the rules named
+    speakers: Chat | None = None  # who said each sentence
     _readings: dict[RuleSet, Corpus] = field(default_factory=dict, init=False)  # what that has given
 
     @property
@@ -141,7 +143,10 @@ class Corpus:
         edges = self.edges[first:last].copy()
         edges[:1] = Edge.DOCUMENT
         codec = _codec_of(self.codec, order)
-        return replace(self, name=name, codec=codec, sentences=sentences, edges=edges, text_bytes=None)
+        speakers = self.speakers and self.speakers.part(first, last)
+        return replace(
+            self, name=name, codec=codec, sentences=sentences, edges=edges, text_bytes=None, speakers=speakers
+        )
 
 
 def _read_part_again(

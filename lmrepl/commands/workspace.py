@@ -43,6 +43,7 @@ class Workspace:
     in_story: bool = False  # a plain line joins the story
     saved_story: str = ""  # its text when it was last saved
     story_file: Path | None = None
+    story_on_disk: bytes = b""  # that file, as it was last saved or read
 
     @property
     def has_unsaved_story(self) -> bool:
@@ -56,6 +57,9 @@ class Workspace:
         if self.current is None:
             raise LmreplError("No model is open; use :train or :open.")
         return self.current
+
+    def find(self, name: str) -> OpenModel | None:
+        return self.models.get(name)
 
     def free_name(self, name: str) -> str:
         names = (name if number == 1 else f"{name}-{number}" for number in count(1))

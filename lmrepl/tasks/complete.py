@@ -12,7 +12,7 @@ from lmrepl.tasks.pieces import pieces
 from lmrepl.tasks.predictor import Predictor, likeliest
 
 MAX_COMPLETIONS = 200
-_PHRASE_WORDS, _PHRASE_CHARACTERS = 4, 20
+_PHRASE_WORDS = 4
 _SURE_ENOUGH = 0.1  # grey text stops at a word less likely than this
 
 
@@ -25,8 +25,7 @@ class _Line:
         self._prefix = predictor.prefix_of(word.context) if word else predictor.prefix(text)
         self.half_typed = text[word.start :] if word else ""
         self.before = text[: len(text) - len(self.half_typed)]
-        subwords = predictor.codec.subwords
-        self.ends = {*predictor.ends, *(subwords.line_ends if subwords else ())}  # of the line
+        self.ends = set(predictor.codec.line_ends)
 
     def first_step(self) -> tuple[State, Array]:
         """The state, and (1, V) the probabilities of the words that fit."""
@@ -73,7 +72,7 @@ def propose(predictor: Predictor, text: str) -> str:
     line, model = _Line(predictor, text), predictor.model
     state, probs = line.first_step()
     ids: list[int] = []
-    for step in range(_PHRASE_CHARACTERS if predictor.by_character else _PHRASE_WORDS):
+    for step in range(_PHRASE_WORDS * predictor.codec.unit.tokens_per_word):
         word = int(probs[0].argmax())
         adds_nothing_yet = not step or (step == 1 and line.half_typed.strip())
         if word in line.ends or probs[0, word] <= (0 if adds_nothing_yet else _SURE_ENOUGH):
@@ -89,7 +88,7 @@ def complete(predictor: Predictor, text: str, top: int, max_words: int | None) -
     if not 1 <= top <= MAX_COMPLETIONS:
         raise OptionError(f"--top must be from 1 to {MAX_COMPLETIONS} for complete.")
     if max_words is None:
-        max_words = _PHRASE_CHARACTERS if predictor.by_character else _PHRASE_WORDS
+        max_words = _PHRASE_WORDS * predictor.codec.unit.tokens_per_word
     if not 1 <= max_words <= 100:
         raise OptionError("--max-words must be from 1 to 100 for complete.")
     line, model, width = _Line(predictor, text), predictor.model, max(2 * top, 16)

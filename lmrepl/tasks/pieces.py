@@ -22,36 +22,30 @@ class Piece(NamedTuple):
 
 def pieces(predictor: Predictor, state: State, before: str, ids: Sequence[int], finish: bool) -> list[Piece]:
     """How to show each of the tokens that might follow the text `before`, which led to the one-row state."""
-    codec, subwords = predictor.codec, predictor.codec.subwords
-    if subwords is None:
-        return [Piece(codec.spell(id)) for id in ids]
-    from lmrepl.tokens.subwords import is_letter
-
+    codec = predictor.codec
     endings = _endings(predictor, state, ids[:_MOST_FINISHED]) if finish else {}
     shown = []
     for place, id in enumerate(ids):
-        own, ending_ids = subwords.show(id), tuple(endings.get(place, ()))
-        joins = is_letter(before.rstrip(" ")[-1:]) and is_letter(own[0])
-        own = own.lstrip()
-        word = codec.write([[id, *ending_ids]]).text.lstrip() if ending_ids else own
-        # Part of a character is no beginning of its word's text, so the whole word follows it.
-        ending = word.removeprefix(own) if word.startswith(own) else f" {word.strip()}"
-        shown.append(Piece(("…" if joins else "") + codec.spell(id), ending, ending_ids))
+        ending = ""
+        if ending_ids := tuple(endings.get(place, ())):
+            own, word = codec.spell(id), codec.write([[id, *ending_ids]]).text.lstrip()
+            # Part of a character is no beginning of its word's text, so the whole word follows it.
+            ending = word.removeprefix(own) if word.startswith(own) else f" {word.strip()}"
+        shown.append(Piece(codec.unit.label(id, before), ending, ending_ids))
     return shown
 
 
 def _endings(predictor: Predictor, state: State, ids: Sequence[int]) -> dict[int, list[int]]:
     """By place in `ids`: the likeliest tokens, for as long as the word is likelier to go on than to end."""
-    model, subwords = predictor.model, predictor.codec.subwords
-    assert subwords is not None
-    places = np.flatnonzero(subwords.ends_in_word[list(ids)])
+    model, unit = predictor.model, predictor.codec.unit
+    places = np.flatnonzero(unit.unfinished(ids))
     rows, words = np.zeros(len(places), int), np.array(ids, np.int32)[places]
     endings: dict[int, list[int]] = {}
     for _ in range(_LONGEST_ENDING):
         if not len(rows):
             break
         state = model.advance(model.select(state, rows), words)
-        probs = model.predict(state) * subwords.continues_word  # (rows, V)
+        probs = unit.within_word(model.predict(state))  # (rows, V)
         rows = np.flatnonzero(probs.sum(axis=1) > 0.5)
         places, words = places[rows], probs[rows].argmax(axis=1)
         for place, word in zip(places.tolist(), words.tolist(), strict=True):

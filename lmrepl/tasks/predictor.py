@@ -31,10 +31,9 @@ class Predictor:
 
     def __init__(self, codec: Codec, model: Model, *, raw: bool = False, whole: bool = False) -> None:
         self.codec, self.model, self.raw, self.whole = codec, model, raw, whole
-        self.vocabulary, self.by_character = codec.vocabulary, codec.by_character
-        self.ends = list(dict.fromkeys((codec.end_id, *codec.breaks)))  # the ids that end a sentence
-        # Whether an end may follow an end: only where that is how a blank line is spelt.
-        self.has_blank_lines = codec.by_character and codec.breaks.get(codec.end_id) == "\n"
+        self.vocabulary, self.ends = codec.vocabulary, codec.ends
+        self.by_character = codec.by_character
+        self.has_blank_lines = not codec.empty_ends
         # The last prefix's ids, and states by how many of them were read.
         self._last_read: tuple[list[int], dict[int, State]] = [], {}
 
@@ -43,7 +42,7 @@ class Predictor:
 
     def sequences(self, text: str) -> list[list[Token]]:
         """The runs of tokens that context does not cross: each sentence, or a whole document."""
-        return [self.prefix(text.rstrip(" ")).tokens] if self.codec.breaks else self.align(text)
+        return self.codec.sequences(text, raw=self.raw, whole=self.whole)
 
     def encode(self, lines: Sequence[str]) -> tuple[Sentences, Array]:
         return self.codec.encode_lines(lines, raw=self.raw, whole=self.whole)
@@ -56,7 +55,7 @@ class Predictor:
 
     def forbids_end(self, prefix: Prefix) -> bool:
         """Whether to end here would leave an empty sentence."""
-        return not prefix.tokens or (prefix.ids[-1] in self.codec.breaks and not self.has_blank_lines)
+        return not self.codec.may_end(prefix.ids[1:][-1:])
 
     def is_unknown(self, ids: Array) -> Array:
         unknown = self.codec.unknown_id
@@ -64,10 +63,7 @@ class Predictor:
 
     def without_unknown(self, probs: Array) -> Array:
         """(n, V), changed in place: the unknown word and padding ids are never written or guessed."""
-        if self.codec.subwords:
-            probs[:, self.codec.subwords.known :] = 0
-        if self.codec.unknown_id is not None:
-            probs[:, self.codec.unknown_id] = 0
+        probs[:, self.codec.unwritten_ids] = 0
         return probs
 
     def choices(self, state: State) -> Array:

@@ -15,10 +15,11 @@ from lmrepl.errors import OptionError
 from lmrepl.ids import MARKERS, Array, Sentences, ranges
 from lmrepl.tokens.characters import SPACE
 from lmrepl.tokens.edges import PARAGRAPH_END
-from lmrepl.tokens.pieces import BYTES
 from lmrepl.tokens.subwords import Subwords
 from lmrepl.tokens.vocabulary import Vocabulary
 
+# The piece for each byte. Visible ASCII is its own name.
+BYTES = [SPACE if byte == 32 else chr(byte) if 32 < byte < 127 else f"<0x{byte:02X}>" for byte in range(256)]
 DEFAULT_PIECES = 4000
 _SHARE_FOR_CHARACTERS = 0.75  # at most, or those of Chinese would leave no room for its words
 

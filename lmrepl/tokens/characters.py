@@ -2,14 +2,9 @@
 
 import unicodedata
 
-SPACE = "▁"  # a character model's token for white space
+from lmrepl.tokens.marks import DASH
 
-# Each opening mark and its closer. Quotes are tokens by direction, however they were typed.
-PAIRS = dict(zip("“‘«‹([{（【《〈「『〔", "”’»›)]}）】》〉」』〕", strict=True))
-CLOSERS = frozenset(PAIRS.values())
-DASH, ELLIPSIS = "—", "…"
-# These end a sentence with no space after them.
-WIDE_STOPS = frozenset("。！？")
+SPACE = "▁"  # a character model's token for white space
 
 # In a shape, one character stands for each kind that the token pattern tells apart.
 LETTER, MARK, HAN, EMOJI, FLAG_HALF, INVISIBLE = "é", "\u0301", "中", "☺", "🇦", "\u200b"
@@ -31,6 +26,11 @@ def is_han(char: str) -> bool:
         or "\U00020000" <= char <= "\U000323af"
         or char == "〇"
     )
+
+
+def is_letter(char: str) -> bool:
+    """Or a digit. Chinese and Japanese close no word with a space, so their characters stand alone."""
+    return char.isalnum() and char < "\u2e80"
 
 
 def is_unspaced(char: str) -> bool:

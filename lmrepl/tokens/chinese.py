@@ -65,7 +65,8 @@ def _variants(names: set[str], text: str) -> set[str]:
 
 
 def _is_a_speaker(name: str, speeches: int) -> bool:
-    tag = _tag_of(name)
+    is_listed = len(_segmenter().cut(name, hmm=False)) == 1  # the tag of any other word is a guess
+    tag = _tag_of(name) if is_listed else ""
     fewest = _FEWEST_FOR_A_NOUN if tag == "n" else _FEWEST_SPEECHES
     return speeches >= fewest and tag[:1] not in _NO_NOUNS
 

@@ -1,13 +1,16 @@
 """The detokeniser: tokens back into text that reads as text."""
 
+import re
 from collections.abc import Iterable, Sequence
 
-from lmrepl.tokens.characters import CLOSERS, DASH, ELLIPSIS, PAIRS, SPACE, is_unspaced
-from lmrepl.tokens.codec import Written
+from lmrepl.tokens.characters import SPACE, is_unspaced
 from lmrepl.tokens.languages import ELIDED
+from lmrepl.tokens.marks import CLOSERS, DASH, ELLIPSIS, PAIRS, SPEECH
+from lmrepl.tokens.quotes import closer_of
 from lmrepl.tokens.rules import Rules
 from lmrepl.tokens.spacing import DASHES_AS_BRACKETS, SPACED_DASH, SPACED_OPENING_DASH
 from lmrepl.tokens.spelling import Spellings, capitalise
+from lmrepl.tokens.token import Written
 
 _NO_SPACE_BEFORE = frozenset((*CLOSERS, *".,;:!?%/°।॥،؛؟۔", DASH, ELLIPSIS))
 _NO_SPACE_AFTER = frozenset((*PAIRS, *"$£€¥¿¡/", DASH, *ELIDED))
@@ -15,10 +18,7 @@ _NO_SPACE_AFTER = frozenset((*PAIRS, *"$£€¥¿¡/", DASH, *ELIDED))
 _COMMAS = frozenset(",，、")
 _PAUSES = _COMMAS | frozenset(".;:；：。")
 _MAX_NESTING = 16
-SPEECH = frozenset("“‘«「")
 _SPEECH_ENDS = frozenset(PAIRS[quote] for quote in SPEECH)
-_STRAIGHT_QUOTES = ('"', "'")
-_GERMAN_CLOSERS = {"„": "“", "‚": "‘", "»": "«", "›": "‹"}  # by how the opening quote is written
 _SPANISH_STOPS = {"¿": "?", "¡": "!"}
 
 
@@ -62,11 +62,11 @@ class Page:
 class CharacterPage(Page):
     """Characters side by side."""
 
-    def __init__(self, prefix: str, capitals: bool, rules: Rules) -> None:
+    def __init__(self, prefix: str, spellings: Spellings, rules: Rules) -> None:
         super().__init__(prefix)
         self._rules = rules
-        self._capitals = capitals
-        self._capital_due = capitals and not any(map(str.isalnum, prefix))
+        self._capitals, self._lone_capitals = spellings.capitals, spellings.lone_capitals
+        self._capital_due = self._capitals and not any(map(str.isalnum, prefix))
         self._space_due = False
 
     def add(self, token: str, spelling: str) -> None:
@@ -80,6 +80,18 @@ class CharacterPage(Page):
 
     def new_sentence(self) -> None:
         self._capital_due, self._space_due = self._capitals, True
+
+    def finish(self, close: bool) -> Written:
+        text, spans = super().finish(close)
+        if not self._lone_capitals:
+            return Written(text, spans)
+        # Until the text is closed, its last letter may yet grow into a word.
+        alone = rf"(?<![\w'’.-])[{re.escape(self._lone_capitals)}](?![\w-]|\.\w{'' if close else '|$'})"
+        typed = len(self._parts[0])
+        text = re.sub(
+            alone, lambda found: found[0] if found.start() < typed else self._rules.title(found[0]), text
+        )
+        return Written(text, spans)
 
 
 class WordPage(Page):
@@ -162,7 +174,7 @@ class WordPage(Page):
             self._dash_leads = self._previous in ("", ".") and not self._in_aside
             self._in_aside = not (self._dash_leads or self._in_aside)
         if token in PAIRS:
-            self._open.append((PAIRS[token], self._closer_of(token, spelling)))
+            self._open.append((PAIRS[token], closer_of(token, spelling, self._rules)))
         elif token in CLOSERS:
             while self._awaits(token) and self._open.pop()[0] != token:
                 pass
@@ -174,11 +186,6 @@ class WordPage(Page):
             self._capital_due = False
             self._unspaced = is_unspaced(token[-1])
         self._previous = token
-
-    def _closer_of(self, opener: str, spelling: str) -> str:
-        if self._rules.keeps_typography and spelling in _GERMAN_CLOSERS:
-            return _GERMAN_CLOSERS[spelling]
-        return spelling if spelling in _STRAIGHT_QUOTES else PAIRS[opener]
 
     def _close_last(self) -> None:
         closer, spelling = self._open.pop()

@@ -13,9 +13,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from lmrepl.ids import END, UNKNOWN, Array, Sentences
-from lmrepl.tokens.characters import SPACE
 from lmrepl.tokens.codec import Token, Written
-from lmrepl.tokens.edges import PARAGRAPH_END, Edge, join_sentences
+from lmrepl.tokens.edges import PARAGRAPH_END, Edge, join_sentences, part_sentences
 from lmrepl.tokens.markers import is_lower
 from lmrepl.tokens.text_codec import TextCodec
 from lmrepl.tokens.verbatim import VerbatimTable, character_of, token_of
@@ -97,12 +96,24 @@ class DocumentCodec(TextCodec):
         ends = list(self.breaks)
         traits.special[ends] = True
         traits.lexical[ends] = traits.words[ends] = traits.characters[ends] = 0
-        return traits
+        return replace(traits, utf8=[b"" if id in ends else each for id, each in enumerate(traits.utf8)])
+
+    def from_corpus(self, text: Sentences, words: Vocabulary, edges: Array) -> Sentences:
+        return self.join(super().from_corpus(text, words, edges), edges)
 
     def join(self, sentences: Sentences, edges: Array) -> Sentences:
-        """A corpus's sentences as documents. edges: (sentences,) the Edge before each."""
+        """Sentences as documents. edges: (sentences,) the Edge before each."""
         ends = np.take(self._end_ids, np.append(edges[1:], Edge.DOCUMENT))
         return join_sentences(sentences, edges == Edge.DOCUMENT, ends)
+
+    def by_sentence(self, sequences: Sentences) -> Sentences:
+        return part_sentences(sequences, self.breaks)
+
+    def sequences(self, text: str, *, raw: bool = False, whole: bool = False) -> list[list[Token]]:
+        return [self.context(text.rstrip(" "), raw=raw, whole=whole)]
+
+    def carried(self, ids: Sequence[int]) -> list[int]:
+        return list(ids)
 
     def encode_lines(
         self, lines: Sequence[str], *, raw: bool = False, whole: bool = False
@@ -166,7 +177,7 @@ class DocumentCodec(TextCodec):
             (n + 1 for n, token in enumerate(typed) if self.breaks.get(token.id) == "\n\n"), default=0
         )
         words = [token for token in typed[paragraph:] if token.id not in self.breaks]
-        page = self._page(prefix, _shifted(words, len(prefix) - len(recent)))
+        page = self.unit.page(prefix, _shifted(words, len(prefix) - len(recent)))
         if typed and typed[-1].id in self.breaks:
             page.new_sentence()
         for number, sequence in enumerate(sentences):
@@ -199,6 +210,8 @@ class DocumentCodec(TextCodec):
             if not (wraps and edge is Edge.LINE and gap[0].isspace()):
                 yield Passage(start, text[start : gap.start()], edge)
                 start = gap.end()
+                if self.options.keeps_indentation:
+                    start -= len(gap[0]) - len(gap[0].rstrip(" \t"))
         yield Passage(start, text[start:], None)
 
     def _finished_passages(self, text: str) -> list[Passage]:
@@ -234,8 +247,8 @@ class DocumentCodec(TextCodec):
             for chunk, word in ((last, "A"), (last.lower(), "a"))
         ):
             return [self._end_token(Edge.NONE, end)]
-        if self.by_character and text[-1].isspace():
-            return [self._look_up(SPACE, end, len(text))]
+        if (space := self.unit.space) and text[-1].isspace():
+            return [self._look_up(space, end, len(text))]
         return []
 
     def _end_token(self, edge: Edge, place: int) -> Token:
@@ -254,6 +267,13 @@ class DocumentCodec(TextCodec):
 
 class VerbatimCodec(DocumentCodec):
     """For `--unit char --keep-lines`. A line end is </s>, so a blank line is an empty sentence."""
+
+    @property
+    def empty_ends(self) -> list[int]:
+        return []
+
+    def end_for(self, separator: str) -> list[int]:
+        return [END] * max(len(separator), 1)
 
     def write(
         self,

@@ -3,8 +3,8 @@
 import re
 from itertools import accumulate
 
-from lmrepl.tokens.characters import DASH, ELLIPSIS
 from lmrepl.tokens.markers import SENTENCE_MARKERS
+from lmrepl.tokens.marks import DASH, ELLIPSIS
 from lmrepl.tokens.rules import VERSION_1
 from lmrepl.tokens.tokeniser import Chunk, read_words
 from lmrepl.tokens.vocabulary import Vocabulary

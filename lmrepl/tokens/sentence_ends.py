@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from lmrepl.tokens.characters import CLOSERS, DASH, ELLIPSIS, PAIRS, WIDE_STOPS
+from lmrepl.tokens.marks import CLOSERS, DASH, ELLIPSIS, FULL_STOPS, PAIRS, WIDE_STOPS
 from lmrepl.tokens.rules import Rules
 
 # A chunk's tail: nothing; `etc.`, `…` or `?”`; a bare `?` or `!`; a full stop; an ordinal or short form.
@@ -11,7 +11,6 @@ OPEN, WEAK, EXCLAIMED, STOPPED, SHORTENED = _TAILS = range(5)
 # one of the language's common first words, with a capital.
 TRAILING, SMALL, CAPITAL, OPENER = _HEADS = range(4)
 
-STOPS = WIDE_STOPS | set(".।॥۔؟։።")
 _DASHES = (DASH, "-", "–")
 _LEADING = frozenset((*PAIRS, *_DASHES, "¿", "¡", "$", "£", "€", "•"))
 
@@ -56,7 +55,7 @@ def tail_of(tokens: Sequence[str], rules: Rules) -> int:
     for token in reversed(tokens):
         if token in CLOSERS:
             closed = True
-        elif token in STOPS:
+        elif token in FULL_STOPS:
             return STOPPED
         elif token in ("?", "!"):
             return WEAK if closed else EXCLAIMED

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import compress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from lmrepl.ids import START, Array, Sentences
+from lmrepl.tokens.characters import SPACE
 from lmrepl.tokens.counting import count_ids
 from lmrepl.tokens.options import TextOptions
 from lmrepl.tokens.rules import Rules
@@ -24,6 +25,7 @@ class Spellings(NamedTuple):
     flips: Array | None = None  # (words,) uint8
     capitals: bool = False  # whether sentences begin with a capital
     spacing: tuple[str, ...] = ()  # the corpus's habits, as spacing.py names them
+    lone_capitals: str = ""  # for a model of characters: the letters that, like "I", are capitals when alone
 
     def take(self, ids: Sequence[int]) -> Spellings:
         """For a vocabulary of the chosen words, in the order given."""
@@ -32,21 +34,24 @@ class Spellings(NamedTuple):
         variants = WordList(list(map(self.variants.words.__getitem__, ids)))
         return self._replace(variants=variants, flips=self.flips[ids])
 
-    def to_arrays(self) -> dict[str, Array]:
+    def pack(self) -> tuple[dict[str, Any], dict[str, Array]]:
+        spec = {"spacing": list(self.spacing), "capitals": self.capitals, "lone_capitals": self.lone_capitals}
         if self.variants is None or self.flips is None:
-            return {}
-        return {"spellings": self.variants.to_array(), "case_flips": self.flips}
+            return spec, {}
+        return spec, {"spellings": self.variants.to_array(), "case_flips": self.flips}
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Array], words: int, capitals: bool) -> Spellings:
+    def unpack(cls, spec: Mapping[str, Any], arrays: Mapping[str, Array], words: int) -> Spellings:
         """Raises ValueError if they are damaged."""
+        spacing, lone_capitals = tuple(map(str, spec.get("spacing", ()))), str(spec.get("lone_capitals", ""))
+        habits = cls(None, None, bool(spec["capitals"]), spacing, lone_capitals)
         if "spellings" not in arrays:
-            return cls(capitals=capitals)
+            return habits
         variants = WordList.from_array(arrays["spellings"])
         flips = np.array(arrays.get("case_flips", np.zeros(words, np.uint8)))
         if len(variants) != words or flips.shape != (words,) or flips.dtype != np.uint8:
             raise ValueError("the spellings do not match the vocabulary")
-        return cls(variants, flips, capitals)
+        return habits._replace(variants=variants, flips=flips)
 
     def in_context(self, ids: Sequence[int], usual: list[str], rules: Rules) -> list[str]:
         """A run of words as it would be written, given the usual spelling of each."""
@@ -79,7 +84,9 @@ def learn_spellings(
     """The ids of `text` stand for `variants`, and variant i is a way to write `words[types[i]]`."""
     capitals = options.folds_case and _begins_with_capitals(text, variants)
     if options.unit == "char":
-        return Spellings(capitals=capitals)
+        return Spellings(
+            capitals=capitals, lone_capitals=_lone_capitals(text, variants, types, words) if capitals else ""
+        )
     evidence = _Evidence(text.ids, variants)
     inside = evidence.count()  # (variants,)
     anywhere = count_ids(text.ids, len(variants))
@@ -100,6 +107,15 @@ def learn_spellings(
         flips[np.where(evidence.capital[best], lead < 0, lead > 0)] |= flag
     changed = [spelling if spelling != word else "" for spelling, word in zip(usual, words, strict=True)]
     return Spellings(WordList(changed), flips, capitals)
+
+
+def _lone_capitals(text: Sentences, variants: list[str], types: Array, words: list[str]) -> str:
+    """The letters that are mostly capitals where they stand between two spaces."""
+    ids = text.ids[:_EVIDENCE_TOKENS]
+    is_space = np.array([variant == SPACE for variant in variants])[ids]
+    counts = count_ids(ids[1:-1][is_space[:-2] & is_space[2:]], len(variants))
+    lead = np.bincount(types, np.where([variant.isupper() for variant in variants], counts, -counts))
+    return "".join(words[word] for word in np.flatnonzero(lead > 0).tolist())
 
 
 class _Evidence:

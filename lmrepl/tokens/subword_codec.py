@@ -6,23 +6,21 @@ import codecs
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from types import MappingProxyType
-from typing import TYPE_CHECKING
+from functools import cache, cached_property
 
 import numpy as np
 
-from lmrepl.ids import Array, Sentences
-from lmrepl.tokens.codec import HalfTyped, Token, Written
+from lmrepl.ids import MARKERS, Array, Sentences
+from lmrepl.tokens.codec import Codec, HalfTyped, Token, Written
 from lmrepl.tokens.options import TextOptions
 from lmrepl.tokens.subwords import Subwords
+from lmrepl.tokens.text_codec import TextCodec
+from lmrepl.tokens.units.pretrained import PretrainedSubwords
+from lmrepl.tokens.vocabulary import Vocabulary
 
-if TYPE_CHECKING:
-    from lmrepl.tokens.traits import Traits
-
+_TOKENS_JUDGED = 8  # enough for a last word and its marks, which show whether a sentence ends
 _LONGEST_HALF_TYPED = 60  # characters
 _OPEN_WORD = re.compile(r" ?\w[\w'’-]*\Z")
-_BLANKS = str.maketrans(" \n\r\t", "␣↵␍⇥")
 
 
 @dataclass(frozen=True)
@@ -46,56 +44,66 @@ class SubwordNames:
         return [self.word(id) for id in range(self._size)]
 
 
-class SubwordCodec:
-    by_character = False
-    breaks: Mapping[int, str] = MappingProxyType({})
+class SubwordCodec(Codec):
+    """Any of `end_ids` ends a text, and nothing marks the end of a sentence."""
+
     unknown_id: int | None = None
+    appends_end = False
+    vocabulary: SubwordNames
+    unit: PretrainedSubwords
 
     def __init__(
-        self,
-        subwords: Subwords,
-        start_id: int,
-        end_id: int,
-        *,
-        appends_end: bool = False,
-        options: TextOptions | None = None,
-        genre: str = "prose",
+        self, subwords: Subwords, start_id: int, end_ids: Sequence[int] | int, genre: str = "prose"
     ) -> None:
-        self.subwords, self.vocabulary = subwords, SubwordNames(subwords)
-        self.start_id, self.end_id, self.appends_end = start_id, end_id, appends_end
-        self.special_ids: Sequence[int] = sorted({start_id, end_id, *subwords.special_ids})
-        self.options, self.genre = options or SubwordOptions(), genre
+        self._subwords, self.vocabulary = subwords, SubwordNames(subwords)
+        self.ends = [end_ids] if isinstance(end_ids, int) else list(end_ids or [start_id])
+        self.start_id, self.end_id = start_id, self.ends[0]
+        self.special_ids = sorted({start_id, *self.ends, *subwords.special_ids})
+        self.options, self.genre = SubwordOptions(), genre
+        self.unit = PretrainedSubwords(subwords, self.special_ids)
 
     @property
     def sentence_codec(self) -> SubwordCodec:
         return self
 
     @cached_property
-    def traits(self) -> Traits:
-        from lmrepl.tokens.subword_traits import traits_of_subwords
+    def line_ends(self) -> list[int]:
+        return [*self.ends, *sorted(self._subwords.line_ends)]
 
-        return traits_of_subwords(self.subwords, self.special_ids)
+    @cached_property
+    def unwritten_ids(self) -> Array:
+        """Those that only pad the vocabulary."""
+        return np.arange(self._subwords.known, self._subwords.size)
 
-    def spell(self, id: int) -> str:
-        """Without the space that begins a word. Other white space is made visible."""
-        text = self.subwords.show(id)
-        return (text if text.isspace() else text.removeprefix(" ")).translate(_BLANKS)
+    def end_for(self, separator: str) -> list[int]:
+        """The separator's own tokens."""
+        return [token.id for token in self._tokens("a" + separator)[len(self._tokens("a")) :]]
+
+    def carried(self, ids: Sequence[int]) -> list[int]:
+        return list(ids)
+
+    def ends_sentence_before(self, text: str, ids: Sequence[int], id: int) -> bool:
+        """Where the token breaks the line, or begins a new sentence of prose."""
+        first = max(len(ids) - _TOKENS_JUDGED, 0)
+        written = self.write([ids[first:]], "" if first else text.rstrip(" "))
+        if id in self.ends or not ids or not written.text[written.spans[0][0] :].strip():
+            return False
+        return _sentence_ends_between(written.text, self._subwords.show(id))
 
     def encode_lines(
         self, lines: Sequence[str], *, raw: bool = False, whole: bool = False
     ) -> tuple[Sentences, Array]:
         filled = [bool(line.strip()) for line in lines]
         texts = [line for line, has_text in zip(lines, filled, strict=True) if has_text]
-        end_id = self.end_id if self.appends_end else None
-        return self.subwords.encode_lines(texts, self.start_id, end_id), np.cumsum([0, *filled])
+        return self._subwords.encode_lines(texts, self.start_id), np.cumsum([0, *filled])
 
     def align(self, line: str, *, raw: bool = False, whole: bool = False) -> list[list[Token]]:
         return [self._tokens(line)] if line.strip() else []
 
     def _tokens(self, text: str) -> list[Token]:
-        ids, spans = self.subwords.align(text)
+        ids, spans = self._subwords.align(text)
         return [
-            Token(id, self.subwords.show(id), start, end)
+            Token(id, self._subwords.show(id), start, end)
             for id, (start, end) in zip(ids.tolist(), spans.tolist(), strict=True)
         ]
 
@@ -114,25 +122,23 @@ class SubwordCodec:
             shares_a_character = place > 0 and tokens[place - 1].end > token.start
             if token.start < word.start() or shares_a_character:
                 continue
-            if len(ids := self.ids_beginning(text[token.start :])):
+            space = " " if not place and self._subwords.marks_first_word and text[0] != " " else ""
+            if len(ids := self.ids_beginning(space + text[token.start :])):
                 return HalfTyped(tokens[:place], token.start, ids)
         return None
 
     def ids_beginning(self, letters: str) -> Array:
-        return self.subwords.ids_beginning(letters)
+        return self._subwords.ids_beginning(letters)
 
     def count_words(self, sequences: Sentences) -> Array:
         """The runs of text between white space."""
         distinct, places = np.unique(sequences.ids, return_inverse=True)
-        texts = [" " if id in self.special_ids else self.subwords.show(id) for id in distinct.tolist()]
+        texts = [" " if id in self.special_ids else self._subwords.show(id) for id in distinct.tolist()]
         words = np.array([len(text.split()) for text in texts], np.int64)[places]
         opens_in_word = np.array([not text[0].isspace() for text in texts], bool)[places]
         ends_in_word = np.array([not text[-1].isspace() for text in texts], bool)[places]
         words[1:][opens_in_word[1:] & ends_in_word[:-1]] -= 1
         return np.diff(np.append(0, words.cumsum())[sequences.bounds])
-
-    def splits_at_spaces(self, raw: bool) -> bool:
-        return False
 
     def write(
         self,
@@ -150,8 +156,25 @@ class SubwordCodec:
         for number, ids in enumerate(sentences):
             text += (separators or {}).get(number, "\n" if number else "")
             decoder = codecs.getincrementaldecoder("utf-8")("ignore")
+            opens = not text or (number > 0 and text.endswith("\n"))
             for id in ids:
-                piece = "" if id in self.special_ids else decoder.decode(self.subwords.bytes_of(id))
+                piece = "" if id in self.special_ids else decoder.decode(self._subwords.bytes_of(id))
+                if opens and piece and self._subwords.marks_first_word:
+                    piece, opens = piece.removeprefix(" "), False
                 spans.append((len(text), len(text) + len(piece)))
                 text += piece
         return Written(text, spans)
+
+
+def _sentence_ends_between(text: str, piece: str) -> bool:
+    if piece.lstrip(" \r").startswith("\n") or text.endswith("\n"):
+        return True
+    last_word = text[len(text.rstrip().rpartition(" ")[0]) :]
+    # A space that is a token of its own tells nothing of what follows, so take that to be a capital.
+    sentences = _prose().align(last_word + (f"{piece}A" if piece.isspace() else piece))
+    return len(sentences) > 1 and sentences[-1][0].start >= len(last_word)
+
+
+@cache
+def _prose() -> TextCodec:
+    return TextCodec(TextOptions(split="prose"), Vocabulary(MARKERS))

@@ -14,6 +14,7 @@ import numpy as np
 
 from lmrepl.errors import ModelFileError
 from lmrepl.ids import Array, Sentences
+from lmrepl.tokens.characters import is_letter
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer
@@ -82,6 +83,11 @@ class Subwords:
     def encode(self, text: str) -> Array:
         """(tokens,) int32, with no start token."""
         return np.array(self._tokenizer.encode(_encodable(text)).ids, np.int32)
+
+    @cached_property
+    def marks_first_word(self) -> bool:
+        """Whether a text's first word gets a space too, as SentencePiece gives it."""
+        return b"".join(map(self.bytes_of, self.encode("a"))).startswith(b" ")
 
     def encode_lines(self, lines: Sequence[str], start_id: int, end_id: int | None = None) -> Sentences:
         """One sentence for each line: `start_id`, its tokens, and `end_id` if there is one."""
@@ -157,19 +163,11 @@ class Subwords:
 
     @cached_property
     def continues_word(self) -> Array:
-        """(size,) bool: the tokens that begin with a letter, a digit or the rest of a character."""
-        return np.array(
-            [
-                b"\x80" <= content < b"\xc0" or is_letter(content.decode(errors="replace")[:1])
-                for content in self.token_bytes
-            ]
-        )
+        return continue_words(self.token_bytes)
 
     @cached_property
     def ends_in_word(self) -> Array:
-        """(size,) bool: the tokens that end with a letter, a digit or part of a character."""
-        lasts = (content.decode(errors="replace")[-1:] for content in self.token_bytes)
-        return np.array([last == "\ufffd" or is_letter(last) for last in lasts])
+        return ends_in_words(self.token_bytes)
 
     @cached_property
     def line_ends(self) -> frozenset[int]:
@@ -189,9 +187,17 @@ class Subwords:
         return sorted(set(range(self.known)) - self.special_ids, key=self.token_bytes.__getitem__)
 
 
-def is_letter(character: str) -> bool:
-    """Or a digit. Chinese and Japanese close no word with a space, so their characters stand alone."""
-    return character.isalnum() and character < "\u2e80"
+def continue_words(tokens: Sequence[bytes]) -> Array:
+    """(n,) bool: those that begin with a letter, a digit or the rest of a character."""
+    return np.array(
+        [b"\x80" <= each < b"\xc0" or is_letter(each.decode(errors="replace")[:1]) for each in tokens]
+    )
+
+
+def ends_in_words(tokens: Sequence[bytes]) -> Array:
+    """(n,) bool: those that end with a letter, a digit or part of a character."""
+    lasts = (each.decode(errors="replace")[-1:] for each in tokens)
+    return np.array([last == "\ufffd" or is_letter(last) for last in lasts])
 
 
 def _encodable(text: str) -> str:

@@ -5,28 +5,25 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 from itertools import accumulate
-from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lmrepl.ids import END, MARKERS, START, UNKNOWN, Array, Sentences
-from lmrepl.tokens.characters import SPACE
-from lmrepl.tokens.codec import HalfTyped, Token, Written
-from lmrepl.tokens.detokeniser import CharacterPage, Page, WordPage
-from lmrepl.tokens.languages import ELIDED, ENGLISH
+from lmrepl.tokens.codec import Codec, HalfTyped, Token, Written
+from lmrepl.tokens.indentation import with_marked_indentation
+from lmrepl.tokens.languages import ENGLISH
 from lmrepl.tokens.markers import MARKER_OF, is_lower
-from lmrepl.tokens.matching import read_matching
-from lmrepl.tokens.options import GENRES, RuleSet, TextOptions
+from lmrepl.tokens.options import RuleSet, TextOptions
 from lmrepl.tokens.sentence_ends import ENDS_SENTENCE, OPEN
 from lmrepl.tokens.spelling import Spellings
-from lmrepl.tokens.tokeniser import ChunkReader, read_characters, read_words
+from lmrepl.tokens.tokeniser import ChunkReader
+from lmrepl.tokens.units.characters import Characters
+from lmrepl.tokens.units.words import SpacedWords, Words
 from lmrepl.tokens.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from lmrepl.tokens.bulk.tables import ChunkTable, SpacedTable
-    from lmrepl.tokens.subwords import Subwords
-    from lmrepl.tokens.traits import Traits
 
 
 # What is remembered about chunks is forgotten past these sizes, so an endless stream needs bounded memory.
@@ -45,25 +42,28 @@ class _Aligned(NamedTuple):
     tail: int
 
 
-def chunk_reader(options: TextOptions) -> ChunkReader | None:
-    """The tokeniser for these options; None where a chunk is a token already."""
-    if options.spaced_tokens:
-        return None
+def _unit_of(options: TextOptions, vocabulary: Vocabulary, spellings: Spellings) -> Words:
+    kind = SpacedWords if options.spaced_tokens else Characters if options.unit == "char" else Words
     if options.unit == "bpe":
-        from lmrepl.tokens.pieces import read_unmerged
+        from lmrepl.tokens.units.pieces import Pieces, UnmergedWords
 
-        return partial(read_unmerged, options.language)
-    read = read_characters if options.unit == "char" else read_words
-    return partial(read, options.language, options.folds_case)
+        kind = Pieces if "<0xFF>" in vocabulary else UnmergedWords  # UTF-8 lacks this byte, so a corpus does
+    return kind(options, vocabulary, spellings)
 
 
-class TextCodec:
-    """The `Codec` for words, characters and learnt pieces. A sequence is a sentence, where context stops."""
+def chunk_reader(options: TextOptions) -> ChunkReader | None:
+    """The tokeniser of a corpus with these options; None where a chunk is a token already."""
+    return _unit_of(options, Vocabulary(MARKERS), Spellings()).corpus_reader()
 
+
+class TextCodec(Codec):
+    """The codec for words, characters and learnt pieces. A sequence is a sentence, where context stops."""
+
+    vocabulary: Vocabulary
+    unit: Words
     start_id, end_id, appends_end = START, END, True
     unknown_id: int | None = UNKNOWN
     special_ids: Sequence[int] = (UNKNOWN, START, END)
-    breaks: Mapping[int, str] = MappingProxyType({})
 
     def __init__(
         self,
@@ -73,9 +73,9 @@ class TextCodec:
         genre: str | None = None,
     ) -> None:
         self.options = options
-        self.by_character = options.unit == "char"
         self.vocabulary = vocabulary
         self.spellings = spellings or Spellings()
+        self.unit = _unit_of(options, vocabulary, self.spellings)
         self.genre = genre or ("prose" if options.split == "prose" else "list")  # one of GENRES
         self._tables: dict[bool, ChunkTable | SpacedTable] = {}  # by whether chunks are tokens
         self._aligned: dict[str, _Aligned] = {}
@@ -84,33 +84,9 @@ class TextCodec:
         return TextCodec, (self.options, self.vocabulary, self.spellings, self.genre)
 
     def pack(self) -> tuple[dict[str, Any], dict[str, Array]]:
-        spec = {
-            **self.options.pack(),
-            "spacing": list(self.spellings.spacing),
-            "capitals": self.spellings.capitals,
-            "genre": self.genre,
-        }
-        arrays = {"vocabulary": self.vocabulary.to_array(), **self.spellings.to_arrays()}
-        return spec, arrays
-
-    @classmethod
-    def unpack(cls, spec: Mapping[str, Any], arrays: Mapping[str, Array]) -> TextCodec:
-        """The inverse of `pack`. Raises ValueError if either part is damaged."""
-        try:
-            options, capitals = TextOptions.unpack(spec), bool(spec["capitals"])
-            spacing = tuple(map(str, spec.get("spacing", ())))
-            vocabulary = Vocabulary.from_array(arrays["vocabulary"])
-        except (KeyError, TypeError) as error:
-            raise ValueError(f"the text settings are incomplete ({error})") from None
-        if (genre := spec.get("genre")) not in (None, *GENRES):
-            raise ValueError("the genre is not known")
-        spellings = Spellings.from_arrays(arrays, len(vocabulary), capitals)._replace(spacing=spacing)
-        codec = cls(options, vocabulary, spellings, genre)
-        if options.context == "sentence":
-            return codec
-        from lmrepl.tokens.document_codec import document_codec
-
-        return document_codec(codec, cuts_at_stops=bool(spec.get("cuts_at_stops")))
+        habits, arrays = self.spellings.pack()
+        spec = self.options.pack() | habits | {"genre": self.genre}
+        return spec, {"vocabulary": self.vocabulary.to_array(), **arrays}
 
     @property
     def sentence_codec(self) -> TextCodec:
@@ -134,48 +110,35 @@ class TextCodec:
         """These words, with the way of splitting and the genre of another codec's corpus."""
         return TextCodec(other.options, self.vocabulary, self.spellings, other.genre)
 
-    @cached_property
-    def subwords(self) -> Subwords | None:
-        """None also for a corpus's unmerged words. Only learnt pieces have this byte, which UTF-8 lacks."""
-        if self.options.unit != "bpe" or "<0xFF>" not in self.vocabulary:
-            return None
-        from lmrepl.tokens.bpe import subwords_of
-
-        return subwords_of(self.vocabulary)
+    def reader(self, raw: bool = False) -> ChunkReader | None:
+        return self.unit.reader(raw)
 
     def pieces_of(self, word: str) -> list[int]:
-        """The ids of an unmerged word."""
-        if self.subwords is None or word in self.vocabulary:
-            return [self.vocabulary.id_of(word)]
-        ids: list[int] = self.subwords.encode(word).tolist()
-        return ids
+        return self.unit._pieces_of(word)
 
-    @cached_property
-    def traits(self) -> Traits:
-        from lmrepl.tokens.traits import traits_of
+    @staticmethod
+    def unpack(spec, arrays):
+        from lmrepl.tokens.stored import unpack_codec
 
-        if self.options.unit == "bpe":
-            from lmrepl.tokens.pieces import traits_of_pieces
+        return unpack_codec(spec, arrays)
 
-            return traits_of_pieces(self.vocabulary.words)
-        return traits_of(self.vocabulary.words, self.options, self.spellings.spacing)
+    def closers(self, text: str) -> str:
+        """Code and tokenised text are left as they are."""
+        return "" if self.options.verbatim or self.options.pretokenized else super().closers(text)
 
-    def reader(self, raw: bool = False) -> ChunkReader | None:
-        """As `chunk_reader`, for this model's queries."""
-        if raw and self.options.spaced_tokens:
-            return partial(read_matching, vocabulary=self.vocabulary)
-        if self.subwords:
-            from lmrepl.tokens.pieces import read_pieces
+    def from_corpus(self, text: Sentences, words: Vocabulary, edges: Array) -> Sentences:
+        """A corpus's sentences, whose ids stand for `words`, as this codec's sequences.
 
-            return partial(read_pieces, self.options.language, self.pieces_of, self.vocabulary.words)
-        return chunk_reader(self.options)
+        edges: (sentences,) the Edge before each.
+        """
+        return self.unit.from_corpus(text, words)
 
     def encode_lines(
         self, lines: Sequence[str], *, raw: bool = False, whole: bool = False
     ) -> tuple[Sentences, Array]:
         from lmrepl.tokens.bulk.tables import ChunkTable, SpacedTable  # one query starts faster without
 
-        read = self.reader(raw)
+        read = self.unit.reader(raw)
         # A table is taken out while in use, so neither a thread nor Ctrl-C can leave it half-changed.
         table = self._tables.pop(read is None, None)
         if table is None:
@@ -197,10 +160,11 @@ class TextCodec:
     def align(self, line: str, *, raw: bool = False, whole: bool = False) -> list[list[Token]]:
         if "\n" in line and self._ends_at_breaks(whole):
             return self._align_each_line(line, raw)
-        read = self.reader(raw)
+        read = self.unit.reader(raw)
         if read is None:
             return self._align_spaced(line)
-        cut = self._cuts(whole)
+        cut, space = self._cuts(whole), self.unit.space
+        line = with_marked_indentation(line) if self.options.keeps_indentation else line
         ends_sentence = ENDS_SENTENCE[is_lower(line)]
         sentences: list[list[Token]] = []
         begins, tail, end = True, OPEN, 0
@@ -210,7 +174,7 @@ class TextCodec:
             aligned = self._aligned.get(chunk) or self._align_chunk(chunk, read)
             begins = begins or (cut and ends_sentence[tail][aligned.head])
             tail, tokens = aligned.tail, aligned.tokens
-            if self.by_character and tokens:
+            if space and tokens:
                 if not begins:
                     sentences[-1].append(tokens[0][0]._replace(start=gap, end=start))
                 tokens = tokens[1:]
@@ -224,36 +188,12 @@ class TextCodec:
     def context(self, text: str, *, raw: bool = False, whole: bool = False) -> list[Token]:
         """The last sentence. A character model keeps the space at its end."""
         tokens = (self.align(text, raw=raw, whole=whole) or [[]])[-1]
-        if self.by_character and tokens and (end := len(text.rstrip())) < len(text):
-            tokens.append(self._look_up(SPACE, end, len(text)))
+        if (space := self.unit.space) and tokens and (end := len(text.rstrip())) < len(text):
+            tokens.append(self._look_up(space, end, len(text)))
         return tokens
 
     def half_typed(self, text: str, *, raw: bool = False, whole: bool = False) -> HalfTyped | None:
-        if self.subwords:
-            from lmrepl.tokens.pieces import half_typed_piece
-
-            context = self.context(text, raw=raw, whole=whole)
-            return half_typed_piece(text, context, self.vocabulary, [END, *self.breaks])
-        if (
-            self.by_character
-            or text[-1:].isspace()
-            or not (tokens := self.context(text, raw=raw, whole=whole))
-        ):
-            return None
-        if text[-1] in "'’-":  # in "don'" and "well-", a letter more shows that the word is still open
-            *before, last = self.context(text + "x", raw=raw, whole=whole)
-            if last.start < len(text) and len(ids := self.ids_beginning(last.text[:-1])):
-                return HalfTyped(before, last.start, ids)
-        *before, last = tokens
-        # Chinese has no space to close a word, so there a known word counts as finished.
-        closed = last.id != UNKNOWN and "\u2e80" <= last.text[-1] <= "\u9fff"
-        closed = closed or (self.options.rules.language == "french" and last.text.lower() in ELIDED)
-        if last.end < len(text) or not last.text[0].isalnum() or closed:
-            return None
-        for letters in (last.text, last.text.lower(), last.text.upper()) if raw else (last.text,):
-            if len(ids := self.ids_beginning(letters)):
-                return HalfTyped(before, last.start, ids)
-        return None
+        return self.unit.half_typed(text, partial(self.context, raw=raw, whole=whole), raw, self.ends)
 
     def ids_beginning(self, letters: str) -> Array:
         return self.vocabulary.ids_beginning(letters)
@@ -265,12 +205,6 @@ class TextCodec:
     def splits_at_spaces(self, raw: bool) -> bool:
         return self.options.spaced_tokens and not raw
 
-    def spell(self, id: int) -> str:
-        if self.subwords:
-            return self.vocabulary.word(id).removeprefix(SPACE) or SPACE
-        variants = self.spellings.variants
-        return (variants is not None and variants.word(id)) or self.vocabulary.word(id)
-
     def write(
         self,
         sentences: Sequence[Sequence[int]],
@@ -281,7 +215,7 @@ class TextCodec:
     ) -> Written:
         aligned = self.align(prefix) if prefix and not self.options.spaced_tokens else []
         typed = [token for sentence in aligned for token in sentence]
-        page = self._page(prefix, typed)
+        page = self.unit.page(prefix, typed)
         for number, sentence in enumerate(sentences):
             if separators and number in separators:
                 page.separate(separators[number])
@@ -299,20 +233,6 @@ class TextCodec:
         ids = [*context, *ids]
         written = self.spellings.in_context(ids, list(map(self.spell, ids)), self.options.language)
         return written[len(context) :]
-
-    def _page(self, prefix: str, typed: list[Token]) -> Page:
-        if self.options.spaced_tokens:
-            return Page(prefix)
-        if self.options.unit == "bpe":
-            from lmrepl.tokens.pieces import PiecePage
-
-            return PiecePage(prefix)
-        if self.by_character:
-            return CharacterPage(prefix, self.spellings.capitals, self.options.language)
-        surfaces = [(token.text, prefix[token.start : token.end]) for token in typed]
-        # In prose, a "?" inside a sentence is there because a small letter followed it.
-        stops = (".",) if self.options.split == "prose" else (".", "?", "!")
-        return WordPage(prefix, surfaces, self.spellings, stops, self.options.language)
 
     def _look_up(self, text: str, start: int, end: int) -> Token:
         return Token(self.vocabulary.id_of(text), text, start, end, text in self.vocabulary)

@@ -11,15 +11,12 @@ from typing import NamedTuple, TypeAlias
 
 from lmrepl.ids import MARKERS, UNKNOWN
 from lmrepl.tokens.characters import (
-    DASH,
-    ELLIPSIS,
     EMOJI,
     FLAG_HALF,
     HAN,
     INVISIBLE,
     LETTER,
     MARK,
-    PAIRS,
     SPACE,
     is_han,
     is_unspaced,
@@ -27,6 +24,7 @@ from lmrepl.tokens.characters import (
 )
 from lmrepl.tokens.chinese import cut_words
 from lmrepl.tokens.markers import MARKER_OF, SENTENCE_MARKERS
+from lmrepl.tokens.marks import DASH, ELLIPSIS, PAIRS
 from lmrepl.tokens.rules import Rules
 from lmrepl.tokens.sentence_ends import head_of, inner_starts, tail_of
 

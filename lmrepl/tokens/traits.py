@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from lmrepl.ids import MARKERS, Array
-from lmrepl.tokens.characters import ELLIPSIS, PAIRS, SPACE
-from lmrepl.tokens.detokeniser import SPEECH
+from lmrepl.tokens.characters import MARK, SPACE, is_letter, shape
 from lmrepl.tokens.languages import ELIDED
+from lmrepl.tokens.marks import FULL_STOPS, PAIRS, SPEECH, STOPS
 from lmrepl.tokens.options import TextOptions
-from lmrepl.tokens.sentence_ends import STOPS
+from lmrepl.tokens.verbatim import character_of
 
 # A straight quote opens and closes. The last two pairs are those of pretokenized text.
 _PAIRS = [*PAIRS.items(), ('"', '"'), ("``", "''"), ("-LRB-", "-RRB-")]
@@ -21,6 +21,11 @@ NO_PAIR = len(_PAIRS)
 class Traits:
     special: Array  # (V,) bool: it stands for no text
     lexical: Array  # (V,) bool: it has a letter or a digit
+    utf8: Sequence[bytes]  # each token as plain running text, a word with its space; b"" if special
+    # A token is part of one word with the next if it ends in a word, and the next continues one.
+    ends_in_word: Array  # (V,) bool
+    continues_word: Array  # (V,) bool
+    opens_line: Array  # (V,) bool: a line's first token may be this one
     compound: Array  # (V,) bool: a reader might count it as two words, as with "half-past"
     stops: Array  # (V,) bool: a full stop, a question mark or the like
     full_stops: Array  # (V,) bool: those after which no sentence goes on; none among characters ("Mr.")
@@ -50,7 +55,12 @@ def traits_of(tokens: Sequence[str], options: TextOptions, spacing: Sequence[str
     closed_for_us = SPEECH if options.unit == "word" and not options.pretokenized else ()
     must_close = np.array([*(mark not in closed_for_us for mark in opening), False])
 
+    in_word = np.zeros(len(tokens), bool)
+    utf8 = [f" {token}".encode(errors="surrogatepass") for token in tokens]
     if options.unit == "char":
+        texts = list(map(character_of, tokens))
+        utf8 = [text.encode(errors="surrogatepass") for text in texts]
+        in_word = np.array([len(text) == 1 and (is_letter(text) or shape(text) == MARK) for text in texts])
         words, spaces = among([SPACE]), np.zeros(len(tokens), int)
     elif options.pretokenized:
         words = spaces = np.arange(len(tokens)) >= len(MARKERS)
@@ -61,11 +71,15 @@ def traits_of(tokens: Sequence[str], options: TextOptions, spacing: Sequence[str
             spaces += habit.count(" ") * among([habit.strip()])
     characters = np.fromiter(map(len, tokens), int, len(tokens)) + spaces
     characters[: len(MARKERS)] = 0
-    stops = among([*STOPS, "?", "!", ELLIPSIS])
-    full_stops = among([*STOPS] if options.unit == "word" else [])
+    stops = among([*STOPS])
+    full_stops = among([*FULL_STOPS] if options.unit == "word" else [])
     return Traits(
         np.arange(len(tokens)) < len(MARKERS),
         lexical,
+        [b""] * len(MARKERS) + utf8[len(MARKERS) :],
+        in_word,
+        in_word,
+        np.ones(len(tokens), bool),
         compound,
         stops,
         full_stops,

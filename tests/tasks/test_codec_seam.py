@@ -2,7 +2,6 @@
 
 import ast
 from pathlib import Path
-from types import MappingProxyType
 
 import numpy as np
 import pytest
@@ -17,25 +16,30 @@ from lmrepl.tasks.predict import next_words
 from lmrepl.tasks.predictor import Predictor
 from lmrepl.tasks.sample import Sampler
 from lmrepl.tasks.score import ScoreOptions, Scorer
-from lmrepl.tokens.codec import Token, Written
+from lmrepl.tokens.codec import Codec, Token, Written
+from lmrepl.tokens.units.base import Unit
 
 TASKS = sorted((Path(lmrepl.__file__).parent / "tasks").glob("*.py"))
 LETTERS = "abc$"
 
 
-class LetterCodec:
+class Letters(Unit):
+    find_traits = None
+
+    def spell(self, id):
+        return LETTERS[id]
+
+
+class LetterCodec(Codec):
     """Like GPT-2's: ids 0 to 2 are text, one token both starts and ends, and no end is charged."""
 
     start_id = end_id = 3
-    breaks = MappingProxyType({})
-    appends_end, unknown_id, special_ids, by_character = False, None, (3,), False
-    words, subwords = tuple(LETTERS), None
+    appends_end, unknown_id, special_ids = False, None, (3,)
+    words, unit, ids_beginning = tuple(LETTERS), Letters(), None
     vocabulary = property(lambda self: self)
 
     def word(self, id):
         return LETTERS[id]
-
-    spell = word
 
     def context(self, text, **how):
         return [Token(LETTERS.index(letter), letter, at, at + 1) for at, letter in enumerate(text)]
@@ -53,9 +57,6 @@ class LetterCodec:
 
     def count_words(self, sequences):
         return np.ones(len(sequences), int)
-
-    def splits_at_spaces(self, raw):
-        return False
 
     def write(self, sentences, prefix="", **how):
         text = prefix + "".join(LETTERS[id] for ids in sentences for id in ids)

@@ -14,9 +14,8 @@ import lmrepl
 from lmrepl.errors import LmreplError, OptionError
 from lmrepl.ids import UNKNOWN
 from lmrepl.models.kinds import TRAINABLE
-from lmrepl.tokens.bpe import learn_pieces
+from lmrepl.tokens.bpe import BYTES, learn_pieces
 from lmrepl.tokens.options import RuleSet
-from lmrepl.tokens.pieces import BYTES
 from lmrepl.views.terminal.score import _is_end
 from tests.conftest import RECIPES
 

@@ -4,6 +4,7 @@ import random
 from collections import Counter
 
 import pytest
+import rjieba
 
 import lmrepl
 from lmrepl.tokens.options import RuleSet
@@ -41,7 +42,8 @@ def test_a_released_model_keeps_its_own_cuts():
     corpus = lmrepl.corpus_from_text(tale())
     lmrepl.train("ngram", corpus.under_rules(RuleSet(version=2))).save("old")
     old = lmrepl.load_model("old")
-    assert "麝岚" not in old.tokenize("麝岚便回房")[0]
+    assert old.tokenize("黛筠见他不来") == [rjieba.cut("黛筠见他不来")]
+    assert old.tokenize("黛筠见他不来") != lmrepl.train("ngram", corpus).tokenize("黛筠见他不来")
     assert old.trained_on(corpus)
 
 

@@ -9,7 +9,7 @@ import pytest
 import lmrepl
 from lmrepl.tokens.options import RuleSet
 from lmrepl.tokens.recognition import rules_for
-from lmrepl.tokens.text_codec import TextCodec
+from lmrepl.tokens.stored import unpack_codec
 
 OLD_MODEL = Path(__file__).parents[1] / "formats/fixtures/format-1/prose-word.safetensors"
 
@@ -178,7 +178,7 @@ def version_1_model(corpus):
     model = lmrepl.train("ngram", corpus.under_rules(RuleSet(version=1)))
     spec, arrays = model.codec.pack()
     del spec["options"]["rules"], spec["spacing"]
-    assert TextCodec.unpack(spec, arrays).options == model.codec.options
+    assert unpack_codec(spec, arrays).options == model.codec.options
     return model
 
 

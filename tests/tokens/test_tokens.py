@@ -13,6 +13,7 @@ from lmrepl.reading.options import ReadOptions
 from lmrepl.tokens.bulk.chunk_numbers import ChunkNumbers
 from lmrepl.tokens.languages import RULES
 from lmrepl.tokens.options import RuleSet, TextOptions
+from lmrepl.tokens.stored import unpack_codec
 from lmrepl.tokens.text_codec import TextCodec
 from lmrepl.tokens.vocabulary import Vocabulary
 
@@ -199,7 +200,7 @@ def test_training_reads_a_line_as_a_query_does_and_any_text_can_be_written(optio
     except CorpusError:
         assert not any(map(codec_of(**options).align, lines))
         return
-    codec = TextCodec.unpack(*corpus.codec.pack())
+    codec = unpack_codec(*corpus.codec.pack())
     assert codec.encode_lines(lines)[0].ids.tolist() == corpus.sentences.ids.tolist()
     rows = [corpus.sentences.row(index)[1:-1] for index in range(len(corpus.sentences))]
     text, spans = codec.write(rows, lines[0])

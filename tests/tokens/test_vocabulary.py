@@ -8,6 +8,7 @@ from lmrepl.errors import ModelFileError, OptionError
 from lmrepl.ids import MARKERS
 from lmrepl.reading.options import ReadOptions
 from lmrepl.tokens.options import TextOptions
+from lmrepl.tokens.stored import unpack_codec
 from lmrepl.tokens.text_codec import TextCodec
 from lmrepl.tokens.vocabulary import Vocabulary
 
@@ -44,7 +45,7 @@ def codec():
 
 def test_a_codec_survives_packing_and_pickling(codec):
     codec.encode_lines(["then i met"])
-    for copy in (TextCodec.unpack(*codec.pack()), pickle.loads(pickle.dumps(codec))):
+    for copy in (unpack_codec(*codec.pack()), pickle.loads(pickle.dumps(codec))):
         assert (copy.options, copy.vocabulary) == (codec.options, codec.vocabulary)
         assert copy.write([[3, 4, 5, 6, 7]]).text == "Then I met Darcy."
 
@@ -53,11 +54,11 @@ def test_a_damaged_or_newer_codec_is_refused(codec):
     spec, arrays = codec.pack()
     for damage in ({"options": {"colour": 1}}, {"options": {"unit": 1}}, {"tokenizer": "1"}):
         with pytest.raises(ValueError):
-            TextCodec.unpack(spec | damage, arrays)
+            unpack_codec(spec | damage, arrays)
     with pytest.raises(ValueError, match="spellings"):
-        TextCodec.unpack(spec, arrays | {"spellings": arrays["spellings"][:2]})
+        unpack_codec(spec, arrays | {"spellings": arrays["spellings"][:2]})
     with pytest.raises(ModelFileError, match="newer"):
-        TextCodec.unpack(spec | {"tokenizer": 99}, arrays)
+        unpack_codec(spec | {"tokenizer": 99}, arrays)
 
 
 @pytest.mark.parametrize(

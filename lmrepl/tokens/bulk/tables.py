@@ -12,6 +12,7 @@ import numpy as np
 from lmrepl.ids import END, START, Array, Sentences, ranges
 from lmrepl.tokens.bulk.chunk_numbers import ChunkNumbers, Numbering
 from lmrepl.tokens.characters import SPACE
+from lmrepl.tokens.indentation import with_marked_indentation
 from lmrepl.tokens.markers import is_lower
 from lmrepl.tokens.options import TextOptions
 from lmrepl.tokens.sentence_ends import ENDS_SENTENCE
@@ -47,7 +48,7 @@ class ChunkTable:
 
     def __init__(self, read: ChunkReader, number: SurfaceNumbering, options: TextOptions) -> None:
         self._read = read
-        self._number = number
+        self._number, self._indents = number, options.keeps_indentation
         self._space = number((SPACE, "")) if options.unit == "char" else None
         self._rows: dict[str, int] = defaultdict(count().__next__)
         self._find_rows = ChunkNumbers(partial(map, self._rows.__getitem__))
@@ -58,6 +59,8 @@ class ChunkTable:
 
     def encode(self, lines: Sequence[str], cut: bool) -> tuple[Sentences, Array]:
         """As `SpacedTable.encode`; with `cut`, a line may hold several sentences."""
+        if self._indents:
+            lines = list(map(with_marked_indentation, lines))
         rows, line_rows = self._find_rows(lines)
         rows = rows.astype(np.intp)
         self._read_new_chunks()

@@ -11,27 +11,72 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cached_property, partial
 from itertools import groupby
 
 import numpy as np
 
-from lmrepl.ids import MARKERS
+from lmrepl.ids import MARKERS, Sentences
+from lmrepl.tokens.bpe import BYTES, in_pieces, subwords_of
 from lmrepl.tokens.characters import SPACE, is_unspaced
-from lmrepl.tokens.codec import HalfTyped, Token
 from lmrepl.tokens.detokeniser import Page
+from lmrepl.tokens.edges import PARAGRAPH_END
+from lmrepl.tokens.indentation import SPACE_MARK, TAB_MARK
 from lmrepl.tokens.markers import MARKER_OF, SENTENCE_MARKERS
 from lmrepl.tokens.options import TextOptions
 from lmrepl.tokens.rules import Rules
-from lmrepl.tokens.tokeniser import Chunk, read_words
+from lmrepl.tokens.subwords import Subwords, continue_words, ends_in_words
+from lmrepl.tokens.token import HalfTyped, Token
+from lmrepl.tokens.tokeniser import Chunk, ChunkReader, read_words
 from lmrepl.tokens.traits import NO_PAIR, Traits, traits_of
+from lmrepl.tokens.units.subword import SubwordUnit
+from lmrepl.tokens.units.words import ContextOf, Words
 from lmrepl.tokens.vocabulary import Vocabulary
 
-# The piece for each byte. Visible ASCII is its own name.
-BYTES = [SPACE if byte == 32 else chr(byte) if 32 < byte < 127 else f"<0x{byte:02X}>" for byte in range(256)]
 _BYTE_OF = {piece: bytes([byte]) for byte, piece in enumerate(BYTES)}
 # Nothing joins a "<" to what follows it, so no piece can take the name of a marker or a byte.
 _RUN = re.compile("<|[^<]{1,40}")
+_INDENT = re.compile(f"{TAB_MARK}|{SPACE_MARK}{{1,40}}")
 _QUOTES = {f'{SPACE}"': "“", '"': "”", f"{SPACE}'": "‘", "'": "’"}
+
+
+class UnmergedWords(Words):
+    """The tokens of a corpus that is to be cut into pieces."""
+
+    def corpus_reader(self, raw: bool = False) -> ChunkReader:
+        return partial(read_unmerged, self.options.language)
+
+    def find_traits(self) -> Traits:
+        return traits_of_pieces(self.vocabulary.words)
+
+    def page(self, prefix: str, typed: list[Token]) -> Page:
+        return PiecePage(prefix, self.options.keeps_indentation)
+
+
+class Pieces(SubwordUnit, UnmergedWords):
+    @cached_property
+    def subwords(self) -> Subwords:  # type: ignore[override]
+        return subwords_of(self.vocabulary)
+
+    def reader(self, raw: bool = False) -> ChunkReader:
+        return partial(read_pieces, self.options.language, self._pieces_of, self.vocabulary.words)
+
+    def from_corpus(self, text: Sentences, words: Vocabulary) -> Sentences:
+        return in_pieces(text, list(map(self._pieces_of, words.words)))
+
+    def spell(self, id: int) -> str:
+        return self.vocabulary.word(id).removeprefix(SPACE) or SPACE
+
+    def half_typed(
+        self, text: str, context_of: ContextOf, raw: bool, ends: Sequence[int]
+    ) -> HalfTyped | None:
+        return half_typed_piece(text, context_of(text), self.vocabulary, ends)
+
+    def _pieces_of(self, word: str) -> list[int]:
+        if word in self.vocabulary:
+            return [self.vocabulary.id_of(word)]
+        ids: list[int] = self.subwords.encode(word).tolist()
+        return ids
 
 
 def bytes_of(piece: str) -> bytes:
@@ -40,11 +85,21 @@ def bytes_of(piece: str) -> bytes:
 
 def read_unmerged(rules: Rules, chunk: str) -> Chunk:
     """Words and marks exactly as typed, which no piece runs out of. What cannot be seen is in bytes."""
+    if (text := chunk.lstrip(SPACE_MARK + TAB_MARK)) and text != chunk:
+        return _indented(chunk[: -len(text)], read_unmerged(rules, text))
     read = read_words(rules, False, chunk)
     parts = [[] if MARKER_OF.get(word) in SENTENCE_MARKERS else _runs(word) for word in read.surfaces]
     if first := next(filter(None, parts), None):
         first[:1] = [SPACE, first[0]] if first[0].startswith("<0x") else [SPACE + first[0]]
     return _with_parts(read, parts)
+
+
+def _indented(marks: str, rest: Chunk) -> Chunk:
+    """A run of spaces is a word, so that pieces are learnt for the usual depths."""
+    runs = _INDENT.findall(marks)
+    tokens = [BYTES[ord("\t")] if run == TAB_MARK else SPACE * len(run) for run in runs]
+    starts = [start + len(runs) for start in rest.starts]
+    return rest._replace(tokens=[*tokens, *rest.tokens], surfaces=[*runs, *rest.surfaces], starts=starts)
 
 
 def read_pieces(rules: Rules, ids_of: Callable[[str], list[int]], names: Sequence[str], chunk: str) -> Chunk:
@@ -72,12 +127,14 @@ def _with_parts(chunk: Chunk, parts: list[list[str]]) -> Chunk:
     for own, surface in zip(parts, chunk.surfaces, strict=True):
         firsts.append(len(tokens))
         tokens += own or [""]
-        surfaces += [decoder.decode(bytes_of(part)).lstrip(" ") for part in own] or [surface]
+        texts = [decoder.decode(bytes_of(part)) for part in own]
+        is_indentation = surface.startswith(SPACE_MARK)
+        surfaces += [text if is_indentation else text.lstrip(" ") for text in texts] or [surface]
     return chunk._replace(tokens=tokens, surfaces=surfaces, starts=[firsts[start] for start in chunk.starts])
 
 
 def half_typed_piece(
-    text: str, context: list[Token], vocabulary: Vocabulary, ends: list[int]
+    text: str, context: list[Token], vocabulary: Vocabulary, ends: Sequence[int]
 ) -> HalfTyped | None:
     """As much of the last word as one piece could finish. After a space: a new word, or an end."""
     if text[-1:].isspace():
@@ -103,24 +160,41 @@ def traits_of_pieces(pieces: Sequence[str]) -> Traits:
     as_words = traits_of(distinct.words, TextOptions())
     rows = list(distinct.ids_of(names))
     traits = Traits(
-        **{name: column[rows] for name, column in vars(as_words).items() if name != "must_close"},
+        **{
+            name: column[rows]
+            for name, column in vars(as_words).items()
+            if name not in ("must_close", "utf8")
+        },
+        utf8=[b"" if piece in (*MARKERS, PARAGRAPH_END) else bytes_of(piece) for piece in pieces],
         must_close=np.arange(NO_PAIR + 1) < NO_PAIR,
     )
     characters = np.array([len(text) for text in texts])
     characters[: len(MARKERS)] = 0
-    return replace(traits, words=np.array([text[:1] == " " for text in texts], int), characters=characters)
+    words = np.array([text[:1] == " " and (text == " " or not text.isspace()) for text in texts], int)
+    ends_in_word, continues_word = ends_in_words(traits.utf8), continue_words(traits.utf8)
+    return replace(
+        traits, words=words, characters=characters, ends_in_word=ends_in_word, continues_word=continues_word
+    )
 
 
 class PiecePage(Page):
     """Pieces side by side. A control character, or a byte that is part of no character, is dropped."""
 
-    def __init__(self, prefix: str) -> None:
+    def __init__(self, prefix: str, indents: bool) -> None:
         super().__init__(prefix)
         self._decoder = codecs.getincrementaldecoder("utf-8")("ignore")
-        self._opens_sentence = False
+        self._opens_sentence, self._indents = False, indents
+        self._blanks = ""  # those with which the line has begun
 
     def add(self, token: str, spelling: str) -> None:
         text = self._decoder.decode(bytes_of(token))
+        if self._indents and self._last in ("", "\n"):
+            text = self._blanks + text
+            word = text.lstrip(" \t")
+            self._blanks = "" if word else text
+            if word:  # its own space is no part of the indentation
+                self._append(text[: -len(word)].removesuffix(" "))
+            text = word
         space = not is_unspaced(self._last) if self._opens_sentence else text.startswith(" ")
         self._put("".join(each for each in text.lstrip(" ") if unicodedata.category(each) != "Cc"), space)
         self._opens_sentence = False

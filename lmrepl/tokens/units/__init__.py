@@ -1,0 +1,1 @@
+"""What a token is: a word, a character or a subword."""

@@ -65,7 +65,7 @@ def mix(
     mixture = Mixture(parts, weights, [model.name for model in models])
     mixed: Model = mixture
     if cache:
-        cached = settings.with_caches(_flattened(mixture), codec.by_character)
+        cached = settings.with_caches(_flattened(mixture), codec.unit.tokens_per_word)
         mixed = cached if held_out is None else settings.tuned(cached, held_out)
     provenance = tuple(dict.fromkeys(each for model in models for each in model.bundle.provenance))
     if keep_text is None:
@@ -80,7 +80,7 @@ def joint_codec(models: Sequence[LanguageModel]) -> tuple[TextCodec, list[Array]
         raise LmreplError(
             "Models of words, characters and subwords cannot be mixed; train all with one --unit."
         )
-    if codecs[0].subwords and len({codec.sentence_codec.vocabulary for codec in codecs}) > 1:
+    if not all(codecs[0].sentence_codec.unit.mixes_with(codec.sentence_codec.unit) for codec in codecs):
         raise LmreplError(
             f"These models have different pieces; train the others with --vocabulary {models[0].name}."
         )

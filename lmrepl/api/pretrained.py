@@ -31,7 +31,7 @@ class PretrainedModel(LanguageModel):
         """`source` is hf:ORG/NAME or a folder. `progress` draws a download's bars on a terminal."""
         opened = open_pretrained(source, progress=progress)
         start_id = opened.model.start_id
-        self._codec = SubwordCodec(opened.subwords, start_id, (opened.end_ids or (start_id,))[0])
+        self._codec = SubwordCodec(opened.subwords, start_id, opened.end_ids)
         super().__init__(Bundle(self._codec, opened.model))
         self.source, self._family, self._folder = source, opened.family, opened.folder
         self._book: Corpus | None = None
@@ -89,7 +89,8 @@ class PretrainedModel(LanguageModel):
 
 
 def _count(text: Sentences, size: int, order: int) -> Model:
-    from lmrepl.models.ngram.estimate import train_ngram
+    from lmrepl.models.base import Extras
+    from lmrepl.models.ngram.model import NgramModel
     from lmrepl.models.ngram.options import NgramOptions
 
-    return train_ngram(text, size, NgramOptions(order=order))
+    return NgramModel.train(text, size, NgramOptions(order=order), Extras())

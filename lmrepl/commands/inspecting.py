@@ -20,7 +20,6 @@ from lmrepl.results.facts import NgramCount
 from lmrepl.views import notices
 from lmrepl.views.output import Output
 from lmrepl.views.piped import fields
-from lmrepl.views.safe import with_visible_breaks
 
 _LINES_FOR_BOTH = 44  # a corpus's description, and a network's
 
@@ -78,12 +77,8 @@ def tokenize(choice: ModelChoice, text: Text, output: Output) -> None:
             for each in model.tokenize(typed, **text.reading)
         ]
         line += len(batch)
-        if model.codec.subwords and output.format != "jsonl":
-            # A token's own space must not pass for a gap between tokens.
-            found = [
-                (number, [with_visible_breaks(t).replace(" ", "␣") for t in tokens])
-                for number, tokens in found
-            ]
+        if output.format != "jsonl":  # a token's own space must not pass for a gap between tokens
+            found = [(number, list(map(model.codec.unit.visible, tokens))) for number, tokens in found]
         if output.is_table:
             output.lines(" ".join(tokens) for _, tokens in found)
         elif output.is_plain:  # another toolkit must get the very tokens that the model has

@@ -90,7 +90,7 @@ def warn_if_not_comparable(models: list[LanguageModel]) -> None:
     if odd := odd_ones_out(models):
         usual = next(model for model in models if model not in odd)
         advice = f"`train --vocabulary {usual.name}` gives the same one"
-        if any(model.codec.subwords for model in models):
+        if not all(usual.codec.unit.mixes_with(model.codec.unit) for model in odd):
             advice = "compare the bits a byte of `eval`, or the words of `score --align spaces`"
         notices.warning(
             f"The vocabulary of {' and '.join(model.name for model in odd)} is not that of {usual.name}, so "

@@ -86,16 +86,7 @@ class Corpus:
         """The text in another codec's ids and sequences, cut by that codec's rules."""
         if (reading := self.under_rules(codec.options.rules)) is not self:
             return reading.encode_for(codec)
-        sentences = self.sentences
-        if codec.subwords:
-            from lmrepl.tokens.bpe import in_pieces
-
-            sentences = in_pieces(sentences, list(map(codec.pieces_of, self.codec.vocabulary.words)))
-        elif codec.vocabulary != self.codec.vocabulary:
-            words = self.codec.vocabulary.words
-            new_ids = np.fromiter(codec.vocabulary.ids_of(words), np.int32, len(words))
-            sentences = Sentences(new_ids[sentences.ids], sentences.bounds)
-        return codec.join(sentences, self.edges) if isinstance(codec, DocumentCodec) else sentences
+        return codec.from_corpus(self.sentences, self.codec.vocabulary, self.edges)
 
     def document_codec(self, words: TextCodec) -> DocumentCodec:
         """A codec with those words, for a model that learns from this text as documents."""

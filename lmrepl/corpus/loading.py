@@ -48,8 +48,9 @@ def corpus_from_text(text: str, name: str, read: ReadOptions, **text_options: An
 def load_for(codec: TextCodec, sources: Sequence[Source], read: ReadOptions, *, raw: bool = False) -> Corpus:
     """Text tokenised as `codec` reads it, so that `encode_for(codec)` is what its model should see."""
     options = replace(codec.options, context="sentence")
-    reader = chunk_reader(options) if codec.subwords else codec.reader(raw)  # a corpus's words stay unmerged
-    return _load(find_all(sources), read, options, reader, options.split, options.rules)
+    return _load(
+        find_all(sources), read, options, codec.unit.corpus_reader(raw), options.split, options.rules
+    )
 
 
 def load_plain(sources: Sequence[Source], read: ReadOptions) -> PlainText:

@@ -197,12 +197,7 @@ class HasEmbeddings(Protocol):
 
 def embeddings_of(model: Model) -> Array:
     if not isinstance(model, HasEmbeddings):
-        from lmrepl.models.kinds import TRAINABLE, class_of
-
-        *others, last = (kind for kind in TRAINABLE if hasattr(class_of(kind), "embeddings"))
-        raise OptionError(
-            f"Only {', '.join(others)} and {last} models have embeddings; train or name one of those."
-        )
+        raise OptionError("Only a network has embeddings; train or name one, such as an lstm.")
     return model.embeddings
 
 

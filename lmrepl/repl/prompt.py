@@ -89,7 +89,8 @@ class Prompt:
     def _needs_slow_model(self, line: str) -> bool:
         """One of subwords may be large, and takes several steps to finish a table's pieces."""
         model = self.workspace.current
-        return model is not None and model.codec.subwords is not None and self._text_start(line) is not None
+        finishes_words = model is not None and model.codec.unit.word_starts is not None
+        return finishes_words and self._text_start(line) is not None
 
     def _text_start(self, line: str) -> int | None:
         return self._quick_offer(line, ask_model=False).text_start

@@ -67,9 +67,8 @@ def similar(predictor: Predictor, word: str, top: int) -> list[Neighbour]:
 
 
 def word_id(predictor: Predictor, word: str) -> int:
-    tokens = predictor.prefix(word.strip()).tokens
-    if predictor.codec.subwords and len(spaced := predictor.prefix(f" {word.strip()}").tokens) == 1:
-        tokens = spaced  # as the word stands in running text
+    # As the word stands in running text, or else at the start of a line.
+    tokens = min(predictor.codec.word_tokens(word), predictor.prefix(word.strip()).tokens, key=len)
     if len(tokens) != 1:
         raise OptionError(f'similar takes one word, and the model reads "{word}" as {len(tokens)} tokens.')
     if tokens[0].id == predictor.codec.unknown_id:

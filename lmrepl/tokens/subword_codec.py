@@ -53,10 +53,10 @@ class SubwordCodec(Codec):
     unit: PretrainedSubwords
 
     def __init__(
-        self, subwords: Subwords, start_id: int, end_ids: Sequence[int] | int, genre: str = "prose"
+        self, subwords: Subwords, start_id: int, end_ids: Sequence[int], genre: str = "prose"
     ) -> None:
         self._subwords, self.vocabulary = subwords, SubwordNames(subwords)
-        self.ends = [end_ids] if isinstance(end_ids, int) else list(end_ids or [start_id])
+        self.ends = list(end_ids or [start_id])
         self.start_id, self.end_id = start_id, self.ends[0]
         self.special_ids = sorted({start_id, *self.ends, *subwords.special_ids})
         self.options, self.genre = SubwordOptions(), genre

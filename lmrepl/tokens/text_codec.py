@@ -110,14 +110,8 @@ class TextCodec(Codec):
         """These words, with the way of splitting and the genre of another codec's corpus."""
         return TextCodec(other.options, self.vocabulary, self.spellings, other.genre)
 
-    def reader(self, raw: bool = False) -> ChunkReader | None:
-        return self.unit.reader(raw)
-
-    def pieces_of(self, word: str) -> list[int]:
-        return self.unit._pieces_of(word)
-
     @staticmethod
-    def unpack(spec, arrays):
+    def unpack(spec: Mapping[str, Any], arrays: Mapping[str, Array]) -> TextCodec:
         from lmrepl.tokens.stored import unpack_codec
 
         return unpack_codec(spec, arrays)

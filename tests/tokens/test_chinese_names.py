@@ -42,8 +42,8 @@ def test_a_released_model_keeps_its_own_cuts():
     corpus = lmrepl.corpus_from_text(tale())
     lmrepl.train("ngram", corpus.under_rules(RuleSet(version=2))).save("old")
     old = lmrepl.load_model("old")
-    assert old.tokenize("黛筠见他不来") == [rjieba.cut("黛筠见他不来")]
-    assert old.tokenize("黛筠见他不来") != lmrepl.train("ngram", corpus).tokenize("黛筠见他不来")
+    assert old.tokenize("麝岚见他不来") == [rjieba.cut("麝岚见他不来")]
+    assert old.tokenize("麝岚见他不来") != lmrepl.train("ngram", corpus).tokenize("麝岚见他不来")
     assert old.trained_on(corpus)
 
 

@@ -55,9 +55,9 @@ _STEPS = 60
 _LOG_LIMIT = 8  # on weights and priors, so that no part is ever ruled out
 
 
-def with_caches(mixture: Mixture, by_character: bool) -> Cached:
+def with_caches(mixture: Mixture, tokens_per_word: int) -> Cached:
     """N-gram caches, and a hidden-state cache for each network, at settings that suit most texts."""
-    usual = _CHARACTERS if by_character else _WORDS
+    usual = _CHARACTERS if tokens_per_word > 1 else _WORDS
     networks = [place for place, part in enumerate(mixture.parts) if is_network(part)]
     hidden = (HiddenCache(place, _HIDDEN_WINDOW, usual.hidden_decay, usual.sharpness) for place in networks)
     weights = [weight * usual.beside_hidden if networks else weight for weight in usual.weights]

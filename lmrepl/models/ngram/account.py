@@ -64,7 +64,7 @@ def _explain_order(tables: Tables, options: NgramOptions | None, ngram: Array, b
     is_word = trie.words(length + 1, span)[predicted] == ngram[-1]  # (followers,)
     counts = tables.smoothed_counts(length + 1)[span][predicted].astype(np.int64)
     order = Order(counts, np.zeros(len(counts), np.intp), 1, words)
-    freed = method.free(order, tables.discounts[length], options)
+    freed = method.free(order, tables.discounts[length], options.own)
     taken = np.zeros(len(counts)) if freed.taken is None else freed.taken
     adjusted, discount, total = int(counts[is_word].sum()), float(taken[is_word].sum()), int(counts.sum())
 

@@ -1,4 +1,4 @@
-"""From counts to a model: smooths each order, lowest first, and joins it to the one below."""
+"""From counts to a model's tables: smooths each order, lowest first, and joins it to the one below."""
 
 import logging
 
@@ -7,7 +7,6 @@ import numpy as np
 from lmrepl.ids import START, Array, Sentences
 from lmrepl.models.documents import openings
 from lmrepl.models.ngram.counts import Counts, count_ngrams
-from lmrepl.models.ngram.model import NgramModel, model_class
 from lmrepl.models.ngram.options import NgramOptions
 from lmrepl.models.ngram.smoothing import Order
 from lmrepl.models.ngram.tables import Tables
@@ -16,9 +15,7 @@ from lmrepl.models.ngram.trie import Trie
 log = logging.getLogger("lmrepl")
 
 
-def train_ngram(
-    sentences: Sentences, size: int, options: NgramOptions, ends: tuple[int, ...] = ()
-) -> NgramModel:
+def estimate(sentences: Sentences, size: int, options: NgramOptions, ends: tuple[int, ...] = ()) -> Tables:
     """Where a row is a document, `ends` has the ids that end a sentence and a paragraph."""
     method = options.method
     counted = count_ngrams(sentences, size, options.order, openings(sentences, ends) if ends else None)
@@ -40,7 +37,7 @@ def train_ngram(
             discounts = method.fixed_discounts
             if len(counts):
                 fell_back.append(k)
-        freed = method.free(order, discounts, options)
+        freed = method.free(order, discounts, options.own)
         if options.threshold(k) and freed.taken is not None:  # a pruned n-gram gives up its whole count
             np.copyto(freed.taken, counts, where=tables.counts[k - 1] <= options.threshold(k))
         suffixes = counted.suffixes.pop(0)
@@ -61,7 +58,7 @@ def train_ngram(
             "orders" if len(fell_back) > 1 else "order",
             ", ".join(map(str, fell_back)),
         )
-    return model_class(options)(_prune(tables, options) if any(options.prune) else tables, options)
+    return _prune(tables, options) if any(options.prune) else tables
 
 
 def _adjusted_counts(counted: Counts) -> list[Array]:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cached_property
 
 import numpy as np
 
 from lmrepl.errors import NewerModelError, OptionError
-from lmrepl.ids import NO_START, START, Array, Sentences
+from lmrepl.ids import END, NO_START, START, Array, Sentences
 from lmrepl.models.base import Account, Entries, Extras, Spec, Trainable
 from lmrepl.models.ngram import account
 from lmrepl.models.ngram.options import SMOOTHINGS, NgramOptions
@@ -18,6 +18,8 @@ from lmrepl.models.ngram.trie import TOO_LONG
 from lmrepl.results.training import Description
 
 _LN_10 = np.float32(np.log(10))
+_SUM_TOLERANCE = 0.01  # toolkits round their logarithms to as few as four places
+_PROBABILITIES_SUMMED = 500_000  # at each order: every context of a small model, a spread of a large one's
 
 
 class NgramModel(Trainable):
@@ -40,9 +42,9 @@ class NgramModel(Trainable):
 
     @classmethod
     def train(cls, text: Sentences, size: int, options: NgramOptions, extras: Extras) -> NgramModel:
-        from lmrepl.models.ngram.estimate import train_ngram
+        from lmrepl.models.ngram.estimate import estimate
 
-        return train_ngram(text, size, options, extras.ends)
+        return _model_class(options)(estimate(text, size, options, extras.ends), options)
 
     def start(self, n: int, start_id: int = START) -> Array:
         return self.trie.start(n, start_id)
@@ -143,8 +145,6 @@ class NgramModel(Trainable):
         order = NgramOptions(spec["order"]).order
         discounts = [tuple(map(float, row)) for row in spec["discounts"]]
         if not (stored := spec["options"]):
-            from lmrepl.models.ngram.imported import ImportedModel
-
             tables = Tables.from_arrays(arrays, size, order, None, discounts)
             return ImportedModel(tables, bool(spec.get("has_end", True)))
         if stored["smoothing"] not in SMOOTHINGS:
@@ -153,7 +153,7 @@ class NgramModel(Trainable):
         if list(map(len, discounts)) != [len(options.method.fixed_discounts)] * order:
             raise ValueError("the discounts do not match the order")
         tables = Tables.from_arrays(arrays, size, order, options.method, discounts)
-        return model_class(options)(tables, options)
+        return _model_class(options)(tables, options)
 
 
 class OneOrderModel(NgramModel):
@@ -215,7 +215,55 @@ class OneOrderModel(NgramModel):
         raise OptionError(f"{reason}; train with --smoothing {', '.join(others)} or {last}.")
 
 
-def model_class(options: NgramOptions) -> type[NgramModel]:
+class ImportedModel(NgramModel):
+    """Back-off tables that another toolkit estimated, so it has no counts."""
+
+    def __init__(self, tables: Tables, has_end: bool = True) -> None:
+        super().__init__(tables, None)
+        self.has_end = has_end  # without </s>, the end of a sentence is never predicted and costs nothing
+
+    def log_probs(self, sentences: Sentences) -> Array:
+        scores = super().log_probs(sentences)
+        if not self.has_end:
+            scores[sentences.ids == END] = 0
+        return scores
+
+    def table_sizes(self) -> list[int]:
+        if not self.has_end:
+            raise OptionError("This model has no </s>, which KenLM needs in an ARPA file; use .safetensors.")
+        return super().table_sizes()
+
+    def pack(self) -> tuple[Spec, dict[str, Array]]:
+        spec, arrays = super().pack()
+        return spec if self.has_end else spec | {"has_end": False}, arrays
+
+    def describe(self) -> Description:
+        notes = [] if self.has_end else ["It has no </s>, so a sentence is scored without its end."]
+        if abs(self._worst_sum - 1) > _SUM_TOLERANCE:
+            notes.append(
+                f"It does not sum to 1: in one context its probabilities add up to {self._worst_sum:.3g}. "
+                "Its perplexities cannot be compared with another model's."
+            )
+        return replace(super().describe(), notes=tuple(notes))
+
+    @cached_property
+    def _worst_sum(self) -> float:
+        """Of the next-word tables that are checked, the sum that is furthest from 1."""
+        sums = [self.predict(self.start(1, NO_START)).sum(axis=1)]
+        for length, keys in enumerate(self.trie.keys[:-1], 1):
+            checked = min(len(keys), 1 + _PROBABILITIES_SUMMED // self.size)
+            contexts = self.trie.spell_out(length, np.linspace(0, len(keys) - 1, checked, dtype=np.int64))
+            contexts = contexts[(contexts != END).all(axis=1)]  # (n, length); nothing follows </s>
+            state = self.start(len(contexts), NO_START)
+            for ids in contexts.T:
+                state = self.advance(state, ids)
+            with np.errstate(over="ignore", invalid="ignore"):  # back-off weights may be absurd
+                sums.append(self.predict(state).sum(axis=1))
+        found = np.nan_to_num(np.concatenate(sums), nan=np.inf, posinf=np.inf)
+        return float(found[np.abs(found - 1).argmax()])
+
+
+def _model_class(options: NgramOptions) -> type[NgramModel]:
     return OneOrderModel if options.method.leftover == "uniform" else NgramModel
 
 

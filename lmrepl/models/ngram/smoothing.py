@@ -10,14 +10,11 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from lmrepl.ids import Array
-
-if TYPE_CHECKING:
-    from lmrepl.models.ngram.options import NgramOptions
 
 Discounts = tuple[float, ...]  # taken from counts of 1, 2, ...
 
@@ -53,7 +50,7 @@ class Freed(NamedTuple):
 @dataclass(frozen=True)
 class Smoothing:
     title: str
-    free: Callable[[Order, Discounts, NgramOptions], Freed]
+    free: Callable[[Order, Discounts, Mapping[str, Any]], Freed]  # the mapping has its own options
     # Who gets the leftover: all words as the order below has them, only the words that never followed
     # the context, or all words evenly, so that shorter contexts play no part.
     leftover: Literal["interpolated", "backed off", "uniform"]
@@ -96,7 +93,7 @@ MLE = Smoothing(
 
 ADD_K = Smoothing(
     title="add-k",
-    free=lambda order, discounts, options: Freed(added=options.own["k"] * order.words),
+    free=lambda order, discounts, options: Freed(added=options["k"] * order.words),
     leftover="uniform",
     rule="P = (count + k) / (context count + k × vocabulary).",
     arithmetic="({count} + {k:g}) / ({total} + {k:g} × {words})",
@@ -152,7 +149,7 @@ def _katz_discounts(order: Order) -> Discounts | None:
     return tuple(r - d * r for r, d in enumerate(shares, 1)) if all(0 < d <= 1 for d in shares) else None
 
 
-def _katz_free(order: Order, discounts: Discounts, options: NgramOptions) -> Freed:
+def _katz_free(order: Order, discounts: Discounts, options: Mapping[str, Any]) -> Freed:
     """A context must free something if any word never followed it, and nothing if all did."""
     taken = np.array([0, *discounts, 0]).take(order.counts, mode="clip")
     occurred = order.counts > 0

@@ -33,6 +33,10 @@ class Unit(ABC):
     def spell(self, id: int) -> str:
         """The token as running text usually has it."""
 
+    def mixes_with(self, other: Unit) -> bool:
+        """Whether models of the two can share a vocabulary, by joining theirs."""
+        return False
+
     def label(self, id: int, before: str) -> str:
         """The token as a table shows it after the text `before`."""
         return self.spell(id)

@@ -29,6 +29,7 @@ from lmrepl.tokens.subwords import Subwords, continue_words, ends_in_words
 from lmrepl.tokens.token import HalfTyped, Token
 from lmrepl.tokens.tokeniser import Chunk, ChunkReader, read_words
 from lmrepl.tokens.traits import NO_PAIR, Traits, traits_of
+from lmrepl.tokens.units.base import Unit
 from lmrepl.tokens.units.subword import SubwordUnit
 from lmrepl.tokens.units.words import ContextOf, Words
 from lmrepl.tokens.vocabulary import Vocabulary
@@ -60,6 +61,10 @@ class Pieces(SubwordUnit, UnmergedWords):
 
     def reader(self, raw: bool = False) -> ChunkReader:
         return partial(read_pieces, self.options.language, self._pieces_of, self.vocabulary.words)
+
+    def mixes_with(self, other: Unit) -> bool:
+        """Other pieces would cut a word elsewhere."""
+        return isinstance(other, Pieces) and other.vocabulary == self.vocabulary
 
     def from_corpus(self, text: Sentences, words: Vocabulary) -> Sentences:
         return in_pieces(text, list(map(self._pieces_of, words.words)))

@@ -37,6 +37,9 @@ class Words(Unit):
         """The tokeniser of a corpus; None where a chunk is a token already."""
         return partial(read_words, self.options.language, self.options.folds_case)
 
+    def mixes_with(self, other: Unit) -> bool:
+        return isinstance(other, Words) and other.options.unit == self.options.unit
+
     def reader(self, raw: bool = False) -> ChunkReader | None:
         """The same for a model's queries."""
         return self.corpus_reader(raw)

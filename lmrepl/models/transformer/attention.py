@@ -1,4 +1,4 @@
-"""Attention's arithmetic: positions as rotations, the softmax over keys, and the sum of values."""
+"""Attention's arithmetic: the softmax over keys, and the sum of values."""
 
 from collections.abc import Callable, Sequence
 from math import sqrt
@@ -10,11 +10,9 @@ from lmrepl.ids import Array
 
 # The gradient at the heads' outputs -> the gradients at q, k and v.
 AttendBackward: TypeAlias = Callable[[Array], tuple[Array, Array, Array]]
-# (layer, q, k, v) -> each head's output, shaped like q, and in training its backward.
-# q: (heads, n, head_size); k, v: (key_heads, n, head_size)
-Attend: TypeAlias = Callable[[int, Array, Array, Array], tuple[Array, AttendBackward | None]]
-# The cosines and sines of each token's angles, both (n, rotary_size / 2).
-Rotation: TypeAlias = tuple[Array, Array]
+# (layer, q, k, v, window) -> each head's output, shaped like q, and in training its backward.
+# q: (heads, n, head_size); k, v: (key_heads, n, head_size); window: as `Architecture.window_of` gives it
+Attend: TypeAlias = Callable[[int, Array, Array, Array, int | None], tuple[Array, AttendBackward | None]]
 
 
 def softmax(x: Array, axis: int = -1) -> Array:
@@ -22,26 +20,6 @@ def softmax(x: Array, axis: int = -1) -> Array:
     np.exp(y, out=y)
     y /= y.sum(axis=axis, keepdims=True)
     return y
-
-
-def rotation_at(positions: Array, size: int, base: float) -> Rotation:
-    """Rotary positions (Su et al. 2021): pair i of a head turns by position / base^(2i / size)."""
-    angles = positions[:, None] * base ** (-np.arange(0, size, 2) / size)  # (n, size / 2)
-    return np.cos(angles).astype(np.float32), np.sin(angles).astype(np.float32)
-
-
-def rotate(x: Array, rotation: Rotation) -> Array:
-    """Turns the pairs (x[i], x[i + half]), and leaves what follows them. x: (heads, n, head_size)"""
-    cos, sin = rotation
-    half = cos.shape[1]
-    first, second, rest = x[..., :half], x[..., half : 2 * half], x[..., 2 * half :]
-    return np.concatenate([first * cos - second * sin, second * cos + first * sin, rest], axis=-1)
-
-
-def rotate_back(x: Array, rotation: Rotation) -> Array:
-    """The opposite turn, which is also `rotate`'s backward."""
-    cos, sin = rotation
-    return rotate(x, (cos, -sin))
 
 
 def attention_weights(q: Array, keys: Sequence[Array], visible: Array) -> Array:
@@ -75,21 +53,27 @@ def attend_within_rows(visible: Array) -> Attend:
     # Scores are laid out as [key, query], since NumPy reduces over a last axis this short slowly.
     penalty = np.where(visible.mT, np.float32(0), np.float32(-np.inf))
 
-    def attend(layer: int, q: Array, k: Array, v: Array) -> tuple[Array, AttendBackward]:
-        heads, _, d = shape = q.shape
-        q, k, v = (x.reshape(heads, rows, length, d) for x in (q / sqrt(d), k, v))
-        scores = k @ np.ascontiguousarray(q.mT)  # (heads, rows, keys, queries)
+    def attend(layer: int, q: Array, k: Array, v: Array, window: int | None) -> tuple[Array, AttendBackward]:
+        key_heads, _, d = k.shape
+        # (key_heads, the heads that share one, rows, length, d)
+        q, k, v = (x.reshape(key_heads, -1, rows, length, d) for x in (q / sqrt(d), k, v))
+        scores = k @ np.ascontiguousarray(q.mT)  # (..., keys, queries)
         scores += penalty
+        if window:
+            scores[..., np.tri(length, k=-window, dtype=bool).T] = -np.inf
         a = softmax(scores, axis=-2)
 
         def backward(dy: Array) -> tuple[Array, Array, Array]:
-            dy = dy.reshape(v.shape)
+            dy = dy.reshape(q.shape)
             dscores = v @ np.ascontiguousarray(dy.mT)  # the gradient at a, then through the softmax
-            dscores -= np.einsum("hrkq,hrkq->hrq", dscores, a)[:, :, None]
+            dscores -= np.einsum("...kq,...kq->...q", dscores, a)[..., None, :]
             dscores *= a
-            dq, dk, dv = dscores.mT @ k / sqrt(d), dscores @ q, a @ dy
-            return dq.reshape(shape), dk.reshape(shape), dv.reshape(shape)
+            dq, dk, dv = dscores.mT @ k / sqrt(d), (dscores @ q).sum(axis=1), (a @ dy).sum(axis=1)
+            return by_head(dq), by_head(dk), by_head(dv)
 
-        return (a.mT @ v).reshape(shape), backward
+        return by_head(a.mT @ v), backward
+
+    def by_head(x: Array) -> Array:
+        return x.reshape(-1, rows * length, x.shape[-1])
 
     return attend

@@ -69,13 +69,14 @@ def extend(
     segments = [np.empty(shape, weights["E"].dtype) for _ in caches]
     causal = np.tri(run, dtype=bool)
 
-    def attend(layer: int, q: Array, k: Array, v: Array) -> tuple[Array, None]:
+    def attend(layer: int, q: Array, k: Array, v: Array, window: int | None) -> tuple[Array, None]:
         outputs = np.empty_like(q)
         for row, (cache, new) in enumerate(zip(caches, segments, strict=True)):
             own = slice(row * run, (row + 1) * run)
             new[layer, 0], new[layer, 1] = k[:, own], v[:, own]
             seen = (*cache, new)
-            attention = attention_weights(q[:, own], [segment[layer, 0] for segment in seen], causal)
+            visible = _within(window, cached_tokens(cache), run) if window else causal
+            attention = attention_weights(q[:, own], [segment[layer, 0] for segment in seen], visible)
             outputs[:, own] = weighted_values(attention, [segment[layer, 1] for segment in seen])
             if attention_log is not None:
                 attention_log.append(attention[:, -1])
@@ -84,3 +85,9 @@ def extend(
     positions = np.add.outer([cached_tokens(cache) for cache in caches], np.arange(run))  # (rows, run)
     h = transformer(architecture, weights, ids.ravel(), positions.ravel(), attend)
     return list(map(appended, caches, segments)), h[run - 1 :: run].copy()
+
+
+def _within(window: int, cached: int, run: int) -> Array:
+    """(run, cached + run) which keys each new token sees."""
+    distances = np.arange(cached, cached + run)[:, None] - np.arange(cached + run)
+    return (distances >= 0) & (distances < window)

@@ -21,6 +21,8 @@ _ACTIVATIONS = {
     "silu": "silu",
     "swish": "silu",
 }
+_ROPE_KEYS = {"rope_type", "type", "rope_theta", "partial_rotary_factor", "factor"}
+_ROPE_KEYS |= {"low_freq_factor", "high_freq_factor", "original_max_position_embeddings"}
 
 
 class Config:
@@ -70,12 +72,27 @@ class Config:
         listed = value if isinstance(value, list) else [value]
         return tuple(token for token in listed if type(token) is int and 0 <= token < size)
 
-    def rope(self) -> Config:
-        """With the settings of rotary positions at the top level; transformers 5 nests them."""
-        nested: dict[str, Any] = {}
-        for key in ("rope_parameters", "rope_scaling"):
-            nested |= self._get(key, {}, _is_unscaled_rope)
-        return Config(self._values | nested)
+    def choices(self, key: str, *choices: str) -> list[str]:
+        return self._get(key, [], lambda value: type(value) is list and all(v in choices for v in value))
+
+    def section(self, key: str) -> Config:
+        return Config(self._get(key, {}, lambda value: type(value) is dict))
+
+    def index(self, key: str, default: int) -> int:
+        return self._get(key, default, lambda value: type(value) is int and value >= 0)
+
+    def rope(self, **defaults: object) -> Config:
+        """The settings of rotary positions. transformers 5 nests them, and older files have some outside."""
+        key = "rope_scaling" if self._values.get("rope_scaling") else "rope_parameters"
+        nested = self._get(key, {}, _is_implemented_rope)
+        return Config(defaults | Config({"rope_type": nested.get("type")} | nested)._values)
+
+    def with_defaults(self, **defaults: object) -> Config:
+        return Config(defaults | self._values)
+
+    def __getitem__(self, key: str) -> object:
+        """Unchecked, and None if it is absent."""
+        return self._values.get(key)
 
 
 def _refusal(key: str, value: object) -> ModelFileError:
@@ -91,9 +108,9 @@ def _is_name(value: object) -> bool:
     return isinstance(value, str) and value.isprintable()
 
 
-def _is_unscaled_rope(value: object) -> bool:
+def _is_implemented_rope(value: object) -> bool:
     return (
         isinstance(value, dict)
-        and value.keys() <= {"rope_type", "type", "rope_theta", "partial_rotary_factor"}
-        and value.get("rope_type", value.get("type", "default")) == "default"
+        and value.keys() <= _ROPE_KEYS
+        and value.get("rope_type", value.get("type", "default")) in ("default", "linear", "llama3")
     )

@@ -1,100 +1,30 @@
 """The published families. Each is a table of weight names, and a reading of its config.json."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from lmrepl.errors import ModelFileError
 from lmrepl.ids import Array
-from lmrepl.models.transformer.architecture import Architecture
+from lmrepl.models.transformer import published
+from lmrepl.models.transformer.architecture import Architecture, Weights
 from lmrepl.models.transformer.config import Config
 
-
-def _gpt2(config: Config) -> Architecture:
-    config.require(scale_attn_weights=True, scale_attn_by_inverse_layer_idx=False)
-    width, heads = config.count("n_embd", 768), config.count("n_head", 12)
-    return Architecture(
-        size=config.count("vocab_size", 50257),
-        reach=config.count("n_positions", 1024),
-        layers=config.layers("n_layer", 12),
-        width=width,
-        heads=heads,
-        key_heads=heads,
-        head_size=_share(width, heads, "n_head"),
-        hidden=config.count("n_inner", 4 * width),
-        activation=config.activation("activation_function", "gelu_new"),
-        epsilon=config.number("layer_norm_epsilon", 1e-5),
-        tied=config.switch("tie_word_embeddings", True),
-    )
-
-
-def _llama(config: Config) -> Architecture:
-    config.require(rope_interleaved=False)
-    rope = config.rope()
-    rope.require(partial_rotary_factor=1)
-    width, heads = config.count("hidden_size", 4096), config.count("num_attention_heads", 32)
-    key_heads = config.count("num_key_value_heads", heads)
-    _share(heads, key_heads, "num_key_value_heads")
-    head_size = config.count("head_dim", _share(width, heads, "num_attention_heads"))
-    return Architecture(
-        size=config.count("vocab_size", 32000),
-        reach=config.count("max_position_embeddings", 2048),
-        layers=config.layers("num_hidden_layers", 32),
-        width=width,
-        heads=heads,
-        key_heads=key_heads,
-        head_size=head_size,
-        hidden=config.count("intermediate_size", 11008),
-        activation=config.activation("hidden_act", "silu"),
-        gated=True,
-        norm="rms",
-        epsilon=config.number("rms_norm_eps", 1e-6),
-        rotary_size=_rotary_size(head_size, 1, "head_dim"),
-        rotary_base=rope.number("rope_theta", 10_000),
-        attention_bias=config.switch("attention_bias", False),
-        feed_forward_bias=config.switch("mlp_bias", False),
-        tied=config.switch("tie_word_embeddings", False),
-    )
-
-
-def _gpt_neox(config: Config) -> Architecture:
-    rope = config.rope()
-    width, heads = config.count("hidden_size", 6144), config.count("num_attention_heads", 64)
-    head_size = _share(width, heads, "num_attention_heads")
-    rotated = rope.number("partial_rotary_factor", config.number("rotary_pct", 0.25))
-    return Architecture(
-        size=config.count("vocab_size", 50432),
-        reach=config.count("max_position_embeddings", 2048),
-        layers=config.layers("num_hidden_layers", 44),
-        width=width,
-        heads=heads,
-        key_heads=heads,
-        head_size=head_size,
-        hidden=config.count("intermediate_size", 24576),
-        activation=config.activation("hidden_act", "gelu"),
-        epsilon=config.number("layer_norm_eps", 1e-5),
-        rotary_size=_rotary_size(head_size, rotated, "rotary_pct"),
-        rotary_base=rope.number("rope_theta", config.number("rotary_emb_base", 10_000)),
-        parallel=config.switch("use_parallel_residual", True),
-        attention_bias=config.switch("attention_bias", True),
-        tied=config.switch("tie_word_embeddings", False),
-    )
-
-
-def _share(total: int, parts: int, key: str) -> int:
-    if total % parts:
-        raise ModelFileError(f"its config.json has {key} = {parts}, which does not divide {total}")
-    return total // parts
-
-
-def _rotary_size(head_size: int, share: float, key: str) -> int:
-    size = int(head_size * share)
-    if size % 2 or not 0 < size <= head_size:
-        raise ModelFileError(
-            f"its {key} would rotate {size} of a head's {head_size} numbers, which lmrepl cannot do"
-        )
-    return size
+# Llama's, which later families have kept.
+_USUAL_NAMES: dict[str, tuple[str, ...]] = {
+    "E": ("embed_tokens",),
+    "attention_norm": ("input_layernorm",),
+    "qkv": ("self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj"),
+    "query_norm": ("self_attn.q_norm",),
+    "key_norm": ("self_attn.k_norm",),
+    "attention_out": ("self_attn.o_proj",),
+    "feed_forward_norm": ("post_attention_layernorm",),
+    "up": ("mlp.gate_proj", "mlp.up_proj"),
+    "down": ("mlp.down_proj",),
+    "final_norm": ("norm",),
+    "U": ("lm_head",),
+}
 
 
 @dataclass(frozen=True)
@@ -102,11 +32,16 @@ class Family:
     title: str
     causal_class: str  # what "architectures" holds for the model that predicts the next token
     architecture: Callable[[Config], Architecture]
-    prefix: str  # stands before the weights' names in some files, and not in others
-    layer: str  # stands before the name of each of a layer's weights
-    names: Mapping[str, tuple[str, ...]]  # our name -> theirs; several are joined along the outputs
+    prefix: str = "model."  # stands before the weights' names in some files, and not in others
+    layer: str = "layers"  # stands before the name of each of a layer's weights
+    # Our name -> theirs; several are joined along the outputs.
+    names: Mapping[str, tuple[str, ...]] = field(default_factory=_USUAL_NAMES.copy)
     transposed: bool = False  # a layer's matrices are stored as (inputs, outputs)
     qkv_by_head: bool = False  # stored as q, k, v of the first head, then of the second, and so on
+
+    def plain_name(self, stored: str) -> str:
+        """A tensor's name as `sources` gives it. Inside transformers, U is lm_head in every family."""
+        return stored.removeprefix(self.prefix).replace("lm_head.", f"{self.names['U'][0]}.")
 
     def sources(self, architecture: Architecture) -> dict[str, dict[str, tuple[int, ...]]]:
         """For each of our weights, the names (without `prefix`) and shapes of the tensors that make it."""
@@ -133,12 +68,25 @@ class Family:
             return by_head.swapaxes(0, 1).reshape(weight.shape)
         return weight
 
+    def tensors(self, architecture: Architecture, weights: Weights) -> dict[str, Array]:
+        """The reverse of `assemble`: all the weights under their published names, mostly as views."""
+        tensors = {}
+        for name, shapes in self.sources(architecture).items():
+            weight, prefix = weights[name], "" if name == "U" else self.prefix
+            if self.transposed and name[0].isdigit():
+                weight = weight.T
+            if self.qkv_by_head and ".qkv" in name:
+                weight = weight.reshape(3, architecture.heads, -1).swapaxes(0, 1).reshape(weight.shape)
+            parts = np.split(weight, np.cumsum([shape[0] for shape in shapes.values()])[:-1])
+            tensors |= {prefix + theirs: part for theirs, part in zip(shapes, parts, strict=True)}
+        return tensors
+
 
 FAMILIES = {
     "gpt2": Family(
         "GPT-2",
         "GPT2LMHeadModel",
-        _gpt2,
+        published.gpt2,
         prefix="transformer.",
         layer="h",
         names={
@@ -155,30 +103,25 @@ FAMILIES = {
         },
         transposed=True,
     ),
-    "llama": Family(
-        "Llama",
-        "LlamaForCausalLM",
-        _llama,
-        prefix="model.",
-        layer="layers",
-        names={
-            "E": ("embed_tokens",),
-            "attention_norm": ("input_layernorm",),
-            "qkv": ("self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj"),
-            "attention_out": ("self_attn.o_proj",),
-            "feed_forward_norm": ("post_attention_layernorm",),
-            "up": ("mlp.gate_proj", "mlp.up_proj"),
-            "down": ("mlp.down_proj",),
-            "final_norm": ("norm",),
-            "U": ("lm_head",),
+    "llama": Family("Llama", "LlamaForCausalLM", published.llama),
+    "qwen2": Family("Qwen2", "Qwen2ForCausalLM", published.qwen2),
+    "qwen3": Family("Qwen3", "Qwen3ForCausalLM", published.qwen3),
+    "gemma3_text": Family(
+        "Gemma 3",
+        "Gemma3ForCausalLM",
+        published.gemma3,
+        names=_USUAL_NAMES
+        | {
+            "attention_post_norm": ("post_attention_layernorm",),
+            "feed_forward_norm": ("pre_feedforward_layernorm",),
+            "feed_forward_post_norm": ("post_feedforward_layernorm",),
         },
     ),
     "gpt_neox": Family(
         "GPT-NeoX",
         "GPTNeoXForCausalLM",
-        _gpt_neox,
+        published.gpt_neox,
         prefix="gpt_neox.",
-        layer="layers",
         names={
             "E": ("embed_in",),
             "attention_norm": ("input_layernorm",),
@@ -215,7 +158,6 @@ def family_of(config: Config) -> Family:
     config.require(
         quantization_config=None,
         auto_map=None,  # the model brings code of its own
-        sliding_window=None,
         attention_chunk_size=None,
         add_cross_attention=False,
         is_encoder_decoder=False,

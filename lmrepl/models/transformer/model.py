@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from math import log
 from typing import TypeAlias
@@ -175,10 +175,8 @@ class Transformer(Model):
     def stages(self, tokens: int) -> tuple[Stage, ...]:
         sizes = self.architecture
         stream = (tokens, sizes.width)
-        embedded = (
-            "their rows of E" if sizes.rotary_size else "their rows of E, plus their positions' rows of P"
-        )
-        rotated = ", q and k rotated by position" if sizes.rotary_size else ""
+        embedded = "their rows of E" if sizes.rotary else "their rows of E, plus their positions' rows of P"
+        rotated = ", q and k rotated by position" if sizes.rotary else ""
         return (
             Stage("x", f"the tokens: {embedded}", stream),
             Stage("a", f"softmax(q k / sqrt(d)) in each head{rotated}", (sizes.heads, tokens, tokens)),
@@ -189,13 +187,10 @@ class Transformer(Model):
 
     def describe(self) -> Description:
         sizes = self.architecture
-        settings = {key: value for key, value in asdict(sizes).items() if key != "size"}
-        if not sizes.rotary_size:
-            del settings["rotary_size"], settings["rotary_base"]
         return Description(
             title=f"{sizes.layers}-layer transformer",
             name=self.name,
-            settings=settings,
+            settings=sizes.settings(),
             blocks=sizes.blocks(),
             notes=self._notes(),
         )

@@ -22,9 +22,10 @@ from lmrepl.models.neural.network import Batch, Network, as_input
 from lmrepl.models.neural.options import NetworkOptions
 from lmrepl.models.transformer.architecture import Architecture
 from lmrepl.models.transformer.attention import attend_within_rows
-from lmrepl.models.transformer.blocks import layers
+from lmrepl.models.transformer.blocks import Tape, layers
 from lmrepl.models.transformer.model import Transformer
 from lmrepl.models.transformer.options import TransformerOptions, can_share
+from lmrepl.models.transformer.rotary import Rotary
 from lmrepl.results.training import Block, Description, Stage
 
 if TYPE_CHECKING:
@@ -64,8 +65,9 @@ class TransformerLayout(Layout):
             hidden=self.hidden,
             activation="relu_squared",
             norm="rms",
-            rotary_size=head_size - head_size % 2,  # values turn in pairs
+            rotary=Rotary(head_size - head_size % 2),  # values turn in pairs
             attention_bias=False,
+            attention_out_bias=False,
             feed_forward_bias=False,
             tied=self.tied,
         )
@@ -178,15 +180,9 @@ class TransformerNetwork(Network):
         visible = (sentence[:, :, None] == sentence[:, None, :]) & np.tri(length, dtype=bool)
         positions = np.tile(np.arange(length), rows)  # they need not restart, as only their differences count
         architecture, attend = self.layout.architecture, attend_within_rows(visible)
-        tape: list[Backward] = []
+        tape = Tape()
         h = layers(architecture, self.weights, flat(e), positions, attend, dropouts.values, tape)
-
-        def backward(dh: Array, gradients: Weights) -> Array:
-            for step in reversed(tape):
-                dh = step(dh, gradients)
-            return dh.reshape(e.shape)
-
-        return h, None, backward
+        return h, None, lambda dh, gradients: tape.backward(dh, gradients).reshape(e.shape)
 
     @staticmethod
     def floats_per_token(layout: TransformerLayout) -> int:

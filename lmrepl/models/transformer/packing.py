@@ -6,6 +6,7 @@ attends to its ancestors and itself.
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -95,24 +96,32 @@ def _tree(ids: Array, batch: list[tuple[Window, int]]) -> PrefixTree:
 
 def attend_to_ancestors(tree: PrefixTree) -> Attend:
     """Attention a few queries at a time, each time over only the keys that one of them sees."""
-    tiles = []
-    for first in range(0, len(tree.ids), _QUERIES_AT_ONCE):
-        queries = np.arange(first, min(first + _QUERIES_AT_ONCE, len(tree.ids)))[:, None]
-        stop = first + len(queries)
-        seen = np.flatnonzero(tree.subtree_ends[:stop] > first)
-        visible = (seen <= queries) & (queries < tree.subtree_ends[seen])  # (queries, seen)
-        seen_by_all = np.count_nonzero(visible.all(axis=0))
-        # A slice spares a long text the copying of its keys.
-        keys = slice(seen[0], stop) if len(seen) == stop - seen[0] else seen
-        masked = min(seen_by_all, len(seen) - 1)
-        tiles.append((slice(first, stop), keys, visible[:, masked:].copy()))
 
-    def attend(layer: int, q: Array, k: Array, v: Array) -> tuple[Array, None]:
+    @cache
+    def tiles(window: int | None) -> list[tuple[slice, slice | Array, Array]]:
+        return [_tile(tree, first, window) for first in range(0, len(tree.ids), _QUERIES_AT_ONCE)]
+
+    def attend(layer: int, q: Array, k: Array, v: Array, window: int | None) -> tuple[Array, None]:
         outputs = np.empty_like(q)
-        for own, keys, visible in tiles:
+        for own, keys, visible in tiles(window):
             outputs[:, own] = weighted_values(
                 attention_weights(q[:, own], [k[:, keys]], visible), [v[:, keys]]
             )
         return outputs, None
 
     return attend
+
+
+def _tile(tree: PrefixTree, first: int, window: int | None) -> tuple[slice, slice | Array, Array]:
+    """The queries from `first` on, the keys that any of them sees, and a mask for `attention_weights`."""
+    stop = min(first + _QUERIES_AT_ONCE, len(tree.ids))
+    queries = np.arange(first, stop)[:, None]
+    seen = np.flatnonzero(tree.subtree_ends[:stop] > first)
+    visible = (seen <= queries) & (queries < tree.subtree_ends[seen])  # (queries, seen)
+    if window:
+        visible &= tree.depths[queries] - tree.depths[seen] < window
+        seen, visible = seen[visible.any(axis=0)], visible[:, visible.any(axis=0)]
+    # A slice spares a long text the copying of its keys.
+    keys = slice(seen[0], stop) if len(seen) == stop - seen[0] else seen
+    first_masked = np.argmin(visible.all(axis=0))
+    return slice(first, stop), keys, visible[:, first_masked:].copy()

@@ -213,6 +213,6 @@ def test_activations_are_exact_and_do_not_overflow():
         "relu": lambda z: max(z, 0),
     }
     for name, formula in formulas.items():
-        got = activations.ACTIVATIONS[name](x)
+        got = activations.ACTIVATIONS[name].value(x)
         assert got.dtype == np.float32
         np.testing.assert_allclose(got, [formula(z) for z in x.tolist()], rtol=1e-6, atol=1e-6)

@@ -100,7 +100,7 @@ def other_rows() -> Iterator[Row]:
     book, last_tenth = lmrepl.load_corpus(DATA / "prose" / "pride-and-prejudice_1342-0.txt").hold_out(0.1)
     trigram = lmrepl.train("ngram", book).evaluate(last_tenth).perplexity_known
     for kind in ("window", "rnn", "lstm"):
-        known = lmrepl.train(kind, book).evaluate(last_tenth).perplexity_known
+        known = lmrepl.train(kind, book, context="sentence").evaluate(last_tenth).perplexity_known
         work = f"`{kind}` on the last tenth of a novel, known words"
         yield Row(work, f"perplexity {known:.1f}", f"trigram {trigram:.1f}", "", "lower", known < trigram)
 

@@ -65,7 +65,7 @@ def train(
 ) -> LanguageModel:
     """Trains an ngram, window, rnn, lstm or transformer model. `options` are the command's flags.
 
-    `context` is "sentence" or "document", which is the default where lines are kept or `resume` has it.
+    `context` is "sentence" or "document", which is the default for a network on prose and for kept lines.
     Ctrl-C in a network's training raises `TrainingInterrupted`, whose `model` is the best so far.
     """
     settings = check_options(kind, valid=valid, resume=resume, **options)
@@ -74,6 +74,9 @@ def train(
     corpus, codec = _corpus_and_codec(corpus, resume or vocabulary, min_count, max_vocab)
     if vocabulary is not None:
         codec = codec.sentence_codec.for_text_like(corpus.codec)
+    is_network = "epochs" in class_of(kind).FLAGS
+    if context is None and not resume and is_network and corpus.codec.genre == "prose":
+        context = "document"
     codec = _with_context(codec, corpus, context, resumed=resume is not None)
     sentences = corpus.encode_for(codec)
     provenance = resume.bundle.provenance if resume else ()

@@ -18,7 +18,6 @@ from lmrepl.errors import OptionError
 from lmrepl.models.kinds import TRAINABLE
 from lmrepl.results.experiments import Sweep, Value
 from lmrepl.results.training import Progress
-from lmrepl.tokens.options import CONTEXTS
 from lmrepl.views import notices, style
 from lmrepl.views.output import Output
 from lmrepl.views.piped import fields
@@ -26,12 +25,12 @@ from lmrepl.views.piped import fields
 _NUMBER = r"(\d+(?:\.\d+)?|\.\d+)"
 _RANGE = re.compile(rf"{_NUMBER}(?:\.\.|-){_NUMBER}(?:([+x]){_NUMBER})?")
 _SLOW_SECONDS = 2  # a row that took this long is worth seeing before the table
-# A sweep keeps no model, settles its own vocabulary, and has its own --valid and --context.
+# A sweep keeps no model, settles its own vocabulary, and has its own --valid.
 _TRAINING_FLAGS = {
     str(each.name): each
     for each in train.params
     if isinstance(each, click.Option)
-    and each.name not in ("target", "name", "keep_text", "vocabulary", "valid", "resume", "context")
+    and each.name not in ("target", "name", "keep_text", "vocabulary", "valid", "resume")
 }
 
 
@@ -47,7 +46,6 @@ _TRAINING_FLAGS = {
 )
 @click.option("--valid", type=options.CORPUS, help="Measure on this text.")
 @click.option("--holdout", type=float, metavar="SHARE", help="Or on the corpus's last share.  [default: 0.1]")
-@click.option("--context", type=click.Choice(CONTEXTS), help="Where context stops.  [default: sentence]")
 @options.together(options.output, with_request, pass_workspace)
 def sweep(
     workspace: Workspace,

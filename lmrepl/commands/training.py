@@ -18,7 +18,7 @@ from lmrepl.commands.workspace import OpenModel, Workspace, pass_workspace
 from lmrepl.corpus.corpus import Corpus
 from lmrepl.errors import ModelFileError, OptionError, TrainingInterrupted
 from lmrepl.formats import places
-from lmrepl.models.kinds import TRAINABLE, class_of
+from lmrepl.models.kinds import TRAINABLE
 from lmrepl.models.ngram.options import SMOOTHINGS
 from lmrepl.tokens.options import CONTEXTS
 from lmrepl.views import notices
@@ -106,7 +106,7 @@ _network_options = options.together(
 @click.option(
     "--context",
     type=click.Choice(CONTEXTS),
-    help="Where context stops.  [default: sentence; at the prompt, document for a network on prose]",
+    help="Where context stops.  [default: document for a network on prose, else sentence]",
 )
 @click.option("--seed", type=int, metavar="N", help="[default: 0]")
 @_ngram_options
@@ -141,8 +141,6 @@ def train(
     held_out = None if valid is None else read_as(text.codec, valid, request.read_options)
     if options.comes_from_set("context") and (text.options.keep_lines or (earlier and earlier.codec.breaks)):
         context = "document"  # kept lines and a resumed document model allow no other
-    if context is None and earlier is None:
-        context = _context_at_the_prompt(workspace, kind, text)
     given |= {"context": context, "vocabulary": words, "valid": held_out, "resume": earlier}
 
     view, watch = TrainingProgress(), notices.Stopwatch()
@@ -162,16 +160,6 @@ def train(
         _keep(workspace, model, seconds, path, name)
         view.finish()
         _report("Trained", model, seconds, path)
-
-
-def _context_at_the_prompt(workspace: Workspace, kind: str, text: Corpus) -> str | None:
-    is_prose = text.codec.genre == "prose" and not text.options.keep_lines
-    if not (workspace.interactive and is_prose and hasattr(class_of(kind), "embeddings")):
-        return None
-    notices.notice(
-        "Context runs across sentences; --context sentence or :set context sentence stops it at each."
-    )
-    return "document"
 
 
 def _model_or_corpus(workspace: Workspace, name: str) -> LanguageModel | str:

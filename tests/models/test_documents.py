@@ -5,13 +5,11 @@ import random
 from collections import Counter
 from functools import cache
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 import lmrepl
-from lmrepl.commands.training import _context_at_the_prompt
 from lmrepl.ids import END, NO_START, START, Sentences
 from lmrepl.models.documents import openings
 from lmrepl.models.neural.training.text import hold_out, in_fragments, in_pieces
@@ -177,17 +175,16 @@ def test_what_contradicts_keep_lines_is_refused(run, flags, message):
 
 
 @pytest.mark.parametrize(
-    ("interactive", "kind", "asked", "chosen"),
-    [
-        (True, "lstm", "prose", "document"),
-        (False, "lstm", "prose", None),
-        (True, "ngram", "prose", None),
-        (True, "lstm", "lines", None),
-    ],
+    ("kind", "split", "context"),
+    [("lstm", "prose", "document"), ("ngram", "prose", "sentence"), ("lstm", "lines", "sentence")],
 )
-def test_only_a_network_on_prose_at_the_prompt_has_documents_by_default(interactive, kind, asked, chosen):
-    corpus = lmrepl.corpus_from_text("A cat\nA dog\nA cow", split=asked)
-    assert _context_at_the_prompt(SimpleNamespace(interactive=interactive), kind, corpus) == chosen
+def test_only_a_network_on_prose_has_documents_by_default(run, kind, split, context):
+    Path("t.txt").write_text("A cat\nA dog\nA cow")
+    options = {"epochs": 1} if kind == "lstm" else {}
+    run("train", kind, "t.txt", "--split", split, "-o", "m", *(["--epochs", 1] if options else []))
+    in_python = lmrepl.train(kind, lmrepl.load_corpus("t.txt", split=split), **options)
+    for model in (in_python, lmrepl.load_model("m")):
+        assert model.info().text_options["context"] == context
 
 
 def test_the_screen_shows_line_ends_and_the_context_across_them(run):

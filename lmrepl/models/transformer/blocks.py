@@ -181,7 +181,7 @@ def transformer(
 
 
 class Tape:
-    """The backward of each step of a forward pass. The lowest `frozen` layers learn nothing, and have none."""
+    """The backward of each step of a forward pass. The lowest `frozen` layers learn nothing."""
 
     def __init__(self, frozen: int = 0) -> None:
         self.frozen = frozen

@@ -61,10 +61,7 @@ class Builder:
         return len(sentences.ids) - 2 * len(sentences)
 
     def speakers(self) -> Chat | None:
-        """None unless most sentences have a speaker."""
-        if 2 * sum(map(bool, self._speakers)) < len(self.edges):
-            return None
-        return Chat.from_names(self._speakers + self._unnamed())
+        return Chat.among(self._speakers + self._unnamed()) if self._speakers else None
 
     def _unnamed(self) -> list[str | None]:
         """The sentences since the last that had a speaker."""

@@ -33,10 +33,26 @@ class Chat:
         said_by = [numbers.setdefault(name, len(numbers)) if name else NOBODY for name in names]
         return cls(tuple(numbers), np.array(said_by, np.int32))
 
-    def part(self, first: int, stop: int) -> Chat:
+    @classmethod
+    def among(cls, names: Sequence[str | None]) -> Chat | None:
+        """The same, if most sentences have a speaker and there are two or more: a monologue is no chat."""
+        if 2 * sum(map(bool, names)) <= len(names):
+            return None
+        chat = cls.from_names(names)
+        return chat if len(chat.names) > 1 else None
+
+    def part(self, sentences: Sequence[int]) -> Chat | None:
         """Those sentences alone, without the people who say none of them."""
         names = (*self.names, None)  # NOBODY picks the last
-        return Chat.from_names(names[speaker] for speaker in self.said_by[first:stop].tolist())
+        return Chat.among([names[speaker] for speaker in self.said_by[sentences].tolist()])
+
+    def by_first_names(self) -> Chat:
+        """Without surnames, addresses and telephone numbers, for a model that may be shared."""
+        return replace(self, names=tuple(_first_names(self.names)))
+
+    def line(self, speaker: int, message: str) -> str:
+        """As a transcript has it."""
+        return message if speaker == NOBODY else f"{self.names[speaker]}: {message}"
 
     def counting(self, text: Sentences) -> Chat:
         """With the usage of `text`, which has a row for each sentence."""
@@ -89,7 +105,7 @@ class Chat:
 
     def to_json(self) -> dict[str, Any]:
         """The speakers and their turns, for a fine-tuned model, whose weights know their words."""
-        return {"names": list(self.names), "said_by": self.said_by[-_MESSAGES_IN_JSON:].tolist()}
+        return {"names": _first_names(self.names), "said_by": self.said_by[-_MESSAGES_IN_JSON:].tolist()}
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Chat:

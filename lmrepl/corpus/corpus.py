@@ -134,7 +134,7 @@ class Corpus:
         edges = self.edges[first:last].copy()
         edges[:1] = Edge.DOCUMENT
         codec = _codec_of(self.codec, order)
-        speakers = self.speakers and self.speakers.part(first, last)
+        speakers = self.speakers and self.speakers.part(range(first, last))
         return replace(
             self, name=name, codec=codec, sentences=sentences, edges=edges, text_bytes=None, speakers=speakers
         )

@@ -5,12 +5,14 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from lmrepl.corpus.building import Builder
+from lmrepl.corpus.chat import Chat
 from lmrepl.corpus.corpus import Corpus
 from lmrepl.corpus.language import look_ahead
 from lmrepl.corpus.passages import passages
@@ -57,14 +59,17 @@ def load_plain(sources: Sequence[Source], read: ReadOptions) -> PlainText:
     """Text for a model that cuts it into subwords itself: cleaned, and with wrapped lines rejoined."""
     origins, summary = find_all(sources), Summary()
     texts: list[str] = []
+    speakers: list[str | None] = []
     for where, document in documents(origins, read, summary):
-        for block, _ in passages(document, str(where), read, None, summary.left_out).blocks:
+        found = passages(document, str(where), read, None, summary.left_out)
+        for block, _ in found.blocks:
             texts += filter(str.strip, block)
+        speakers += found.speakers or [None] * (len(texts) - len(speakers))
     name = _name_of(origins)
     if not texts:
         raise CorpusError(f"{name} is empty: it holds no words.")
     _log_omissions(name, summary)
-    return PlainText(name, texts)
+    return PlainText(name, texts, Chat.among(speakers))
 
 
 def _log_omissions(name: str, summary: Summary) -> None:
@@ -118,10 +123,10 @@ def _load(
     for where, document in found:
         size += len(document.text) + sum(len(passage.text) for passage in document.passages)
         require_room(size, name, characters=options.unit == "char")
-        blocks, split, genre = passages(document, str(where), read, model_split, summary.left_out)
-        tokens = 0
+        blocks, split, genre, speakers = passages(document, str(where), read, model_split, summary.left_out)
+        tokens, names = 0, iter(speakers)
         for lines, edges in blocks:
-            tokens += builder.add(lines, edges, cut=split == "prose")
+            tokens += builder.add(lines, edges, split == "prose", [*islice(names, len(lines))])
             text_bytes += size_in_bytes(lines if options.keep_lines else filter(str.strip, lines))
         if tokens:
             splits[split] += tokens
@@ -138,6 +143,7 @@ def _load(
     edges = np.frombuffer(builder.edges, np.uint8)[:-1]
     encoding, split = ", ".join(dict.fromkeys(encodings)) or "utf-8", ", ".join(splits)
     corpus = Corpus(name, codec, sentences, encoding, split, (), tuple(paths), edges, text_bytes, read_again)
+    corpus = replace(corpus, speakers=builder.speakers())
     return corpus if quiet else replace(corpus, notes=_report(corpus, summary, read, bool(model_split)))
 
 

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +23,7 @@ class Passages(NamedTuple):
     blocks: Iterator[tuple[list[str], Array]]
     split: str  # under "prose" a passage is still to be cut into sentences; otherwise it is one
     genre: str
+    speakers: Sequence[str | None] = ()  # one for each passage, where the format names them
 
 
 def passages(
@@ -82,7 +83,9 @@ def _sequences(document: Document, read: ReadOptions, model_split: str | None) -
     starts = [place for place, passage in enumerate(document.passages) if passage.starts_document]
     split = (model_split or "lines") if read.split == "auto" else read.split
     genre = document.genre or layout.genre_of("\n".join(texts), split)
-    return Passages(_with_edges(_in_blocks(texts), Edge.LINE, np.array([0, *starts])), split, genre)
+    blocks = _with_edges(_in_blocks(texts), Edge.LINE, np.array([0, *starts]))
+    # Subtitles name speakers too, but what they hold is prose.
+    return Passages(blocks, split, genre, [each.speaker for each in document.passages if genre == "list"])
 
 
 def _in_blocks(texts: list[str]) -> Iterator[list[str]]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from lmrepl.corpus.chat import Chat
 from lmrepl.corpus.corpus import Corpus
 from lmrepl.tokens.edges import Edge
 
@@ -13,6 +14,14 @@ from lmrepl.tokens.edges import Edge
 class PlainText:
     name: str
     passages: list[str]  # paragraphs of prose, or else lines
+    speakers: Chat | None = None  # who said each passage
+
+    def transcript(self) -> list[str]:
+        """The passages, and in a chat each after its speaker's first name, as in "Ann: hello"."""
+        if self.speakers is None:
+            return self.passages
+        chat = self.speakers.by_first_names()
+        return list(map(chat.line, chat.said_by.tolist(), self.passages))
 
 
 def size_in_bytes(passages: Iterable[str]) -> int:
@@ -26,4 +35,4 @@ def rewritten(corpus: Corpus) -> PlainText:
     starts = np.flatnonzero(corpus.edges > Edge.NONE).tolist()
     spans = zip(starts, [*starts[1:], len(sentences)], strict=True)
     texts = (corpus.codec.write(sentences[first:stop], close=False).text for first, stop in spans)
-    return PlainText(corpus.name, list(texts))
+    return PlainText(corpus.name, list(texts), corpus.speakers and corpus.speakers.part(starts))

@@ -7,10 +7,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
+from lmrepl.corpus.streams import open_stream
 from lmrepl.errors import OptionError
+from lmrepl.reading.batches import Stream
 from lmrepl.reading.files import Source
 from lmrepl.reading.groups import Member, member, value_of, whole_groups
-from lmrepl.reading.stream import LineStream, RecordStream
 from lmrepl.results.scores import RecordScore
 from lmrepl.tasks.groups import GroupScorer, SingleWordWatch
 
@@ -23,7 +24,7 @@ def score_records(
     if not group:
         raise OptionError("group needs the name of a field; score_lines scores each text alone.")
     if isinstance(records, str | os.PathLike):
-        batches = stream_members(RecordStream(LineStream(records, None), field), group, by_name=True)
+        batches = stream_members(open_stream(records, [field]), group, by_name=True)
     else:
         batches = _members(iter(records), field, group)
     watch = SingleWordWatch(is_grouped=True)
@@ -34,14 +35,13 @@ def score_records(
     scorer.finish()
 
 
-def stream_members(stream: RecordStream, group: Sequence[str], by_name: bool) -> Iterator[list[Member]]:
+def stream_members(stream: Stream, group: Sequence[str], by_name: bool) -> Iterator[list[Member]]:
     """A table's row stays a list of cells, unless `by_name` makes it a dictionary."""
-    columns = stream.records.columns
     for batch in stream:
         members = []
-        for record in batch:
-            fields = record.values if columns is None else dict(zip(columns, record.values, strict=False))
-            members.append(member(fields if by_name else record.values, fields, record.text, group))
+        for text, values in zip(batch.texts, batch.records or (), strict=True):
+            fields = stream.named(values)
+            members.append(member(fields if by_name else values, fields, text, group))
         yield members
 
 

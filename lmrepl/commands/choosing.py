@@ -12,8 +12,8 @@ from lmrepl.commands.group import command
 from lmrepl.commands.models import ModelChoice, find_model
 from lmrepl.commands.text import Text, asks_about_text
 from lmrepl.errors import OptionError
-from lmrepl.reading.stream import LineStream, RecordStream
-from lmrepl.tasks.filter import Limits, LineFilter
+from lmrepl.reading.batches import Stream
+from lmrepl.tasks.filter import Candidates, Limits, LineFilter
 from lmrepl.views import notices
 from lmrepl.views.output import Output
 from lmrepl.views.piped import fields
@@ -36,7 +36,7 @@ Batch = TypeVar("Batch")
 @click.option("--invert", is_flag=True, help="Pass on the other lines.")
 @click.option("--report", is_flag=True, help="Pass nothing on; show how the lines' perplexities are spread.")
 @options.unknown("penalty")
-@asks_about_text()
+@asks_about_text(records=True)
 def filter_lines(
     choice: ModelChoice,
     text: Text,
@@ -61,13 +61,13 @@ def filter_lines(
     model = choice.one(default=False)
     line_filter = LineFilter(model.predictor(**text.reading), within, unknown)
     if report:
-        _report(output, model.name, line_filter, stream.texts(text.field))
+        _report(output, model.name, line_filter, (batch.texts for batch in stream))
         return
-    preamble, batches = _with_sources(stream, text.field)
+    batches: Iterable[Candidates] = ((batch.texts, batch.sources()) for batch in stream)
     if keep is not None or not sys.stdout.isatty():
         batches = _showing_progress(batches, line_filter)
     selected = line_filter.select(batches, keep, invert)
-    _pass_on(stream, preamble)
+    _pass_on(stream, stream.preamble)
     kept = 0
     for sources in selected:
         _pass_on(stream, "".join(sources))
@@ -100,7 +100,7 @@ def _showing_progress(batches: Iterable[Batch], line_filter: LineFilter) -> Iter
     "--against", type=options.MODEL, help="Put first what is like -m's corpus and unlike this model's."
 )
 @options.unknown("penalty")
-@asks_about_text()
+@asks_about_text(records=True)
 def rank(
     choice: ModelChoice, text: Text, output: Output, top: int, against: str | None, unknown: str
 ) -> None:
@@ -111,13 +111,12 @@ def rank(
     stream = text.stream()
     model = choice.one(default=False)
     other = None if against is None else find_model(choice.workspace, against)
-    preamble, batches = _with_sources(stream, text.field)
     records: list[str] = []
 
     def lines() -> Iterator[str]:
-        for texts, sources in batches:
-            records.extend(sources if text.field else ())
-            yield from texts
+        for batch in stream:
+            records.extend(batch.sources() if stream.fields else ())
+            yield from batch.texts
 
     with notices.working("Ranking..."):
         ranked = model.rank(lines(), top, against=other, unknown=unknown, **text.reading)
@@ -128,22 +127,14 @@ def rank(
     elif not output.is_plain:
         objects = [{"model": model.name} | asdict(each) for each in ranked]
         output.sheet(fields.of_objects(objects, ("bits", "line", "text")))
-    elif text.field:
+    elif stream.fields:
         in_order = (records[each.line - 1].removesuffix("\n") + "\n" for each in ranked)
-        _pass_on(stream, preamble + "".join(in_order))
+        _pass_on(stream, stream.preamble + "".join(in_order))
     else:
         output.text("".join(each.text + "\n" for each in ranked))
 
 
-def _with_sources(stream: LineStream, field: str | None) -> tuple[str, Iterator[tuple[list[str], list[str]]]]:
-    """A table's header, and batches of texts with the exact lines that each came from."""
-    if field is None:
-        return "", ((batch.lines, batch.source_lines()) for batch in stream)
-    records = RecordStream(stream, field)
-    return records.preamble, (([r.text for r in batch], [r.source for r in batch]) for batch in records)
-
-
-def _pass_on(stream: LineStream, source: str) -> None:
+def _pass_on(stream: Stream, source: str) -> None:
     if sys.stdout.isatty():
         sys.stdout.write("\n".join(map(printable, stream.as_text(source).split("\n"))))
     elif source:

@@ -8,7 +8,6 @@ from lmrepl.commands.models import ModelChoice, warn_if_not_comparable
 from lmrepl.commands.text import Text
 from lmrepl.errors import OptionError
 from lmrepl.reading.groups import whole_groups
-from lmrepl.reading.stream import RecordStream
 from lmrepl.tasks.groups import GroupScorer, SingleWordWatch
 from lmrepl.tasks.score import ScoreOptions
 from lmrepl.views.output import Output
@@ -19,12 +18,13 @@ from lmrepl.views.progress import ScoringProgress
 def score_groups(
     choice: ModelChoice, text: Text, output: Output, group: Sequence[str], settings: ScoreOptions
 ) -> None:
-    if text.field is None:
+    stream = text.stream()
+    if not stream.fields:
         raise OptionError("--group needs records, from --file or stdin, and --field to name their text.")
     models = choice.all()
     warn_if_not_comparable(models)
-    stream, names = RecordStream(text.stream(), text.field), [model.name for model in models]
-    rows = RecordRows(output, names, settings.entropy, stream.records.columns or ())
+    names = [model.name for model in models]
+    rows = RecordRows(output, names, settings.entropy, stream.columns)
     scorers = [GroupScorer(model.predictor(**text.reading), settings) for model in models]
     progress = ScoringProgress(names, show_progress=not sys.stdout.isatty())
     watch, first = SingleWordWatch(is_grouped=True), 1

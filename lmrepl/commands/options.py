@@ -159,19 +159,19 @@ READING_FLAGS = Flags(
     click.option(
         "--field",
         metavar="NAME",
+        multiple=True,
+        callback=lambda ctx, param, names: names[0] if len(names) == 1 else names or None,
         help="The field of JSON or a table with the text: a name, a.path or a number.",
     ),
     click.option("--no-header", is_flag=True, help="A table's first row is text too."),
     click.option(
-        "--as", "file_format", metavar="FORMAT", help="A corpus's format, such as whatsapp, srt or text."
+        "--as", "file_format", metavar="FORMAT", help="The file's format, such as whatsapp, srt or text."
     ),
     click.option("--speaker", metavar="NAME", help="Take only this person's part of a chat."),
 )
 typing = click.option(
     "--input", type=click.Choice(["tokens", "raw"]), help="raw fits ordinary typing to a pretokenized model."
 )
-file = click.option(
-    "--file", type=FILE, help="Read lines from this file, which may be compressed; - is stdin."
-)
+file = click.option("--file", type=FILE, help="Read this file's lines, records or sentences; - is stdin.")
 text = click.argument("words", nargs=-1, metavar="[TEXT]")
 prefix = click.argument("words", nargs=-1, metavar="[PREFIX]")

@@ -1,9 +1,7 @@
 """score."""
 
 import sys
-from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 import click
 
@@ -13,7 +11,6 @@ from lmrepl.commands.group import command
 from lmrepl.commands.models import ModelChoice, warn_if_not_comparable
 from lmrepl.commands.text import Text, asks_about_text
 from lmrepl.errors import OptionError
-from lmrepl.reading.stream import LineStream, RecordStream
 from lmrepl.results.scores import ScoreBatch, as_threshold
 from lmrepl.tasks.groups import SingleWordWatch
 from lmrepl.tasks.score import ScoreOptions, Scorer
@@ -21,9 +18,6 @@ from lmrepl.views import style
 from lmrepl.views.output import Output
 from lmrepl.views.piped.scores import ScoreRows
 from lmrepl.views.progress import ScoringProgress
-
-# The lines of a batch, and each one's JSON object or row of cells if it came from a record.
-_Input = Iterator[tuple[list[str], list[Any] | None]]
 
 
 @command("score", free_text=True)
@@ -47,7 +41,7 @@ _Input = Iterator[tuple[list[str], list[Any] | None]]
     help="Consecutive records that agree in this field are one text. Each gets its own bits in context.",
 )
 @options.unknown("model")
-@asks_about_text()
+@asks_about_text(records=True)
 def score(
     choice: ModelChoice,
     text: Text,
@@ -84,19 +78,19 @@ def score(
         return
     if no_boundary_correction and align != "spaces":
         raise OptionError("--no-boundary-correction applies to whole words; add --align spaces or --group.")
-    stream = text.stream() if text.is_stream else None
+    stream = text.stream()
     models = choice.all()
     warn_if_not_comparable(models)
-    by_word = by_word or entropy or align is not None or (output.is_table and stream is None)
-    columns, batches = _read(text, stream)
-    carried = columns if output.format != "tsv" else ()
+    by_word = by_word or entropy or align is not None or (output.is_table and not text.is_stream)
+    carried = stream.columns if output.format != "tsv" else ()
     rows = ScoreRows(output, [model.name for model in models], by_word, entropy, carried)
     settings = replace(settings, words=by_word, spans=not rows.is_bulk)
     scorers = [Scorer(model.predictor(**text.reading), settings) for model in models]
 
     progress, first = ScoringProgress(rows.models, show_progress=not sys.stdout.isatty()), 1
     watch = SingleWordWatch(is_grouped=False)
-    for lines, records in batches:
+    for batch in stream:
+        lines, records = batch.shown, batch.records
         scored = [scorer.score(lines) for scorer in scorers]
         if output.is_table:
             _show(output, models, scored, settings, heading=first == 1, spaced=text.is_stream)
@@ -108,21 +102,10 @@ def score(
             watch.add(scored[0])
     if first == 1 and output.format in ("tsv", "csv"):
         output.header(rows.columns)
-    if stream:
+    if text.is_stream:
         progress.finish()
     for scorer in scorers:
         scorer.finish()
-
-
-def _read(text: Text, stream: LineStream | None) -> tuple[Sequence[str], _Input]:
-    """The input's own columns, if it is a table, and its batches."""
-    if stream is None:
-        return (), iter([([text.typed], None)])
-    if text.field is None:
-        return (), ((batch.lines, None) for batch in stream)
-    records = RecordStream(stream, text.field)
-    batches = (([each.text for each in batch], [each.values for each in batch]) for batch in records)
-    return records.records.columns or (), batches
 
 
 def _show(

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import wraps
 from typing import TYPE_CHECKING, Any, Literal
+
+import click
 
 from lmrepl.commands import options
 from lmrepl.commands.corpus import CorpusRequest
@@ -16,7 +18,9 @@ from lmrepl.reading.options import ReadOptions
 from lmrepl.views import notices
 
 if TYPE_CHECKING:
-    from lmrepl.reading.stream import LineStream
+    from lmrepl.reading.batches import Stream
+
+_skip_bad = click.option("--skip-bad", is_flag=True, help="Count a broken record, and pass over it.")
 
 
 @dataclass(frozen=True)
@@ -25,25 +29,27 @@ class Text:
     file: str | None
     stream_options: ReadOptions | None  # None where the text is the typed one
     reading: dict[str, Any]  # the keywords that tell a model how to read a line
+    fields: tuple[str, ...] = ()  # those of the stream's records that --field names
+    skip_bad: bool = False
 
     @property
     def is_stream(self) -> bool:
         return self.stream_options is not None
 
-    @property
-    def field(self) -> str | None:
-        return self.stream_options.field if self.stream_options else None
+    def stream(self, fields: Sequence[str] | None = None) -> Stream:
+        """The typed text is a stream of one line. `fields` stand in for those of --field."""
+        from lmrepl.corpus.streams import open_stream
+        from lmrepl.reading.batches import Stream, of_texts
 
-    def stream(self) -> LineStream:
-        from lmrepl.reading.stream import LineStream
-
-        assert self.stream_options is not None
+        if self.stream_options is None:
+            return Stream([of_texts([self.typed])])
         if self.file is None and stdin_is_terminal():
             notices.notice("Reading lines from the keyboard; Ctrl-D ends.")
-        return LineStream(self.file or "-", self.stream_options.encoding, self.stream_options.no_header)
+        fields = self.fields if fields is None else fields
+        return open_stream(self.file or "-", fields, self.stream_options, self.skip_bad)
 
     def batches(self) -> Iterator[list[str]]:
-        return self.stream().texts(self.field) if self.is_stream else iter([[self.typed]])
+        return (batch.shown for batch in self.stream())
 
     def lines(self) -> Iterator[str]:
         return (line for batch in self.batches() for line in batch)
@@ -54,44 +60,67 @@ def stdin_is_terminal() -> bool:
 
 
 def asks_about_text(
-    reads_stdin: Literal["always", "if piped", "never"] = "always", quick: bool = True, raw: bool = False
+    reads_stdin: Literal["always", "if piped", "never"] = "always",
+    quick: bool = True,
+    raw: bool = False,
+    records: bool = False,
+    several_fields: bool = False,
 ) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """Declares the options of a question about text, and gives the command `choice`, `text` and `output`.
 
     `reads_stdin` applies where there is neither an argument nor --file. `quick` is false for a command that
     may work for long on one text. `raw` makes that the default of --input, as it always is in the REPL.
+    With `records`, each answer stays with its record, so --skip-bad can leave one out.
     """
 
     def decorate(function: Callable[..., None]) -> Callable[..., None]:
-        @options.together(options.file, chooses_models, options.typing, options.output)
+        @options.together(
+            options.file, *[_skip_bad] * records, chooses_models, options.typing, options.output
+        )
         @wraps(function)
         def gathered(
             choice: ModelChoice,
             file: str | None,
             input: str | None,
             words: tuple[str, ...] = (),
+            skip_bad: bool = False,
             **others: Any,
         ) -> None:
             in_repl, request = choice.workspace.in_repl, choice.request
             piped = not in_repl and not stdin_is_terminal()
             wants_stdin = reads_stdin == "always" or (reads_stdin == "if piped" and piped)
+            fields: tuple[str, ...] = ()
             stream_options = None
             if file or (wants_stdin and not words):
                 if words:
                     raise OptionError("Give a text or --file, not both.")
                 if in_repl and file in (None, "-"):
                     raise OptionError("Give some text, or a file of lines with --file.")
-                stream_options, request = request.read_options, _without_stream_flags(request)
+                fields, stream_options, request = _parted(request)
+                if len(fields) > 1 and not several_fields:
+                    raise OptionError("Give --field once; only score takes several.")
+            elif skip_bad:
+                raise OptionError("--skip-bad is for the records of --file or stdin; leave it out.")
             reading = {"input": input or ("raw" if raw or in_repl else "tokens"), "split": request.split}
             choice = replace(choice, request=request, one_answer=quick and bool(words))
-            function(choice=choice, text=Text(" ".join(words), file, stream_options, reading), **others)
+            text = Text(" ".join(words), file, stream_options, reading, fields, skip_bad)
+            function(choice=choice, text=text, **others)
 
         return gathered
 
     return decorate
 
 
-def _without_stream_flags(request: CorpusRequest) -> CorpusRequest:
-    """Where there is a stream, the flags that can describe it do not describe -c. --split describes both."""
-    of_stream = ("encoding", "field", "no_header")
-    return replace(request, options={k: v for k, v in request.options.items() if k not in of_stream})
+def _parted(request: CorpusRequest) -> tuple[tuple[str, ...], ReadOptions, CorpusRequest]:
+    """The stream's fields, its other options, and what is left to describe -c.
+
+    --split describes both. --as and --speaker describe -c if there is one, and --as text then the stream too.
+    """
+    own = dict(request.options)
+    named = own.pop("field", ())
+    fields = (named,) if isinstance(named, str) else named
+    names = ["encoding", "no_header", *(() if request.sources else ("file_format", "speaker"))]
+    of_stream = {name: own.pop(name) for name in names if name in own}
+    if own.get("file_format") == "text" and not fields:
+        of_stream["file_format"] = "text"
+    return fields, ReadOptions(request.split, **of_stream), replace(request, options=own)

@@ -25,6 +25,8 @@ class ReadOptions:
 
     def __post_init__(self) -> None:
         require_choice("--split", self.split, ("auto", "lines", "prose", "paragraphs"))
+        if isinstance(self.field, tuple | list):
+            raise OptionError("Give --field once; only the records that score reads can have several.")
         for flag, what, name in (
             ("--field", "a field", self.field),
             ("--as", "a format", self.file_format),

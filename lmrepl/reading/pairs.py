@@ -20,10 +20,10 @@ def read_pairs(path: Source, encoding: str | None = None) -> list[tuple[str, str
     text = File(name, "", read_bytes(path), ReadOptions(encoding=encoding)).text
     lines = text.split("\n")
     if re.match(r"\s*(?:\[\s*)?\{", text):
-        rows = [record.values for record in read_records(lines, "sentence_good", name)]
+        rows = [record.values for record in read_records(lines, ["sentence_good"], name)]
     elif heading := _good_heading(lines):
-        records = read_records(lines, heading, name)
-        rows = [dict(zip(records.columns or (), record.values, strict=False)) for record in records]
+        records = read_records(lines, [heading], name)
+        rows = [dict(zip(records.columns, record.values, strict=False)) for record in records]
     else:
         rows = [_two_columns(line, number, name) for number, line in enumerate(lines, 1) if line.strip()]
     if not rows:

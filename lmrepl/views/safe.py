@@ -2,8 +2,10 @@
 
 import codecs
 import io
+import json
 import locale
 import os
+import re
 import sys
 from typing import TextIO
 
@@ -15,6 +17,7 @@ _VISIBLE = (
     | dict.fromkeys(range(0xD800, 0xE000), "\ufffd")
     | _SPACES
 )
+_NUMBER = r"(?i) *[+-](?:[.,]?\d[\d.,]*(?:e[+-]?\d+)? ?%?|inf(?:inity)?|nan)? *"  # or a lone sign, for none
 _BREAKS = str.maketrans("\n\r\t", "↵␍⇥")
 _ASCII = str.maketrans("×−·…─│▁▂▃▄▅▆▇█›“”‘’—–␣", "x-|~-|_.-=+*%#>\"\"''--_")
 
@@ -35,11 +38,20 @@ def token_label(token: str) -> str:
     return shown.removeprefix(" ") if token.strip() else shown.replace(" ", "␣")
 
 
+class Carried(str):
+    """A cell of the person's own table. Parquet's cells need not be text, and are spelt as in JSON."""
+
+    def __new__(cls, cell: object) -> "Carried":
+        if not isinstance(cell, str):
+            cell = "" if cell is None else json.dumps(cell, ensure_ascii=False)
+        return super().__new__(cls, cell)
+
+
 def defused(cell: str) -> str:
-    """A CSV cell that a spreadsheet will not run as a formula."""
+    """A CSV cell that a spreadsheet will not run as a formula. A number that is carried stays one."""
     if not cell.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r")):
         return cell
-    return "'" + cell
+    return cell if isinstance(cell, Carried) and re.fullmatch(_NUMBER, cell) else "'" + cell
 
 
 def to_ascii(text: str) -> str:

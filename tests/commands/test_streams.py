@@ -75,12 +75,12 @@ def test_a_compressed_file_in_any_encoding(run, saved, encoding):
 
 
 @pytest.mark.parametrize(
-    ("text", "rows", "warned"),
-    [("the cat\rthe dog\r", 1, True), ("the cat\r", 1, False), ("the\rcat\r\nthe dog", 2, False)],
+    ("text", "rows", "refused"),
+    [("the cat\rthe dog\r", 0, True), ("the cat\r", 1, False), ("the\rcat\r\nthe dog", 2, False)],
 )
-def test_cr_line_ends_are_named(run, saved, text, rows, warned):
-    result = run("score", *saved(TEXT), stdin=text)
-    assert (len(result.rows), "CR line ends" in result.err) == (rows, warned)
+def test_cr_line_ends_are_named(run, saved, text, rows, refused):
+    result = run("score", *saved(TEXT), stdin=text, ok=not refused)
+    assert (len(result.rows), "CR line ends" in result.err) == (rows, refused)
 
 
 def test_bad_bytes_cost_one_warning(run, saved):
@@ -90,10 +90,10 @@ def test_bad_bytes_cost_one_warning(run, saved):
 
 
 def test_filter_passes_bytes_through(run, saved):
-    kept, dropped = b"\xef\xbb\xbfThe  cat\tsat\r\nthe cat sat \xff the cat sat\n", b"qq zz\r\n\n"
+    kept, dropped = b"\xef\xbb\xbfThe  cat\tsat\r\n", b"the cat sat \xff the cat sat\nqq zz\r\n\n"
     arguments = ("filter", *saved(TEXT), "--max-unknown", 0.3)
     result = run(*arguments, stdin=kept + dropped + b"the dog")
-    assert result.raw == kept + b"the dog" and result.err.endswith("Kept 3, dropped 2.\n")
+    assert result.raw == kept + b"the dog" and result.err.endswith("Kept 2, dropped 3.\n")
     assert run(*arguments, "--invert", stdin=kept + dropped).raw == dropped
 
 

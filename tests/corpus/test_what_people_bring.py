@@ -101,7 +101,7 @@ def test_only_the_text_is_learnt(name, content, options):
         ("ham,we sail\nspam,win now\nham,it is cold\n", ["we sail", "win now", "it is cold"]),
         ("said,2023,2024\nwe sail,1,2\n", ["we sail"]),
         ("bring a coat\nyes, at six\nit is cold\n", ["bring a coat", "yes, at six", "it is cold"]),
-        ('id,text\n1,"he said "go" once"\n2,we went\n', ['he said go" once"', "we went"]),
+        ('id,text\n1,"he said "go" once"\n2,we went\n', ['"he said "go" once"', "we went"]),
     ],
 )
 def test_awkward_tables(content, expected):
@@ -118,8 +118,9 @@ def document_lines(path):
 def test_a_first_row_that_may_be_a_record_is_not_lost_unseen(caplog):
     assert written(lmrepl.load_corpus(saved("a.csv", "name\nida\nbo\n"))) == ["ida", "bo"]
     assert "--no-header" not in caplog.text
-    assert written(lmrepl.load_corpus(saved("a.csv", "uma\nida\nbo\n"))) == ["ida", "bo"]
-    assert "'uma'" in caplog.text and "--no-header" in caplog.text
+    with pytest.raises(CorpusError, match=r"--field 'uma' or with --no-header"):
+        lmrepl.load_corpus(saved("a.csv", "uma\nida\nbo\n"))
+    assert written(lmrepl.load_corpus("a.csv", field="uma")) == ["ida", "bo"]
     assert written(lmrepl.load_corpus("a.csv", no_header=True)) == ["uma", "ida", "bo"]
 
 

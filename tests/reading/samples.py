@@ -105,6 +105,14 @@ def xlsx(*sheets, hidden=()):
     return saved.getvalue()
 
 
+def parquet(columns, **options):
+    import pyarrow.parquet
+
+    saved = io.BytesIO()
+    pyarrow.parquet.write_table(pyarrow.table(columns), saved, **options)
+    return saved.getvalue()
+
+
 def pdf(*pages, trailer=""):
     """A page is a list of (left, baseline, size, text), set in Courier."""
     font = "<</Type/Font/Subtype/Type1/BaseFont/Courier/Encoding/WinAnsiEncoding>>"
@@ -161,6 +169,7 @@ SAMPLES = {
     "docx": ("a.docx", docx(_each(f"<w:p>{word_run('{text}')}</w:p>"))),
     "pdf": ("a.pdf", pdf([(50, 700 - 30 * place, 10, text) for place, text in enumerate(SENTENCES)])),
     "xlsx": ("a.xlsx", xlsx(list(enumerate(SENTENCES)))),
+    "parquet": ("a.parquet", parquet({"id": range(len(SENTENCES)), "text": SENTENCES})),
     "vtt": ("a.vtt", "WEBVTT\n\n" + _each("00:0{number}.000 --> 00:0{number}.900\n{text}\n\n")),
     "srt": ("a.srt", srt(*(f"<i>{text}</i>" for text in SENTENCES))),
     "conllu": ("a.conllu", _each("# text = {text}\n1\tWord\tword\tNOUN\t_\t_\t0\troot\t_\t_\n\n")),

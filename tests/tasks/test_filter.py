@@ -101,9 +101,9 @@ def test_keep_reports_its_threshold_and_ties(ngram, caplog):
 def test_keep_passes_lines_and_records_byte_for_byte(run, saved):
     model = saved(TEXT)
     lines = b"\xef\xbb\xbfThe  cat sat\r\nsat dog dog cat\n\nthe \xff ran\nran cat the dog\r\nthe dog ran "
-    kept = run("filter", *model, "--keep", "60%", "--unknown", "model", stdin=lines)
-    assert kept.raw == b"\xef\xbb\xbfThe  cat sat\r\nthe \xff ran\nthe dog ran "
-    assert kept.err.endswith("Kept 3, dropped 3.\n")
+    kept = run("filter", *model, "--keep", "50%", "--unknown", "model", stdin=lines)
+    assert kept.raw == b"\xef\xbb\xbfThe  cat sat\r\nthe dog ran "
+    assert kept.err.endswith("Kept 2, dropped 4.\n")
     table = b'id,text\r\n1,sat dog cat\r\n"2\n2","the cat sat"\r\n'
     kept = run("filter", *model, "--keep", 0.5, "--field", "text", stdin=table)
     assert kept.raw == b'id,text\r\n"2\n2","the cat sat"\r\n'

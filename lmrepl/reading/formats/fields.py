@@ -1,7 +1,7 @@
 """Records, and the choice of the field that holds their text."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -16,29 +16,49 @@ _WORD = r"[^\W\d_]{2}"
 
 
 class Record(NamedTuple):
-    text: str
-    source: str  # its lines exactly, joined by "\n"; an array's item as one line of JSON
+    texts: list[str]  # one for each field that was asked for
+    source: str  # its lines, joined by "\n"; as one line of JSON where it has no lines of its own
     values: Any  # a row's cells as a list, or the JSON object
+    line: int | None = None  # where its lines begin, from 1
+
+
+class Broken(NamedTuple):
+    """A record that cannot be read, though those after it can."""
+
+    reason: str  # one line that names the place
+    line: int | None = None
 
 
 @dataclass
 class Records:
     """Read lazily, and once."""
 
-    unread: Iterator[Record]
-    field: str  # as the file spells it; a column's number if there is no header
-    names: list[str]  # of all fields
+    unread: Iterator[Record | Broken]
+    fields: Sequence[str]  # as the file spells them; a column's number if there is no header
+    names: Sequence[str]  # of all fields
     is_table: bool = False
     preamble: tuple[str, ...] = ()  # a table's lines up to and including its header
     title_lines: int = 0  # those of the preamble that are neither blank nor the header
-    is_array: bool = False
 
     @property
-    def columns(self) -> list[str] | None:
-        return self.names if self.is_table else None
+    def columns(self) -> Sequence[str]:
+        return self.names if self.is_table else ()
 
     def __iter__(self) -> Iterator[Record]:
-        return self.unread
+        for record in self.unread:
+            if isinstance(record, Broken):
+                raise CorpusError(record.reason)
+            yield record
+
+
+def distinct(names: Sequence[str]) -> list[str]:
+    """A name that comes again gets its column's number, so that no column hides another."""
+    found: dict[str, None] = {}
+    for number, name in enumerate(names, 1):
+        while name in found:
+            name = f"{name}_{number}"
+        found[name] = None
+    return list(found)
 
 
 def is_phrase(cell: str) -> bool:
@@ -53,7 +73,7 @@ def spelled(field: str, names: Iterable[str]) -> str | None:
     return next((name for name in names if name.strip().casefold() == field.strip().casefold()), None)
 
 
-def only_text(names: list[str], rows: list[list[Any]], name: str) -> int:
+def only_text(names: Sequence[str], rows: list[list[Any]], name: str) -> int:
     """The one column of phrases, or else of words. Among several, the one named "text" is taken."""
     if len(names) == 1:
         return 0

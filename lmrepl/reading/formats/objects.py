@@ -1,31 +1,43 @@
 """Records as JSON: an object on each line, or the items of an array."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from lmrepl.errors import CorpusError
 from lmrepl.reading.document import NotText
 from lmrepl.reading.files import require_room
-from lmrepl.reading.formats.fields import SAMPLE_RECORDS, Record, Records, no_field, only_text, spelled
+from lmrepl.reading.formats.fields import (
+    SAMPLE_RECORDS,
+    Broken,
+    Record,
+    Records,
+    is_phrase,
+    no_field,
+    only_text,
+    spelled,
+)
 
 _MAX_PATH_DEPTH = 4  # of the paths that are offered; one that is named may be longer
+_MAX_NESTING = 100  # far below the depth at which Python could no longer write a record out
 _MISSING = object()
+_parse_json = json.JSONDecoder(strict=False).decode  # a string may hold a raw tab
 
 
-class _Object(NamedTuple):
+class Object(NamedTuple):
     place: str  # for messages, such as "line 7"
     source: str
     values: dict[str, Any]
+    line: int | None = None
 
 
-def read_lines(lines: Iterator[str], field: str | None, name: str) -> Records:
-    return _records(_parse_lines(lines, name), field, name)
+def read_lines(lines: Iterator[str], fields: Sequence[str], name: str) -> Records:
+    parsed = (_parse_line(line, number, name) for number, line in enumerate(lines, 1) if line.strip())
+    return read_objects(parsed, fields, name)
 
 
-def read_array(lines: Iterator[str], field: str | None, name: str) -> Records:
+def read_array(lines: Iterator[str], fields: Sequence[str], name: str) -> Records:
     """An array of objects or strings, bare or as the longest in an object. It is parsed whole."""
     blocks, size = [], 0
     while block := list(islice(lines, 10_000)):
@@ -33,8 +45,10 @@ def read_array(lines: Iterator[str], field: str | None, name: str) -> Records:
         size += len(blocks[-1])
         require_room(size, name)
     try:
-        items = json.loads("\n".join(blocks), strict=False)
-    except (ValueError, RecursionError) as error:
+        items = _parse_json("\n".join(blocks))
+    except RecursionError:
+        raise NotText(_too_deep(name, "an item")) from None
+    except ValueError as error:
         where = f" at line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
         raise NotText(
             f"Cannot read {name}: its JSON is broken{where}; --as text reads it as it is."
@@ -44,55 +58,82 @@ def read_array(lines: Iterator[str], field: str | None, name: str) -> Records:
         items = max((each for each in arrays if isinstance(each[0], dict)), key=len, default=None)
     if items is None or not all(isinstance(item, dict | str | None) for item in items):
         raise NotText(f"Cannot read {name}: its JSON holds no array of objects or of strings.")
-    objects = (
-        _Object(
-            f"item {number}", json.dumps(item), item if isinstance(item, dict) else {field or "text": item}
-        )
-        for number, item in enumerate(items, 1)
+
+    def parsed(place: str, item: Any) -> Object | Broken:
+        if _is_too_deep(item):
+            return Broken(_too_deep(name, place))
+        values = item if isinstance(item, dict) else {fields[0] if fields else "text": item}
+        return Object(place, json.dumps(item), values)
+
+    return read_objects(
+        (parsed(f"item {number}", item) for number, item in enumerate(items, 1)), fields, name
     )
-    records = _records(objects, field, name) if items else Records(iter(()), field or "", [])
-    records.is_array = True
-    return records
 
 
-def _parse_lines(lines: Iterator[str], name: str) -> Iterator[_Object]:
-    for number, line in enumerate(lines, 1):
-        if line.strip():
-            try:
-                values = json.loads(line, strict=False)
-            except (ValueError, RecursionError):
-                values = None
-            if not isinstance(values, dict):
-                raise CorpusError(
-                    f"In {name}, line {number} is not a JSON object; JSON Lines has one on each line."
-                )
-            yield _Object(f"line {number}", line, values)
+def _parse_line(line: str, number: int, name: str) -> Object | Broken:
+    place = f"line {number}"
+    try:
+        values = _parse_json(line)
+    except RecursionError:
+        return Broken(_too_deep(name, place), number)
+    except ValueError:
+        values = None
+    if not isinstance(values, dict):
+        return Broken(f"In {name}, {place} is not a JSON object; JSON Lines has one on each line.", number)
+    if line.count("{") + line.count("[") > _MAX_NESTING and _is_too_deep(values):
+        return Broken(_too_deep(name, place), number)
+    return Object(place, line, values, number)
 
 
-def _records(objects: Iterator[_Object], field: str | None, name: str) -> Records:
-    first = []
+def _is_too_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(_MAX_NESTING + 1):
+        containers = [each for each in level if isinstance(each, dict | list)]
+        if not containers:
+            return False
+        level = [item for each in containers for item in (each.values() if isinstance(each, dict) else each)]
+    return True
+
+
+def _too_deep(name: str, place: str) -> str:
+    return f"In {name}, {place} is nested over the limit of {_MAX_NESTING} deep; flatten that record."
+
+
+def read_objects(objects: Iterator[Object | Broken], fields: Sequence[str], name: str) -> Records:
+    """It reads ahead only until it has met each field, or can tell which one holds the text."""
+    ahead: list[Object | Broken] = []
+    missing = list(fields)
     for parsed in islice(objects, SAMPLE_RECORDS):
-        first.append(parsed)
-        if field is not None and _look_up(parsed.values, field) is not _MISSING:
-            break
-    sample = [each.values for each in first]
+        ahead.append(parsed)
+        if isinstance(parsed, Object):
+            missing = [field for field in missing if _look_up(parsed.values, field) is _MISSING]
+            text = parsed.values.get("text")
+            if not missing and (fields or (isinstance(text, str) and is_phrase(text))):
+                break
+    sample = [each.values for each in ahead if isinstance(each, Object)]
     paths = list({path.casefold(): path for values in sample for path in _paths(values)}.values())
-    if field is None:
-        field = _text_path(paths, sample, name)
-    elif _look_up(sample[-1], field) is _MISSING:
-        raise no_field(name, field, paths)
+    if sample and missing:
+        raise no_field(name, missing[0], paths)
+    chosen = fields or [_text_path(paths, sample, name) if sample else "text"]
+    records = (
+        _record(each, chosen, name) if isinstance(each, Object) else each for each in chain(ahead, objects)
+    )
+    return Records(records, chosen, paths)
 
-    def records() -> Iterator[Record]:
-        for place, source, values in chain(first, objects):
-            text = values[field] if field in values else _look_up(values, field)
-            if isinstance(text, dict | list):
-                raise CorpusError(
-                    f"In {name}, {place}, the field {field!r} is not text; choose another --field, "
-                    "or a part of this one by a path such as meta.text."
-                )
-            yield Record("" if text is None or text is _MISSING else str(text), source, values)
 
-    return Records(records(), field, paths)
+def _record(parsed: Object, fields: Sequence[str], name: str) -> Record | Broken:
+    place, source, values, line = parsed
+    texts = []
+    for field in fields:
+        text = values[field] if field in values else _look_up(values, field)
+        if isinstance(text, dict | list):
+            return Broken(
+                f"In {name}, {place}, the field {field!r} is not text; choose another --field, "
+                "or a part of this one by a path such as meta.text.",
+                line,
+            )
+        texts.append("" if text is None or text is _MISSING else str(text))
+    return Record(texts, source, values, line)
 
 
 def _text_path(paths: list[str], sample: list[dict[str, Any]], name: str) -> str:

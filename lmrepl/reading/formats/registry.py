@@ -50,6 +50,7 @@ FORMATS = (
     Format("docx", "a Word document", "docx", (".docx",), signatures.is_docx, binary=True),
     Format("pdf", "a PDF", "pdf", (".pdf",), signatures.is_pdf, binary=True),
     Format("xlsx", "an Excel workbook", "xlsx", (".xlsx", ".xlsm"), signatures.is_xlsx, binary=True),
+    Format("parquet", "a Parquet table", "parquet", (".parquet",), signatures.is_parquet, binary=True),
     Format("vtt", "WebVTT subtitles", "subtitles", (".vtt",), signatures.is_vtt, genre="prose"),
     Format("srt", "SRT subtitles", "subtitles", (".srt",), signatures.is_srt, genre="prose"),
     Format("conllu", "a CoNLL-U treebank", "treebank", (".conllu",), signatures.is_conllu),

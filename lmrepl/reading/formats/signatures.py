@@ -43,6 +43,10 @@ def is_pdf(file: File) -> bool:
     return file.data[:1024].lstrip().startswith(b"%PDF-")
 
 
+def is_parquet(file: File) -> bool:
+    return file.data.startswith(b"PAR1") and file.data.endswith(b"PAR1")
+
+
 def is_epub(file: File) -> bool:
     return _zip_lists(file, "META-INF/container.xml")
 

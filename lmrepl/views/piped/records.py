@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from lmrepl.results.scores import RecordScore
-from lmrepl.views.output import Carried, Output, Sheet
+from lmrepl.views.output import Output, Sheet
+from lmrepl.views.safe import Carried
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from lmrepl.results.scores import BITS_PER_LOG10, PERPLEXITY_DECIMALS, Score, ScoreBatch
-from lmrepl.views.output import Carried, Output, Sheet
+from lmrepl.views.output import Output, Sheet
 from lmrepl.views.piped.fast_tsv import Numbers, tsv_rows
+from lmrepl.views.safe import Carried
 
 _LINE_COLUMNS = ("log10", "perplexity", "tokens", "unknown", "text")
 _WORD_COLUMNS = ("word", "log10", "bits", "unknown")

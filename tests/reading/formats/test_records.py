@@ -3,14 +3,14 @@ from contextlib import suppress
 
 import pytest
 
+from lmrepl.corpus.streams import open_stream
 from lmrepl.errors import CorpusError
 from lmrepl.reading.formats.records import read_records
-from lmrepl.reading.stream import LineStream, RecordStream
 from tests.reading.samples import read
 
 
 def texts(source, field):
-    return [record.text for record in read_records(source.split("\n"), field)]
+    return [record.texts[0] for record in read_records(source.split("\n"), [field] if field else [])]
 
 
 @pytest.mark.parametrize("field", ["text", None])
@@ -35,22 +35,24 @@ def test_the_same_text_however_it_is_saved(source, field):
 
 
 def test_a_record_keeps_its_source_and_cells():
-    records = read_records(["Notes", "id,text", '1,"say ""hi""', 'twice"', "2"], "text")
+    records = read_records(["Notes", "id,text", '1,"say ""hi""', 'twice"', "2"], ["text"])
     assert (records.preamble, records.columns) == (("Notes", "id,text"), ["id", "text"])
     assert list(records) == [
-        ('say "hi"\ntwice', '1,"say ""hi""\ntwice"', ["1", 'say "hi"\ntwice']),
-        ("", "2", ["2", ""]),
+        (['say "hi"\ntwice'], '1,"say ""hi""\ntwice"', ["1", 'say "hi"\ntwice'], 3),
+        ([""], "2", ["2", ""], 5),
     ]
-    objects = read_records(['{"text":  "a"}', '{"text": null}', '{"id": 1}'], "text")
-    assert objects.columns is None
-    assert [record.text for record in objects] == ["a", "", ""]
+    objects = read_records(['{"text":  "a"}', '{"text": null}', '{"id": 1}'], ["text"])
+    assert not objects.columns
+    assert [record.texts[0] for record in objects] == ["a", "", ""]
     assert texts('{"id": 1}\n{"text": "a"}', "text") == ["", "a"]
 
 
 def streamed(path, source):
     path.write_bytes(source.encode())
-    stream = RecordStream(LineStream(path, None), "text")
-    return stream.preamble, [record for batch in stream for record in batch]
+    stream = open_stream(path, ["text"])
+    return stream.preamble, [
+        pair for batch in stream for pair in zip(batch.texts, batch.sources(), strict=True)
+    ]
 
 
 @pytest.mark.parametrize("batch_bytes", [1, 5, 1 << 20])
@@ -59,13 +61,12 @@ def test_streamed_records_are_the_same_with_any_line_end(end, in_cell, batch_byt
     monkeypatch.setattr("lmrepl.reading.stream._BATCH_BYTES", batch_bytes)
     rows = [f'1,"owls{in_cell}hunt"{end}', f"2,mice hide{end}"]
     preamble, records = streamed(tmp_path / "a.csv", f"id,text{end}" + "".join(rows))
-    assert [record.text for record in records] == ["owls\nhunt", "mice hide"]
-    assert (preamble, [record.source for record in records]) == (f"id,text{end}", rows)
+    assert (preamble, records) == (f"id,text{end}", [("owls\nhunt", rows[0]), ("mice hide", rows[1])])
 
 
 def test_a_cr_stays_in_its_cell_where_lines_end_in_lf(tmp_path):
     _, records = streamed(tmp_path / "a.csv", "id,text\n1,owls\rhunt\n")
-    assert [record.text for record in records] == ["owls\rhunt"]
+    assert [text for text, _ in records] == ["owls\rhunt"]
 
 
 def test_in_tsv_a_quote_may_be_part_of_the_text():
@@ -76,7 +77,7 @@ def test_in_tsv_a_quote_may_be_part_of_the_text():
 @pytest.mark.parametrize("lines", [["id,text", "1,a"], ['{"text": "a"}']])
 def test_nothing_is_read_ahead(lines):
     stream = iter([*lines, "later"])
-    assert next(iter(read_records(stream, "text"))).text == "a"
+    assert next(iter(read_records(stream, ["text"]))).texts == ["a"]
     assert list(stream) == ["later"]
 
 
@@ -110,7 +111,7 @@ def test_random_records_give_a_result_or_a_refusal(field, tmp_path):
         if field is not None:
             (tmp_path / "a").write_bytes(source.encode())
             with suppress(CorpusError):
-                batches = RecordStream(LineStream(tmp_path / "a", None), field)
-                assert all(
-                    record.source in source or batches.records.is_array for b in batches for record in b
+                passed = [each for batch in open_stream(tmp_path / "a", [field]) for each in batch.sources()]
+                assert source.lstrip("\ufeff \t\r\n").startswith(("[", "{")) or all(
+                    each in source for each in passed
                 )

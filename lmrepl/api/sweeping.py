@@ -17,6 +17,7 @@ from lmrepl.errors import LimitError, OptionError, require_choice
 from lmrepl.models.kinds import TRAINABLE, class_of
 from lmrepl.results.experiments import Sweep, SweepRow, Value
 from lmrepl.results.training import Progress
+from lmrepl.tasks.sparsity import unseen_shares
 from lmrepl.tokens.options import CONTEXTS
 
 MOST_VALUES = 100
@@ -50,27 +51,45 @@ def sweep(
     """Held-out perplexity for each value of a keyword of `train`, or of "words", the amount of text.
 
     It measures on `valid`, or else on the corpus's last `holdout` share. `fixed` are keywords of `train`
-    for every run. `on_row` sees the sweep as it grows, and Ctrl-C raises `SweepInterrupted`.
+    for every run; in a sweep over kinds, for those that take them. `on_row` sees the sweep as it grows,
+    and Ctrl-C raises `SweepInterrupted`.
     """
     option, values = option.replace("-", "_"), [plain(value) for value in values]
     runs = plan_runs(option, values, fixed | {"kind": kind})
     text, held_out = _training_and_held_out(corpus, valid, holdout)
     amounts = [_sentences_for(value, text) if option == "words" else len(text.sentences) for value in values]
-    result = Sweep(option, text.name, held_out.words)
+    result = Sweep(option, text.name, held_out.words, unit=text.codec.options.unit)
     try:
+        unseen = _unseen_by_order(text, held_out, values) if option == "order" else {}
         for value, run, sentences in zip(values, runs, amounts, strict=True):
             part = _beginning(text, sentences)
             began = time.perf_counter()
             model = train(corpus=part, vocabulary=text, on_progress=on_progress, **run)
             seconds = time.perf_counter() - began
-            perplexity = model.evaluate(held_out).perplexity
-            row = SweepRow(value, perplexity, model.info().parameters, seconds, part.words, model.kind)
+            measured = model.evaluate(held_out)
+            row = SweepRow(
+                value=value,
+                perplexity=measured.perplexity,
+                parameters=model.info().parameters,
+                seconds=seconds,
+                words=part.words,
+                kind=model.kind,
+                perplexity_known=measured.perplexity_known,
+                unknown_share=measured.unknown / measured.tokens,
+                unseen=unseen.get(value),
+            )
             result = replace(result, rows=(*result.rows, row))
             if on_row:
                 on_row(result)
     except KeyboardInterrupt:
         raise SweepInterrupted(result) from None
     return result
+
+
+def _unseen_by_order(text: Corpus, held_out: Corpus, orders: list[Value]) -> dict[Value, float | None]:
+    size, highest = len(text.codec.vocabulary), max(map(int, orders))
+    shares = unseen_shares(text.sentences, held_out.encode_for(text.codec), size, highest)
+    return dict(enumerate(shares, 1))
 
 
 def check_sweepable(option: str) -> None:
@@ -101,10 +120,22 @@ def plan_runs(option: str, values: list[Value], fixed: dict[str, Any]) -> list[d
     runs: list[dict[str, Any]] = [
         defaults | fixed | ({} if option == "words" else {option: value}) for value in values
     ]
+    if option == "kind":
+        runs = _with_options_that_fit(runs)
     for run in runs:
         require_choice("--context", run.get("context", CONTEXTS[0]), CONTEXTS)
         check_options(run["kind"], **{name: run[name] for name in run if name not in _FOR_EVERY_KIND})
     return runs
+
+
+def _with_options_that_fit(runs: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Each kind loses the options that only others take. One that none takes stays, to be refused."""
+    flags = [set(class_of(run["kind"]).FLAGS) if run["kind"] in TRAINABLE else set() for run in runs]
+    taken = set().union(*flags)
+    return [
+        {name: value for name, value in run.items() if name in own or name not in taken}
+        for run, own in zip(runs, flags, strict=True)
+    ]
 
 
 def _first_kind_with(options: set[str]) -> str:

@@ -45,6 +45,7 @@ REPL_ONLY = {
     "story": "story",
     "retry": "story",
     "undo": "story",
+    "figure": "figure",
     "set": "settings",
 }
 

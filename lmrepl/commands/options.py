@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from lmrepl.views.output import FORMATS, Output
+from lmrepl.views.output import FIGURE_FORMATS, FORMATS, Output
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
@@ -106,12 +106,18 @@ def output(function: Callable[..., None]) -> Callable[..., None]:
     """Declares --format and --header, and gives the command `output` in their place."""
 
     @click.option(
-        "--format", type=click.Choice(FORMATS), help="[default: table on a terminal, tsv in a pipe]"
+        "--format",
+        type=click.Choice(FORMATS + FIGURE_FORMATS),
+        help="svg and html are figures.  [default: table on a terminal, tsv in a pipe]",
     )
     @click.option("--header", is_flag=True, help="Begin TSV with the names of the columns.")
     @wraps(function)
     def gathered(format: str | None, header: bool, **others: Any) -> None:
-        function(output=Output(format, header), **others)
+        workspace = click.get_current_context().obj
+        with Output(
+            format, header, workspace.last_result if workspace and workspace.in_repl else None
+        ) as opened:
+            function(output=opened, **others)
 
     return gathered
 

@@ -11,6 +11,7 @@ from lmrepl.commands.models import ModelChoice
 from lmrepl.commands.text import Text, asks_about_text
 from lmrepl.commands.workspace import Workspace, pass_workspace
 from lmrepl.tasks.unknown import watched
+from lmrepl.views import terminal
 from lmrepl.views.output import Output
 from lmrepl.views.piped import fields
 
@@ -61,15 +62,9 @@ def _show_next(
     results = [
         (model.name, model.next_words(prefix, top, endings=output.is_table, **reading)) for model in models
     ]
-    if not output.is_table:
-        output.sheet(fields.predictions(results, labelled))
-        return
-    from lmrepl.views.terminal.prediction import show_comparison, show_prediction
-
-    if len(results) > 1:
-        show_comparison(output.screen, results)
-    else:
-        show_prediction(output.screen, results[0][1])
+    output.show(
+        fields.predictions(results, labelled), lambda screen: terminal.prediction.show_next(screen, results)
+    )
 
 
 @command("complete", free_text=True)
@@ -86,16 +81,17 @@ def complete(choice: ModelChoice, text: Text, output: Output, top: int, max_word
     """
     lines = text.lines()
     model = choice.one()
-    for line in lines:
-        completions = model.complete(line, top, max_words=max_words, **text.reading)
-        if output.is_table:
-            from lmrepl.views.terminal.prediction import show_completions
 
-            show_completions(output.screen, line, completions)
-        elif output.is_plain:
-            output.lines(each.text for each in completions)
-        else:
-            output.sheet(fields.completions(model.name, line, completions))
+    def show(line: str) -> None:
+        completions = model.complete(line, top, max_words=max_words, **text.reading)
+        output.show(
+            fields.completions(model.name, line, completions),
+            lambda screen: terminal.prediction.show_completions(screen, line, completions),
+            lines=(each.text for each in completions),
+        )
+
+    for line in lines:
+        show(line)
 
 
 @command("explain", free_text=True)
@@ -109,13 +105,15 @@ def explain(choice: ModelChoice, text: Text, output: Output, layer: int | None, 
     """Show why the last word got its probability."""
     lines = text.lines()
     model = choice.one()
-    for line in watched(model.predictor(**text.reading), lines):
-        if text.is_stream and not line.strip():
-            continue
-        explanation = model.explain(line, layer=layer, head=head, **text.reading)
-        if output.is_table:
-            from lmrepl.views.terminal.explanation import show_explanation
+    has_unknown = model.codec.unknown_id is not None
 
-            show_explanation(output.screen, explanation, has_unknown=model.codec.unknown_id is not None)
-        else:
-            output.sheet(fields.explanation(model.name, explanation))
+    def show(line: str) -> None:
+        result = model.explain(line, layer=layer, head=head, **text.reading)
+        output.show(
+            fields.explanation(model.name, result),
+            lambda screen: terminal.explanation.show_explanation(screen, result, has_unknown),
+        )
+
+    for line in watched(model.predictor(**text.reading), lines):
+        if line.strip() or not text.is_stream:
+            show(line)

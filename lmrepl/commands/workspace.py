@@ -13,6 +13,7 @@ import click
 from lmrepl.api.model import LanguageModel
 from lmrepl.commands.corpus import LoadedCorpus
 from lmrepl.errors import LmreplError, OptionError
+from lmrepl.views.output import LastResult
 from lmrepl.views.safe import printable
 
 if TYPE_CHECKING:
@@ -39,6 +40,7 @@ class Workspace:
     models: dict[str, OpenModel] = field(default_factory=dict)
     current: LanguageModel | None = None
     settings: dict[str, Any] = field(default_factory=dict)  # by `:set`
+    last_result: LastResult = field(default_factory=LastResult)  # for `:figure`
     story: Story | None = None
     in_story: bool = False  # a plain line joins the story
     saved_story: str = ""  # its text when it was last saved

@@ -26,7 +26,7 @@ class Displayed:
 
     def _repr_html_(self) -> str:
         # Jupyter asks the result itself, so this is the one import of a higher layer.
-        from lmrepl.views.notebook.results import to_html
+        from lmrepl.views.notebook import to_html
 
         return to_html(self)
 

@@ -15,6 +15,9 @@ class SweepRow:
     seconds: float  # of training
     words: int  # in the training text
     kind: str
+    perplexity_known: float  # without the words that training never saw
+    unknown_share: float  # of the predictions
+    unseen: float | None = None  # of an order: the share of held-out n-grams that training never saw
 
 
 @dataclass(frozen=True)
@@ -23,13 +26,31 @@ class Sweep(Displayed):
     corpus: str
     held_out_words: int
     rows: tuple[SweepRow, ...] = ()
+    unit: str = "word"
 
     @property
     def best(self) -> SweepRow:
-        return min(self.rows, key=lambda row: row.perplexity)
+        """By known words, which every kind of model scores by the same rule."""
+        return min(self.rows, key=lambda row: row.perplexity_known)
+
+    @property
+    def has_unknown(self) -> bool:
+        return any(row.unknown_share for row in self.rows)
 
     def records(self) -> list[Record]:
-        return [record_of(row) | {"option": self.option} for row in self.rows]
+        names = [
+            "value",
+            "perplexity",
+            "parameters",
+            "seconds",
+            "words",
+            "kind",
+            "option",
+            "perplexity_known",
+        ]
+        names += ["unknown_share", "unseen"] if self.option == "order" else ["unknown_share"]
+        records = (record_of(row) | {"option": self.option} for row in self.rows)
+        return [{name: record[name] for name in names} for record in records]
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,11 @@
 """The terminal: text that is never markup, and tables that fit its width without cutting a number."""
 
+from __future__ import annotations
+
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal, TextIO
+from typing import TYPE_CHECKING, Literal, Protocol, TextIO
 
 from rich.cells import cell_len
 from rich.console import Console
@@ -12,6 +14,9 @@ from rich.text import Text
 
 from lmrepl.views import style
 from lmrepl.views.safe import is_utf8, printable
+
+if TYPE_CHECKING:
+    from lmrepl.views.figures.drawing import Drawing
 
 _INDENT, _GAP = 2, 2
 _NARROWEST_TEXT = 8
@@ -44,6 +49,18 @@ class Column:
     spare: int = 0
 
 
+class Picture(Protocol):
+    """A heat map, a plot or the like."""
+
+    @property
+    def rows(self) -> int:
+        """About how many lines it takes."""
+
+    def print(self, screen: Screen) -> None: ...
+
+    def drawing(self) -> Drawing: ...
+
+
 class _Console(Console):
     def on_broken_pipe(self) -> None:
         raise BrokenPipeError
@@ -63,6 +80,18 @@ class Screen:
     def height(self) -> int:
         """The lines that stay in sight above the prompt. A file or a pipe holds any number."""
         return self.console.height - _PROMPT_LINES if self.console.file.isatty() else sys.maxsize
+
+    @property
+    def has_colour(self) -> bool:
+        return bool(self.console.color_system) and not self.console.no_color
+
+    def fits(self, draw: Callable[[Screen], None]) -> bool:
+        """Whether all of it would stay in sight."""
+        if self.height == sys.maxsize:
+            return True
+        with self.console.capture() as drawn:
+            draw(self)
+        return drawn.get().count("\n") <= self.height
 
     def blank(self) -> None:
         self.console.print()
@@ -84,6 +113,9 @@ class Screen:
 
     def table(self, columns: Sequence[Column], rows: Sequence[Sequence[Cell]]) -> None:
         self.lines(self.layout(columns, rows, self.width))
+
+    def picture(self, picture: Picture) -> None:
+        picture.print(self)
 
     def layout(self, columns: Sequence[Column], rows: Sequence[Sequence[Cell]], room: int) -> list[Text]:
         if any(column.heading for column in columns):

@@ -8,6 +8,7 @@ MIDDLING = "#af8700"
 POOR = "#d75f00"
 BAD = "#d70000"
 FAINT = "#808080"
+INK, RULE = "#1a1a1a", "#c8c8c8"  # of text on a white page, and of its thin lines
 
 HOTTEST_BITS = 16  # of surprisal, in a heat map
 FULL_BAR_BITS = 20  # of surprisal, in a bar
@@ -25,6 +26,10 @@ def prob_colour(prob: float) -> str:
 def heat_colour(share: float) -> str:
     """A background for black text; `share` is from 0 (cool) to 1."""
     return _HEAT[min(int(max(min(share, 1), 0) * len(_HEAT)), len(_HEAT) - 1)]
+
+
+def heat_look(share: float) -> str:
+    return f"#000000 on {heat_colour(share)}"
 
 
 def bar(share: float, width: int, ascii_only: bool) -> str:
@@ -67,6 +72,15 @@ def setting(value: object) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def token_noun(unit: str) -> str:
+    """What a token is called under this --unit."""
+    return {"char": "character", "bpe": "subword"}.get(unit, "word")
+
+
+def tokens(count: int, unit: str) -> str:
+    return plural(count, token_noun(unit))
 
 
 def marked(word: str, unknown: bool) -> str:

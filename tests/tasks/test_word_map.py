@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 
 import lmrepl
-from lmrepl.views.plots import place_labels
+from lmrepl.views.pictures.word_map import place_labels
 
 
 def test_three_words_keep_their_distances(small_model):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from enum import IntEnum
+from functools import partial
 from itertools import zip_longest
 
 from lmrepl.results.facts import CorpusInfo, ModelInfo
@@ -29,9 +30,7 @@ def show_fields(screen: Screen, fields: Mapping[str, str]) -> None:
 def show_model(screen: Screen, name: str, info: ModelInfo) -> None:
     """On a terminal that is too short for it all, the history is summed up first, and then the matrices."""
     for brevity in _Brevity:
-        with screen.console.capture() as drawn:
-            _show_model(screen, name, info, brevity)
-        if drawn.get().count("\n") <= screen.height:
+        if screen.fits(partial(_show_model, name=name, info=info, brevity=brevity)):
             break
     _show_model(screen, name, info, brevity)
 

@@ -1,16 +1,13 @@
 """The next-word table, for one model or several side by side, and completions."""
 
 from collections.abc import Sequence
-from itertools import zip_longest
-from math import ceil
 
 from rich.text import Text
 
 from lmrepl.results.prediction import Completion, NextWord, Prediction, PrefixWord
 from lmrepl.views import style
+from lmrepl.views.pictures.panels import Panel, Panels
 from lmrepl.views.screen import Bar, Cell, Column, Screen, faint, join, tail, text
-
-_NARROWEST_PANEL, _WIDEST_PANEL, _PANEL_GAP = 24, 44, 3
 
 
 def lit_prefix(
@@ -30,6 +27,13 @@ def lit_prefix(
         parts += [text(prefix[start : word.start]), typed, text("?" if word.unknown else "", style.BAD)]
         start = word.end
     return join([*parts, faint("]"), faint("" if only_seen else prefix[end:].rstrip())])
+
+
+def show_next(screen: Screen, by_model: Sequence[tuple[str, Prediction]]) -> None:
+    if len(by_model) > 1:
+        show_comparison(screen, by_model)
+    else:
+        show_prediction(screen, by_model[0][1])
 
 
 def show_prediction(screen: Screen, result: Prediction) -> None:
@@ -85,45 +89,20 @@ def _footnotes(result: Prediction) -> list[str]:
 
 def show_comparison(screen: Screen, by_model: Sequence[tuple[str, Prediction]]) -> None:
     screen.line(tail(join([by_model[0][1].prefix.rstrip(), text(" ___", style.ACCENT)]), 3 * screen.width))
-    across = max(min((screen.width + _PANEL_GAP) // (_NARROWEST_PANEL + _PANEL_GAP), len(by_model)), 1)
-    across = ceil(len(by_model) / ceil(len(by_model) / across))  # two and two, rather than three and one
-    width = min((screen.width + _PANEL_GAP) // across - _PANEL_GAP, _WIDEST_PANEL)
-    for first in range(0, len(by_model), across):
-        shelf = by_model[first : first + across]
-        contexts = [_context_lines(screen, result, width) for _, result in shelf]
-        height = max(map(len, contexts))
-        panels = [
-            [
-                text(name, f"bold {style.ACCENT}"),
-                *context,
-                *[Text()] * (height - len(context)),
-                *_panel(screen, result, width),
-            ]
-            for (name, result), context in zip(shelf, contexts, strict=True)
-        ]
-        lines = []
-        for cells in zip_longest(*panels, fillvalue=Text()):
-            for cell in cells:
-                cell.truncate(width, overflow="ellipsis", pad=True)
-            lines.append(Text(" " * _PANEL_GAP).join(cells))
-        screen.blank()
-        screen.lines(lines)
+    columns = [Column(kind="cut"), Column(), Column(kind="bar")]
+    screen.picture(Panels(columns, [_panel(name, result) for name, result in by_model]))
 
 
-def _context_lines(screen: Screen, result: Prediction, width: int) -> list[Text]:
-    context = lit_prefix(result.prefix, result.words, result.context, only_seen=True)
-    return list(tail(context, 3 * width).wrap(screen.console, width, overflow="fold"))
-
-
-def _panel(screen: Screen, result: Prediction, width: int) -> list[Text]:
+def _panel(name: str, result: Prediction) -> Panel:
     """Bars are on one scale, so that they can be compared across panels."""
     rows: list[list[Cell]] = [
         [_finished(item), style.percent(item.prob), Bar(item.prob, style.prob_colour(item.prob))]
         for item in result
     ]
-    if not rows:
-        return [faint("no answer: 0 of 0")]
-    return screen.layout([Column(kind="cut"), Column(), Column(kind="bar")], rows, width)
+    context = lit_prefix(result.prefix, result.words, result.context, only_seen=True)
+    return Panel(
+        text(name, f"bold {style.ACCENT}"), context, rows, faint("" if rows else "no answer: 0 of 0")
+    )
 
 
 def show_completions(screen: Screen, typed: str, completions: Sequence[Completion]) -> None:

@@ -65,7 +65,7 @@ def _copy_note(sample: Sample) -> str:
 
 
 def show_legend(screen: Screen) -> None:
-    if screen.console.color_system and not screen.console.no_color:
+    if screen.has_colour:
         bands = style.PROB_BANDS
         screen.line(faint("P: "), faint(" · ").join(text(n, style.prob_colour(p)) for n, p in bands.items()))
 

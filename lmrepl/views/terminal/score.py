@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Sequence
 
-from rich.text import Text
-
 from lmrepl.ids import END, MARKERS
 from lmrepl.results.scores import Score, WordScore
 from lmrepl.tokens.edges import PARAGRAPH_END
 from lmrepl.views import style
-from lmrepl.views.safe import token_label, with_visible_breaks
+from lmrepl.views.pictures.heat import HeatMap
+from lmrepl.views.safe import with_visible_breaks
 from lmrepl.views.screen import Bar, Cell, Column, Screen, faint, join, text
 
 _FACTORS_SHOWN = 3
@@ -124,19 +123,7 @@ def show_lines(screen: Screen, scored: Sequence[tuple[str, Score]], heading: boo
 
 
 def show_heat(screen: Screen, values: Sequence[tuple[str, float]], hottest: float) -> None:
-    """A heat map of words, with each one's number beneath it so that colour is never all there is."""
-    words, numbers = Text(), Text()
-    for word, value in values:
-        above = text(token_label(word), f"#000000 on {style.heat_colour(value / hottest)}")
-        below = faint(f"{round(value, 1) + 0.0:.1f}")  # adding 0.0 turns -0.0 into 0.0
-        above.truncate(screen.width, overflow="ellipsis")
-        width = max(above.cell_len, below.cell_len)
-        if words.cell_len + width > screen.width:
-            screen.lines([words, numbers])
-            words, numbers = Text(), Text()
-        words.append(above).append(" " * (width + 1 - above.cell_len))
-        numbers.append(below).append(" " * (width + 1 - below.cell_len))
-    screen.lines([words, numbers])
+    screen.picture(HeatMap(values, hottest))
 
 
 def _marked(word: WordScore) -> Cell:

@@ -1,0 +1,1 @@
+"""Results as SVG and HTML, for a slide or a notebook."""

@@ -5,25 +5,21 @@ from __future__ import annotations
 import math
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import asdict, dataclass, field, fields
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
+from dataclasses import asdict, dataclass, field
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from lmrepl.errors import ModelFileError
 from lmrepl.ids import NO_START, UNKNOWN, Array, Sentences
-from lmrepl.models.base import PROBABILITIES_AT_ONCE, Account, Extras, Spec, State, Trainable, checked
+from lmrepl.models.base import PROBABILITIES_AT_ONCE, Account, Spec, State, Trainable, checked
 from lmrepl.models.neural import softmax
+from lmrepl.models.neural.dropout import Dropouts
 from lmrepl.models.neural.gradients import Backward, Gradients, Loss, Weights, flat, product, summed
 from lmrepl.models.neural.layout import TABLES, Layout
 from lmrepl.models.neural.options import NetworkOptions, StandardPreset
+from lmrepl.models.neural.recipe import Recipe, preset_recipe
 from lmrepl.results.training import Block, Description, Epoch, Stage
-
-if TYPE_CHECKING:
-    from lmrepl.models.neural.training.dropout import Dropouts
-    from lmrepl.models.neural.training.recipe import Recipe
-
-_OWN_SIZES = ("window", "layers", "heads")  # options that only some kinds have
 
 
 class Batch(NamedTuple):
@@ -39,12 +35,6 @@ class Network(Trainable):
     settings: dict[str, object] = field(default_factory=dict)  # how it was trained
     history: tuple[Epoch, ...] = ()
 
-    OPTIONS = NetworkOptions
-    FLAGS = (
-        *(each.name for each in fields(NetworkOptions) if each.name not in _OWN_SIZES),
-        "valid",
-        "resume",
-    )
     LAYOUT: ClassVar[type[Layout]] = Layout
     TITLE: ClassVar[str]  # it may name the layout's fields, as in {hidden}
     STANDARD: ClassVar[StandardPreset]
@@ -87,16 +77,8 @@ class Network(Trainable):
         """About how many numbers the forward and backward passes hold for each prediction of a batch."""
 
     @classmethod
-    def train(cls, text: Sentences, size: int, options: NetworkOptions, extras: Extras) -> Network:
-        from lmrepl.models.neural.training.train import train_network
-
-        return train_network(cls, text, size, options, extras)
-
-    @classmethod
     def recipe(cls, options: NetworkOptions, tokens: int, types: int) -> Recipe:
         """The preset's choices for a text of this size. By default they are scaled from STANDARD."""
-        from lmrepl.models.neural.training.recipe import preset_recipe
-
         return preset_recipe(cls.STANDARD, options.preset, tokens, types)
 
     @classmethod
@@ -215,7 +197,7 @@ class Network(Trainable):
             raise ModelFileError("a network's weights must be 32-bit floats")
         stored = _field(spec, "settings", dict)
         settings = {name: _field(stored, name, str, bool, int, float) for name in stored}
-        return cls(layout, weights, settings, tuple(map(_epoch, _field(spec, "history", list))))
+        return cls(layout, weights, settings, tuple(map(read_epoch, _field(spec, "history", list))))
 
 
 def as_input(ids: Array) -> Array:
@@ -223,7 +205,7 @@ def as_input(ids: Array) -> Array:
     return np.where(ids == NO_START, UNKNOWN, ids)
 
 
-def _epoch(stored: Spec) -> Epoch:
+def read_epoch(stored: Spec) -> Epoch:
     return Epoch(
         epoch=_field(stored, "epoch", int, low=1),
         loss=_field(stored, "loss", int, float),

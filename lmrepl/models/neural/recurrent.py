@@ -17,10 +17,11 @@ import numpy as np
 from lmrepl.ids import START, Array, Sentences
 from lmrepl.models.base import State
 from lmrepl.models.neural.gradients import Backward, Weights, flat, product
-from lmrepl.models.neural.network import Batch, Network
+from lmrepl.models.neural.network import Batch
+from lmrepl.models.neural.trainable import TrainableNetwork
 
 if TYPE_CHECKING:
-    from lmrepl.models.neural.training.dropout import Dropouts
+    from lmrepl.models.neural.dropout import Dropouts
 
 # (h,) or (h, c), each (rows, hidden).
 Memory: TypeAlias = tuple[Array, ...]
@@ -29,7 +30,7 @@ _ROWS = 128
 _POSITIONS_AT_ONCE = 2048
 
 
-class RecurrentNetwork(Network):
+class RecurrentNetwork(TrainableNetwork):
     """Its state is its memory."""
 
     MEMORY_PARTS: ClassVar[int]

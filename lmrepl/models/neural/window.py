@@ -22,12 +22,13 @@ from lmrepl.limits import MAX_CONTEXT
 from lmrepl.models.base import State
 from lmrepl.models.neural.gradients import Backward, Weights, product
 from lmrepl.models.neural.layout import Layout, block
-from lmrepl.models.neural.network import Batch, Network
+from lmrepl.models.neural.network import Batch
 from lmrepl.models.neural.options import StandardPreset
+from lmrepl.models.neural.trainable import TrainableNetwork
 from lmrepl.results.training import Block, Stage
 
 if TYPE_CHECKING:
-    from lmrepl.models.neural.training.dropout import Dropouts
+    from lmrepl.models.neural.dropout import Dropouts
 
 _POSITIONS_AT_ONCE = 2048
 
@@ -58,13 +59,13 @@ class WindowLayout(Layout):
     window: int = 4
 
 
-class WindowModel(Network):
+class WindowModel(TrainableNetwork):
     """Its state is the last few ids: (n, window)."""
 
     kind = "window"
     TITLE = "network with a window of {window}"
     LAYOUT = WindowLayout
-    FLAGS = (*Network.FLAGS, "window")
+    FLAGS = (*TrainableNetwork.FLAGS, "window")
     STANDARD = StandardPreset((32, 96, 96, 128, 128, 192), epochs=(20, 8, 6, 4, 3, 1), learning_rate=0.002)
     layout: WindowLayout
 

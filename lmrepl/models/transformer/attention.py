@@ -77,3 +77,22 @@ def attend_within_rows(visible: Array) -> Attend:
         return x.reshape(-1, rows * length, x.shape[-1])
 
     return attend
+
+
+def attend_within_pieces(lengths: Sequence[int]) -> Attend:
+    """Training's attention, over pieces of text of any lengths, laid end to end."""
+    pieces = [attend_within_rows(np.tri(length, dtype=bool)[None]) for length in lengths]
+    cuts = np.cumsum(lengths)[:-1]
+
+    def attend(layer: int, q: Array, k: Array, v: Array, window: int | None) -> tuple[Array, AttendBackward]:
+        parts = zip(pieces, *(np.split(x, cuts, axis=1) for x in (q, k, v)), strict=True)
+        outputs, backwards = zip(*(piece(layer, q, k, v, window) for piece, q, k, v in parts), strict=True)
+
+        def backward(dy: Array) -> tuple[Array, Array, Array]:
+            each = [step(part) for step, part in zip(backwards, np.split(dy, cuts, axis=1), strict=True)]
+            dq, dk, dv = (np.concatenate(gradients, axis=1) for gradients in zip(*each, strict=True))
+            return dq, dk, dv
+
+        return np.concatenate(outputs, axis=1), backward
+
+    return attend

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from math import log
@@ -20,7 +20,7 @@ from lmrepl.models.transformer.cache import Cache, cached_tokens, extend, trunca
 from lmrepl.models.transformer.output import chosen_logits, log_sums
 from lmrepl.models.transformer.packing import attend_to_ancestors, prefix_trees, shared_length
 from lmrepl.models.transformer.sliding import window_start
-from lmrepl.results.training import Description, Stage
+from lmrepl.results.training import Description, Epoch, Stage
 
 _TOKENS_READ_AT_ONCE = 256
 _DISTRIBUTIONS_AT_ONCE = 128
@@ -44,11 +44,19 @@ class Transformer(Model):
     reach: int
 
     def __init__(
-        self, architecture: Architecture, weights: Weights, start_id: int, name: str = "transformer"
+        self,
+        architecture: Architecture,
+        weights: Weights,
+        start_id: int,
+        name: str = "transformer",
+        settings: Mapping[str, object] | None = None,
+        history: tuple[Epoch, ...] = (),
     ) -> None:
+        """`settings` and `history` are those of its fine-tuning."""
+        self.settings, self.history = dict(settings or {}), history
         self.architecture, self.weights, self.start_id, self.name = architecture, weights, start_id, name
         self.size, self.reach = architecture.size, architecture.reach
-        self._U = weights["E" if architecture.tied else "U"]
+        self.output_matrix = weights["E" if architecture.tied else "U"]
         self._last_read: Row | None = None
 
     @property
@@ -112,10 +120,12 @@ class Transformer(Model):
 
     def hidden(self, state: State) -> Array:
         """(n, width)"""
-        return np.array([row.h for row in state], self._U.dtype).reshape(len(state), self.architecture.width)
+        return np.array([row.h for row in state], self.output_matrix.dtype).reshape(
+            len(state), self.architecture.width
+        )
 
     def _probabilities(self, h: Array) -> Array:
-        return softmax(project(self._U, h))
+        return softmax(project(self.output_matrix, h))
 
     def log_probs(self, sentences: Sentences) -> Array:
         """(positions,) float32: log10 P of each id given those before it, and 0 at a sentence's first."""
@@ -129,11 +139,11 @@ class Transformer(Model):
         sets = np.column_stack([everything] if members is None else [everything, members])
         log_probs, next_in = np.zeros((2, len(sentences.ids)), np.float32)
         for positions, rows, h in self.outputs(sentences, with_last=members is not None):
-            sums = log_sums(h, self._U, sets)[rows]  # (positions, sets)
+            sums = log_sums(h, self.output_matrix, sets)[rows]  # (positions, sets)
             next_in[positions] = (sums[:, -1] - sums[:, 0]) / log(10)
             followed = sentences.bounds[np.searchsorted(sentences.bounds, positions + 1)] != positions + 1
             predicted = positions[followed] + 1
-            logits = chosen_logits(h, self._U, rows[followed], sentences.ids[predicted])
+            logits = chosen_logits(h, self.output_matrix, rows[followed], sentences.ids[predicted])
             log_probs[predicted] = (logits - sums[followed, 0]) / log(10)
         # Rounding can put a near certainty just above 1.
         return np.minimum(log_probs, 0, out=log_probs), np.minimum(next_in, 0, out=next_in)
@@ -190,7 +200,8 @@ class Transformer(Model):
         return Description(
             title=f"{sizes.layers}-layer transformer",
             name=self.name,
-            settings=sizes.settings(),
+            settings=sizes.settings() | self.settings,
+            history=self.history,
             blocks=sizes.blocks(),
             notes=self._notes(),
         )

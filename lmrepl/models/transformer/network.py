@@ -18,8 +18,9 @@ from lmrepl.limits import MAX_ATTENTION, MAX_LAYERS
 from lmrepl.models.base import Account, State
 from lmrepl.models.neural.gradients import Backward, Weights, flat
 from lmrepl.models.neural.layout import TABLES, Layout, block
-from lmrepl.models.neural.network import Batch, Network, as_input
+from lmrepl.models.neural.network import Batch, as_input
 from lmrepl.models.neural.options import NetworkOptions
+from lmrepl.models.neural.trainable import TrainableNetwork
 from lmrepl.models.transformer.architecture import Architecture
 from lmrepl.models.transformer.attention import attend_within_rows
 from lmrepl.models.transformer.blocks import Tape, layers
@@ -29,8 +30,8 @@ from lmrepl.models.transformer.rotary import Rotary
 from lmrepl.results.training import Block, Description, Stage
 
 if TYPE_CHECKING:
-    from lmrepl.models.neural.training.dropout import Dropouts
-    from lmrepl.models.neural.training.recipe import Recipe
+    from lmrepl.models.neural.dropout import Dropouts
+    from lmrepl.models.neural.recipe import Recipe
 
 
 @dataclass(frozen=True)
@@ -73,14 +74,14 @@ class TransformerLayout(Layout):
         )
 
 
-class TransformerNetwork(Network):
+class TransformerNetwork(TrainableNetwork):
     """Its states, and its reading of them, are those of a pretrained transformer."""
 
     kind = "transformer"
     TITLE = "{layers}-layer transformer"
     LAYOUT = TransformerLayout
     OPTIONS = TransformerOptions
-    FLAGS = (*Network.FLAGS, "layers", "heads", "window")
+    FLAGS = (*TrainableNetwork.FLAGS, "layers", "heads", "window")
     layout: TransformerLayout
 
     def __post_init__(self) -> None:

@@ -41,3 +41,18 @@ def chosen_logits(h: Array, U: Array, rows: Array, ids: Array) -> Array:
         tile = slice(first, first + _POSITIONS_AT_ONCE)
         logits[tile] = np.vecdot(h[rows[tile]], U[ids[tile]])
     return logits
+
+
+def loss_and_gradient(h: Array, U: Array, targets: Array, counted: Array) -> tuple[float, Array]:
+    """The mean of -ln softmax(U h)[target] over the counted rows, and its gradient at h. U learns nothing.
+
+    h: (n, width); targets: (n,); counted: (n,) bool
+    """
+    shares = (counted / max(np.count_nonzero(counted), 1)).astype(h.dtype)[:, None]  # (n, 1)
+    logits = h @ U.T  # (n, V)
+    logits -= logits.max(axis=1, keepdims=True)
+    target_logits = logits[np.arange(len(h)), targets]
+    y = np.exp(logits, out=logits)
+    totals = y @ np.ones(len(U), y.dtype)  # a product is faster than `sum`
+    dh = y @ U / totals[:, None] - U[targets]  # the expected row of U, less the target's
+    return float((np.log(totals) - target_logits) @ shares[:, 0]), dh * shares

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from lmrepl.models.neural.options import NetworkOptions
-from lmrepl.models.neural.training.recipe import (
+from lmrepl.models.neural.recipe import (
     FEWEST_UPDATES,
     MOST_EXACT_TYPES,
     Recipe,

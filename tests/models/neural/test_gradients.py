@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from lmrepl.ids import START
+from lmrepl.models.neural.dropout import Dropout, Dropouts
 from lmrepl.models.neural.gradients import summed
-from lmrepl.models.neural.training.dropout import Dropout, Dropouts
 from lmrepl.models.neural.training.losses import SampledLoss, exact_loss, inclusion_chances
 
 SHAPES = {"tied": {"hidden": 4}, "projected": {"hidden": 3}, "untied": {"hidden": 3, "tied": False}}
@@ -16,7 +16,7 @@ SHAPES = {"tied": {"hidden": 4}, "projected": {"hidden": 3}, "untied": {"hidden"
 @pytest.mark.parametrize("negatives", [0, 6], ids=["exact", "sampled"])
 @pytest.mark.parametrize("shape", SHAPES)
 def test_gradients_match_finite_differences(kind, shape, negatives, random_network, random_text, monkeypatch):
-    monkeypatch.setattr("lmrepl.models.neural.training.dropout._SPARE", 64)
+    monkeypatch.setattr("lmrepl.models.neural.dropout._SPARE", 64)
     network = random_network(kind, dtype=np.float64, **SHAPES[shape])
     network.STEPS = 5  # so that a recurrent network's batch has several rows
     first, second, *_ = network.batches(random_text([3, 9, 1, 5, 2, 4]), 15, np.random.default_rng(0))

@@ -6,8 +6,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from lmrepl.models.neural.dropout import Dropout
 from lmrepl.models.neural.gradients import Gradients
-from lmrepl.models.neural.training.dropout import Dropout
 from lmrepl.models.neural.training.losses import SampledLoss, exact_loss
 from lmrepl.models.neural.training.optimiser import Optimiser
 

@@ -8,10 +8,10 @@ import pytest
 from threadpoolctl import ThreadpoolController
 
 from lmrepl.errors import OptionError, TrainingError
+from lmrepl.models import threads
 from lmrepl.models.neural.gradients import product
 from lmrepl.models.neural.network import Network
 from lmrepl.models.neural.options import NetworkOptions
-from lmrepl.models.neural.training import threads
 from lmrepl.models.neural.training.optimiser import Optimiser
 from lmrepl.models.neural.training.text import sample
 from tests.models.neural.conftest import train_network

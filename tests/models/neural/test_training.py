@@ -11,8 +11,8 @@ from lmrepl.errors import CorpusError, LimitError, OptionError, TrainingError, T
 from lmrepl.ids import END, START, UNKNOWN, Sentences
 from lmrepl.models.kinds import class_of
 from lmrepl.models.neural.options import PRESETS, NetworkOptions
+from lmrepl.models.neural.recipe import preset_recipe
 from lmrepl.models.neural.training.optimiser import clip
-from lmrepl.models.neural.training.recipe import preset_recipe
 from tests.models.neural.conftest import train_network
 
 SMALL = NetworkOptions(embedding=8, hidden=12, epochs=2)

@@ -10,13 +10,13 @@ import lmrepl
 from lmrepl.api.training import check_options
 from lmrepl.errors import LimitError, ModelFileError, OptionError
 from lmrepl.ids import END, START, Sentences
+from lmrepl.models.neural.dropout import Dropout, Dropouts
 from lmrepl.models.neural.network import Batch
 from lmrepl.models.neural.options import PRESETS
 from lmrepl.models.neural.softmax import probabilities
-from lmrepl.models.neural.training.dropout import Dropout, Dropouts
 from lmrepl.models.neural.training.losses import exact_loss
 from lmrepl.models.neural.training.muon import orthogonalised
-from lmrepl.models.neural.training.recipe import choose_layout, choose_recipe
+from lmrepl.models.neural.training.planning import choose_layout, choose_recipe
 from lmrepl.models.transformer.network import TransformerLayout, TransformerNetwork
 from lmrepl.models.transformer.options import TransformerOptions
 

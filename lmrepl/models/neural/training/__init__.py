@@ -1,1 +1,1 @@
-"""Training a network. Read `train` first; it calls the rest by name."""
+"""Training a network. Read `train` first, and then `loop`; they call the rest by name."""

@@ -9,8 +9,9 @@ from dataclasses import replace
 import numpy as np
 
 from lmrepl.errors import TrainingError
-from lmrepl.ids import Array
-from lmrepl.models.neural.network import Network
+from lmrepl.models.base import Model
+from lmrepl.models.neural.gradients import Weights
+from lmrepl.models.neural.training.learner import Learner
 from lmrepl.models.neural.training.schedule import Schedule
 from lmrepl.results.training import Epoch, Progress
 
@@ -22,19 +23,11 @@ _RECENT_BATCHES = 20  # that the reported loss is averaged over
 
 class Monitor:
     def __init__(
-        self,
-        network: Network,
-        schedule: Schedule,
-        counts: Array,
-        learning_rate: float,
-        on_progress: Callable[[Progress], None] | None,
+        self, learner: Learner, schedule: Schedule, on_progress: Callable[[Progress], None] | None
     ) -> None:
-        self._network, self._schedule, self._on_progress = network, schedule, on_progress
-        self._learning_rate = learning_rate
-        shares = counts[counts > 0] / counts.sum()
-        self._poor_loss = 0.5 - float(shares @ np.log(shares))  # clearly worse than the unigram model's
+        self._learner, self._schedule, self._on_progress = learner, schedule, on_progress
         self._history: list[Epoch] = []
-        self._best: tuple[Epoch, Network] | None = None
+        self._best: tuple[Epoch, Weights] | None = None
         self._recent_loss = 0.0
         self._reported = -math.inf
 
@@ -54,16 +47,16 @@ class Monitor:
         epoch = Epoch(len(self._history) + 1, loss, perplexity, kept=not worse)
         self._history.append(epoch)
         if epoch.kept:
-            weights = {name: array.copy() for name, array in self._network.weights.items()}
-            self._best = epoch, replace(self._network, weights=weights)
+            self._best = epoch, {name: array.copy() for name, array in self._learner.weights.items()}
         self._report(1.0 if last else self._schedule.fraction, epoch.epoch, epoch)
 
-    def best_network(self) -> Network:
+    def best_model(self) -> Model:
         """Before the first epoch has ended, it is the only one."""
-        kept, network = self._best or (None, self._network)
+        kept, weights = self._best or (None, self._learner.weights)
         if kept is None:
             self.check_weights()
-        return replace(network, history=tuple(replace(epoch, kept=epoch is kept) for epoch in self._history))
+        history = tuple(replace(epoch, kept=epoch is kept) for epoch in self._history)
+        return self._learner.model(weights, history)
 
     def advise(self) -> None:
         """Says what a run that reached its end could have done better."""
@@ -72,30 +65,28 @@ class Monitor:
                 "Finished with time to spare, after %d epochs; --epochs can ask for more.",
                 self._schedule.epochs,
             )
-        if self._history[-1].loss > self._poor_loss:
-            log.warning(
-                "The network predicts worse than word frequencies alone; try a lower --learning-rate."
-            )
+        if self._history[-1].loss > self._learner.poor_loss:
+            log.warning("%s; try a lower --learning-rate.", self._learner.POOR)
 
     def recover_from(self, divergence: TrainingError) -> None:
         """Raises it again, unless an earlier epoch is worth keeping."""
-        if self._best is None or self._best[0].loss > self._poor_loss:
+        if self._best is None or self._best[0].loss > self._learner.poor_loss:
             raise divergence
         log.warning(
             "%s The model is that of epoch %d, the best before then.", divergence, self._best[0].epoch
         )
 
     def check_weights(self) -> None:
-        if not all(np.isfinite(array).all() for array in self._network.weights.values()):
+        if not all(np.isfinite(array).all() for array in self._learner.weights.values()):
             raise self._diverged()
 
     def check_loss(self, nats: float) -> None:
         """Guessing evenly costs log V, so a loss far above that, or NaN, means that training has failed."""
-        if not nats < 2 * math.log(self._network.size) + 3:
+        if not nats < 2 * math.log(self._learner.size) + 3:
             raise self._diverged()
 
     def _diverged(self) -> TrainingError:
-        rate = self._learning_rate
+        rate = self._learner.learning_rate
         return TrainingError(
             f"Training diverged at a learning rate of {rate:g}; try --learning-rate {min(rate / 4, 0.003):g}."
         )

@@ -7,8 +7,8 @@ import numpy as np
 from lmrepl.ids import Array
 from lmrepl.models.neural.gradients import Gradients, Rows, Weights
 from lmrepl.models.neural.layout import TABLES
+from lmrepl.models.neural.recipe import Recipe
 from lmrepl.models.neural.training.muon import Muon
-from lmrepl.models.neural.training.recipe import Recipe
 
 _LONGEST_GRADIENT = 1.0
 _WEIGHT_DECAY = 0.1

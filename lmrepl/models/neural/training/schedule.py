@@ -4,8 +4,8 @@ import logging
 import time
 
 from lmrepl.ids import Sentences
-from lmrepl.models.neural.network import Network
 from lmrepl.models.neural.options import NetworkOptions
+from lmrepl.models.neural.training.learner import Learner
 from lmrepl.models.neural.training.text import sample
 
 log = logging.getLogger("lmrepl")
@@ -49,15 +49,15 @@ class Schedule:
     def _share_of_time(self) -> float:
         return 0.0 if self._seconds is None else (time.monotonic() - self._began) / self._seconds
 
-    def fit_validation(self, network: Network, valid: Sentences) -> Sentences:
+    def fit_validation(self, learner: Learner, valid: Sentences) -> Sentences:
         """As much of the text as --minutes leave time to score. Training then ends early enough for it."""
         if self._seconds is None:
             return valid
         seconds = _VALIDATION_SHARE * self._seconds
-        each = _seconds_per_position(network, valid, seconds / 8)
+        each = _seconds_per_position(learner, valid, seconds / 8)
         if each * len(valid.ids) > seconds and len(valid.ids) > _FEWEST_TO_VALIDATE:
             whole, valid = valid, sample(valid, max(int(seconds / each), _FEWEST_TO_VALIDATE))
-            network.settings["valid_sample"] = valid.predictions
+            learner.settings["valid_sample"] = valid.predictions
             log.info(
                 "%s",
                 f"To keep within --minutes, validation uses {valid.predictions:,} of its "
@@ -67,12 +67,12 @@ class Schedule:
         return valid
 
 
-def _seconds_per_position(network: Network, text: Sentences, patience: float) -> float:
+def _seconds_per_position(learner: Learner, text: Sentences, patience: float) -> float:
     """Times ever larger samples, which cost less a position, until one takes `patience` seconds."""
     positions = _FEWEST_TO_VALIDATE
     while True:
         part, began = sample(text, positions), time.monotonic()
-        network.log_probs(part)
+        learner.log_probs(part)
         seconds = time.monotonic() - began
         if seconds >= patience or positions >= min(len(text.ids), _MOST_TO_TIME):
             return seconds / len(part.ids)

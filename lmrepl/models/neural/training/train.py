@@ -1,20 +1,24 @@
-"""Training a network, from top to bottom."""
+"""Training a network from nothing: its sizes, its text, its first weights, and one step of learning."""
 
-import math
 import time
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from lmrepl.errors import CorpusError, TrainingError, TrainingInterrupted
-from lmrepl.ids import Sentences
-from lmrepl.models.base import Extras
-from lmrepl.models.neural.network import Network
+from lmrepl.errors import CorpusError
+from lmrepl.ids import Array, Sentences
+from lmrepl.models.base import Extras, Model, State
+from lmrepl.models.neural.dropout import Dropout, Dropouts
+from lmrepl.models.neural.gradients import Weights
+from lmrepl.models.neural.network import Batch, Network
 from lmrepl.models.neural.options import NetworkOptions
-from lmrepl.models.neural.training.dropout import Dropout, Dropouts
+from lmrepl.models.neural.recipe import Recipe
+from lmrepl.models.neural.training.learner import Learner
+from lmrepl.models.neural.training.loop import run_epochs
 from lmrepl.models.neural.training.losses import SampledLoss, exact_loss
-from lmrepl.models.neural.training.monitor import Monitor
 from lmrepl.models.neural.training.optimiser import Optimiser
-from lmrepl.models.neural.training.recipe import (
+from lmrepl.models.neural.training.planning import (
     check_limits,
     choose_layout,
     choose_recipe,
@@ -23,12 +27,12 @@ from lmrepl.models.neural.training.recipe import (
 )
 from lmrepl.models.neural.training.schedule import Schedule
 from lmrepl.models.neural.training.text import UnknownWords, hold_out, in_fragments, in_pieces
-from lmrepl.models.neural.training.threads import blas_threads
+from lmrepl.results.training import Epoch
 
 
 def train_network(
     cls: type[Network], text: Sentences, size: int, options: NetworkOptions, extras: Extras
-) -> Network:
+) -> Model:
     """A network over `size` ids, with the weights that did best on the validation text.
 
     Ctrl-C raises TrainingInterrupted, which holds the best network so far.
@@ -60,54 +64,49 @@ def train_network(
         weights = cls.initial_weights(layout, unknown.counts, rng)
     network = cls(layout, weights, settings_to_keep(options, recipe, resumed=earlier is not None))
 
-    softmax_loss = SampledLoss(unknown.counts, recipe.negatives, rng) if recipe.negatives else exact_loss
-    dropouts = Dropouts(Dropout(recipe.dropout, rng), Dropout(recipe.recurrent_dropout, rng))
-    optimiser = Optimiser(weights, recipe)
+    learner = NetworkLearner(network, recipe, text, extras.ends, unknown, rng)
     schedule = Schedule(options, recipe.epochs, text.predictions, began)
-    monitor = Monitor(network, schedule, unknown.counts, recipe.learning_rate, extras.on_progress)
-    try:
-        # Overflow is not worth a warning here: it shows in the loss, which the monitor checks.
-        with np.errstate(all="ignore"), blas_threads(options.threads) as adapt_threads:
-            if valid:
-                valid = schedule.fit_validation(network, valid)
-            for epoch in range(1, schedule.epochs + 1):
-                total_loss, tokens = 0.0, 0
-                memory = None  # whatever the network carries from one batch to the next
-                rows = in_pieces(text, extras.ends, rng) if extras.ends else text
-                for count, batch in enumerate(network.batches(unknown.hide(rows), recipe.batch, rng), 1):
-                    # Forward, loss, backward, update.
-                    batch = batch._replace(inputs=unknown.hide_inputs(batch.inputs))
-                    outputs, memory, backward = network.forward(batch, memory, dropouts)
-                    loss = softmax_loss(outputs, *network.output_weights, batch.targets)
-                    monitor.after_batch(count, loss.nats)
-                    gradients = backward(loss)
-                    optimiser.step(gradients, recipe.learning_rate * schedule.rate)
-                    del backward  # it holds the whole forward pass, whose memory the next batch needs
-
-                    total_loss += loss.nats * len(batch.targets)
-                    tokens += len(batch.targets)
-                    schedule.advance(len(batch.targets))
-                    adapt_threads()
-                    monitor.report_now_and_then()
-                    if schedule.out_of_time:
-                        break
-
-                # Validate, and keep the best.
-                monitor.check_weights()
-                perplexity = _perplexity(network, valid, monitor) if valid else None
-                last = epoch == schedule.epochs or schedule.out_of_time
-                monitor.keep_if_best(max(total_loss / tokens, 0.0), perplexity, last=last)
-                if last:
-                    break
-        monitor.advise()
-    except KeyboardInterrupt:
-        raise TrainingInterrupted(monitor.best_network()) from None
-    except TrainingError as divergence:
-        monitor.recover_from(divergence)
-    return monitor.best_network()
+    valid = valid and schedule.fit_validation(learner, valid)
+    return run_epochs(learner, schedule, valid, options.threads, extras.on_progress)
 
 
-def _perplexity(network: Network, text: Sentences, monitor: Monitor) -> float:
-    nats = -math.log(10) * float(network.log_probs(text).sum(dtype=np.float64)) / text.predictions
-    monitor.check_loss(nats / 2)  # new text may fairly be much harder than the training text
-    return math.exp(nats)
+class NetworkLearner(Learner):
+    POOR = "The network predicts worse than word frequencies alone"
+
+    def __init__(
+        self,
+        network: Network,
+        recipe: Recipe,
+        text: Sentences,
+        ends: Sequence[int],
+        unknown: UnknownWords,
+        rng: np.random.Generator,
+    ) -> None:
+        self.size, self.weights, self.settings = network.size, network.weights, network.settings
+        self.learning_rate = recipe.learning_rate
+        shares = unknown.counts[unknown.counts > 0] / unknown.counts.sum()
+        self.poor_loss = 0.5 - float(shares @ np.log(shares))  # clearly worse than the unigram model's
+        self._network, self._text, self._ends, self._batch_size = network, text, ends, recipe.batch
+        self._unknown, self._rng = unknown, rng
+        self._loss = SampledLoss(unknown.counts, recipe.negatives, rng) if recipe.negatives else exact_loss
+        self._dropouts = Dropouts(Dropout(recipe.dropout, rng), Dropout(recipe.recurrent_dropout, rng))
+        self._optimiser = Optimiser(network.weights, recipe)
+        self._memory: State = None  # whatever the network carries from one batch to the next
+
+    def batches(self) -> Iterator[Batch]:
+        self._memory = None
+        rows = in_pieces(self._text, self._ends, self._rng) if self._ends else self._text
+        for batch in self._network.batches(self._unknown.hide(rows), self._batch_size, self._rng):
+            yield batch._replace(inputs=self._unknown.hide_inputs(batch.inputs))
+
+    def learn(self, batch: Batch, rate: float) -> tuple[float, int]:
+        outputs, self._memory, backward = self._network.forward(batch, self._memory, self._dropouts)
+        loss = self._loss(outputs, *self._network.output_weights, batch.targets)
+        self._optimiser.step(backward(loss), rate)
+        return loss.nats, len(batch.targets)
+
+    def log_probs(self, sentences: Sentences) -> Array:
+        return self._network.log_probs(sentences)
+
+    def model(self, weights: Weights, history: tuple[Epoch, ...]) -> Network:
+        return replace(self._network, weights=weights, history=history)

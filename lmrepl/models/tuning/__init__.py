@@ -1,0 +1,1 @@
+"""Fine-tuning a pretrained transformer. Read `tune` first."""

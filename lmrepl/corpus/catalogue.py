@@ -18,6 +18,7 @@ _BUNDLED = {
     "starter": ("Small stories, and all of everyday; the default (model-written)", _OWN_TERMS),
     "names": ("Given names, one a line, for --unit char (model-written)", _OWN_TERMS),
     "verse": ("Light verse in four-line stanzas (model-written)", _OWN_TERMS),
+    "chat": ("A family's group chat in three voices (model-written)", _OWN_TERMS),
     "students": ('"The students opened their ___", decided by a word far back (generated)', _OWN_TERMS),
     PYTHON_DOCS: ("The prose of this Python's help topics", "Python Software Foundation License"),
 }

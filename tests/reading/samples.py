@@ -148,6 +148,7 @@ def _each(template):
 SAMPLES = {
     "text": ("a.txt", _each("{text}\n\n")),
     "whatsapp": ("a.txt", _each("5/6/23, 7:0{number}\u202fAM - Ida: {text}\n")),
+    "transcript": ("a.txt", "Ida: {}\nBo Lind: {}\nIda: {}\n".format(*SENTENCES)),
     "telegram": (
         "result.json",
         json.dumps(

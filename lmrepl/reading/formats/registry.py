@@ -37,6 +37,7 @@ TEXT = Format("text", "plain text", "plain")
 MARKDOWN = Format("markdown", "Markdown", "markdown", (".md", ".markdown"))
 NUMBERED = Format("numbered", "numbered sentences", "numbered", (), signatures.is_numbered, has_fields=True)
 RECORDS = Format("records", "records", "records", (".csv", ".tsv", ".jsonl", ".ndjson", ".json"), is_records)
+TRANSCRIPT = Format("transcript", "a chat", "transcript", (), signatures.is_transcript, genre="list")
 
 FORMATS = (
     TEXT,
@@ -54,6 +55,7 @@ FORMATS = (
     Format("vtt", "WebVTT subtitles", "subtitles", (".vtt",), signatures.is_vtt, genre="prose"),
     Format("srt", "SRT subtitles", "subtitles", (".srt",), signatures.is_srt, genre="prose"),
     Format("conllu", "a CoNLL-U treebank", "treebank", (".conllu",), signatures.is_conllu),
+    TRANSCRIPT,
     NUMBERED,
     RECORDS,  # last, as a chat's JSON or CSV is records too
 )
@@ -71,9 +73,11 @@ def recognise(file: File) -> Format:
     """
     options = file.options
     format = _guess(file) if options.file_format is None else named(options.file_format)
+    if options.file_format is None and (options.as_is or options.keep_lines) and format is TRANSCRIPT:
+        format = TEXT  # its names are part of the lines that are kept
     if options.file_format is None and options.as_is and format in (MARKDOWN, NUMBERED):
         format = TEXT  # in pretokenized text, marks and numbers are tokens
-    if options.field is not None and (format.has_fields or format in (TEXT, MARKDOWN)):
+    if options.field is not None and (format.has_fields or format in (TEXT, MARKDOWN, TRANSCRIPT)):
         return RECORDS if is_records(file) or file.ending in RECORDS.endings else format
     return format
 

@@ -27,6 +27,10 @@ CUE_TIMING = rf"(?m)^[ \t]{{0,9}}({_CUE_TIME}) {{0,9}}--?> {{0,9}}({_CUE_TIME}).
 # "7<tab>", "7. " or "7) ". Tatoeba's lists put a language's code after the number.
 SENTENCE_NUMBER = r" {0,9}(\d{1,12})(?:\t[a-z]{3}\t|[.)]?\t|[.)] )"
 
+# Up to three words with no small letter first, and a colon.
+SPEAKER_LABEL = r"((?![a-z])[^\W\d_][\w.'’-]{0,24}(?: (?![a-z])[\w.'’-]{1,24}){0,2})(?:: |：)"
+_LOG_LEVELS = frozenset(("DEBUG", "INFO", "WARN", "WARNING", "ERROR"))
+
 _DISCORD_COLUMNS = ({"authorid", "author", "date", "content"}, {"id", "timestamp", "contents", "attachments"})
 _TITLE_LINES = 3  # that a person may have typed above the content
 
@@ -73,6 +77,17 @@ def whatsapp_stamp(file: File) -> str | None:
             ):
                 return stamp
     return None
+
+
+def is_transcript(file: File) -> bool:
+    """Whether nearly every line opens with a name, and a few names take turns."""
+    lines = _lines(file)
+    names = [
+        found[1] for line in lines if ":" in line or "：" in line if (found := re.match(SPEAKER_LABEL, line))
+    ]
+    speakers = {name.upper() for name in names}
+    take_turns = 2 <= len(speakers) <= max(2, len(names) / 3) < len(names)
+    return take_turns and len(names) >= 0.8 * len(lines) and not speakers & _LOG_LEVELS
 
 
 def is_telegram(file: File) -> bool:

@@ -22,9 +22,9 @@ FLAGS = {
     "--preset --window --layers --heads --embedding --hidden --untied --epochs --dropout "
     f"--learning-rate --minutes --valid --resume --threads --vocabulary --keep-text {CORPUS}",
     "mix": f"-m --model -o --output --name --weights --tune --cache -c --keep-text {READ}",
-    "next": f"--top --file {ASK}",
+    "next": f"--top --temperature --file {ASK}",
     "complete": f"--top --max-words --file {ASK}",
-    "explain": f"--layer --head --file {ASK}",
+    "explain": f"--layer --head --matrix --file {ASK}",
     "sample": f"-n --seed --temperature --top-k --top-p --max-words --sentences --novel --file "
     f"--min-p --readable --exact {ASK}",
     "write": "-n --seed --temperature --top-k --top-p --min-p --sentences --lines --paragraphs --min-words "
@@ -36,7 +36,7 @@ FLAGS = {
     "rank": f"--unknown --top --against --file {ASK}",
     "eval": f"--unknown --accuracy {ASK}",
     "pairs": f"--unknown {ASK}",
-    "count": f"--file {ASK}",
+    "count": f"--order --top --matrix --file {ASK}",
     "tokenize": f"--file {ASK}",
     "sweep": f"-c --corpus --kind --valid --holdout --context --order --hidden --min-count {CORPUS} {OUTPUT}",
     "similar": f"--map --top -m --model {OUTPUT}",
@@ -52,6 +52,7 @@ FLAGS = {
     "story": "-o --output --force --leave --new --seed --temperature",
     "retry": "",
     "undo": "",
+    "figure": "--force",
     "set": "",
 }
 SET_OPTIONS = """top n temperature top-k top-p min-p max-words sentences seed novel readable keep-text context
@@ -64,7 +65,7 @@ FUNCTIONS = {
     "no_header file_format speaker",
     "corpus_from_text": "text name * unit keep_case pretokenized keep_lines split file_format speaker",
     "corpus_info": "corpus *",
-    "count_ngrams": "corpus text *",
+    "count_ngrams": "corpus text * order top",
     "train": "kind corpus * min_count max_vocab valid resume on_progress vocabulary keep_text context",
     "mix": "models * weights tune keep_text cache",
     "sweep": "option values corpus * kind valid holdout on_row on_progress",
@@ -75,7 +76,7 @@ FUNCTIONS = {
     "get_corpus": "name on_progress *",
 }
 METHODS = {
-    "next_words": f"prefix top * endings {LINE}",
+    "next_words": f"prefix top * endings temperature {LINE}",
     "complete": f"text top * max_words {LINE}",
     "suggest": "text top * input",
     "propose": "text * input",
@@ -93,8 +94,9 @@ METHODS = {
     "rank": f"lines top * against unknown {LINE}",
     "pairs": f"pairs * unknown {LINE}",
     "evaluate": f"corpus * accuracy encoding field no_header file_format speaker unknown {LINE}",
-    "explain": f"text * layer head {LINE}",
-    "count": f"text * {LINE}",
+    "explain": f"text * layer head matrix {LINE}",
+    "count": f"text * order top {LINE}",
+    "bigram_table": "words * input",
     "tokenize": f"text * {LINE}",
     "similar": "word top *",
     "word_map": "words top *",
@@ -163,8 +165,8 @@ OUTPUTS = [
     ("tokenize -m katz the", "model line tokens", "line tokens"),
     (
         "sweep order 1,2 -c students",
-        "value perplexity parameters seconds words kind option",
-        "value perplexity parameters seconds words kind option",
+        "value perplexity parameters seconds words kind option perplexity_known unknown_share unseen",
+        "value perplexity parameters seconds words kind option perplexity_known unknown_share unseen",
     ),
     ("similar -m lstm --map cat dog", "model word x y near cosine", "word x y near cosine"),
     ("similar -m lstm cat", "model word similar.word similar.cosine", "word cosine"),

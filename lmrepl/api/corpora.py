@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from lmrepl.api.scalars import takes_numpy_scalars
 from lmrepl.errors import OptionError
 from lmrepl.reading.options import ReadOptions
+from lmrepl.results.display import Results
 
 if TYPE_CHECKING:
     from lmrepl.corpus.corpus import Corpus
@@ -77,11 +78,21 @@ def corpus_info(corpus: Corpus) -> CorpusInfo:
     return survey(corpus)
 
 
-def count_ngrams(corpus: Corpus, text: str) -> list[NgramCount]:
-    """The text's unigrams, bigrams and so on, each with its count in the corpus."""
-    from lmrepl.tasks.count import count_in_corpus
+@takes_numpy_scalars
+def count_ngrams(
+    corpus: Corpus, text: str | None = None, *, order: int | None = None, top: int | None = None
+) -> list[NgramCount]:
+    """The text's unigrams, bigrams and so on, each with its count in the corpus.
 
-    return count_in_corpus(corpus.sentences, corpus.codec.align(text, raw=True))
+    With no text, the corpus's `top` commonest (10) of one `order` (1). `top=0` gives them all.
+    """
+    from lmrepl.tasks.count import count_in_corpus
+    from lmrepl.tasks.sparsity import chosen_counts, commonest_in_corpus
+
+    if text is None:
+        return Results(commonest_in_corpus(corpus.codec, corpus.sentences, order, top))
+    counts = count_in_corpus(corpus.sentences, corpus.codec.align(text, raw=True))
+    return Results(chosen_counts(counts, order, top))
 
 
 def read_as(

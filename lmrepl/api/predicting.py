@@ -10,6 +10,7 @@ from lmrepl.api.scalars import takes_numpy_scalars
 from lmrepl.results.display import Results
 
 if TYPE_CHECKING:
+    from lmrepl.results.bigrams import BigramTable
     from lmrepl.results.experiments import WordMap
     from lmrepl.results.explanation import Explanation
     from lmrepl.results.facts import Neighbour, NgramCount
@@ -26,11 +27,15 @@ class Predicting(ModelCore):
         input: str = "tokens",
         split: str = "auto",
         endings: bool = False,
+        temperature: float | None = None,
     ) -> Prediction:
-        """The likeliest next words; `top=0` gives them all. `endings` finishes those that are pieces."""
+        """The likeliest next words; `top=0` gives them all. `endings` finishes those that are pieces.
+
+        With `temperature` it is the table that `sample` draws from, which has no unknown word.
+        """
         from lmrepl.tasks.predict import next_words
 
-        return next_words(self.predictor(input, split), prefix, top, endings)
+        return next_words(self.predictor(input, split), prefix, top, endings, temperature)
 
     @takes_numpy_scalars
     def complete(
@@ -68,20 +73,50 @@ class Predicting(ModelCore):
         split: str = "auto",
         layer: int | None = None,
         head: int | None = None,
+        matrix: bool = False,
     ) -> Explanation:
-        """Why the last word of `text` got its probability. `layer` and `head` choose the attention."""
+        """Why the last word of `text` got its probability. `layer` and `head` choose the attention.
+
+        `matrix` adds a transformer's attention from every token to every token.
+        """
         from lmrepl.tasks.explain import explain
 
-        return explain(self.predictor(input, split), text, self.texts.sequences, layer, head)
+        return explain(self.predictor(input, split), text, self.texts.sequences, layer, head, matrix)
 
-    def count(self, text: str, *, input: str = "tokens", split: str = "auto") -> Results[NgramCount]:
-        """The text's n-grams with their training counts: up to the model's order, or all with the corpus."""
+    @takes_numpy_scalars
+    def count(
+        self,
+        text: str | None = None,
+        *,
+        order: int | None = None,
+        top: int | None = None,
+        input: str = "tokens",
+        split: str = "auto",
+    ) -> Results[NgramCount]:
+        """The text's n-grams with their training counts: up to the model's order, or all with the corpus.
+
+        With no text, the `top` commonest (10) of one `order` (1). `top=0` gives them all.
+        """
         from lmrepl.tasks.count import count_in_corpus, count_in_model
+        from lmrepl.tasks.sparsity import chosen_counts, commonest_in_corpus, commonest_in_model
 
-        predictor = self.predictor(input, split)
-        if self.texts.sequences is None:
-            return Results(count_in_model(predictor, text))
-        return Results(count_in_corpus(self.texts.sequences, predictor.sequences(text)))
+        predictor, corpus = self.predictor(input, split), self.texts.sequences
+        if corpus is None:
+            if text is None:
+                return Results(commonest_in_model(self.codec, predictor.model, order, top))
+            counts = count_in_model(predictor, text)
+        elif text is None:
+            return Results(commonest_in_corpus(self.codec, corpus, order, top))
+        else:
+            counts = count_in_corpus(corpus, predictor.sequences(text))
+        return Results(chosen_counts(counts, order, top))
+
+    def bigram_table(self, words: str | Sequence[str], *, input: str = "tokens") -> BigramTable:
+        """How often each of the words followed each in training, and how likely the model finds that."""
+        from lmrepl.tasks.sparsity import bigram_table
+
+        text = words if isinstance(words, str) else " ".join(words)
+        return bigram_table(self.predictor(input), self.texts.sequences, text)
 
     def tokenize(self, text: str, *, input: str = "tokens", split: str = "auto") -> list[list[str]]:
         """The tokens of each sentence of a line. An unknown word keeps its letters."""

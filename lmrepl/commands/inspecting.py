@@ -1,8 +1,9 @@
 """count, tokenize, similar and info."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, replace
 from functools import partial
+from itertools import product
 
 import click
 
@@ -15,9 +16,10 @@ from lmrepl.commands.models import ModelChoice, chooses_models, with_choice
 from lmrepl.commands.text import Text, asks_about_text
 from lmrepl.corpus.corpus import Corpus
 from lmrepl.errors import OptionError
+from lmrepl.results.bigrams import BigramTable
 from lmrepl.results.experiments import WordMap
-from lmrepl.results.facts import NgramCount
-from lmrepl.views import notices
+from lmrepl.results.facts import ModelInfo, NgramCount
+from lmrepl.views import notices, terminal
 from lmrepl.views.output import Output
 from lmrepl.views.piped import fields
 
@@ -26,30 +28,52 @@ _LINES_FOR_BOTH = 44  # a corpus's description, and a network's
 
 @command("count", free_text=True)
 @options.text
-@asks_about_text()
-def count(choice: ModelChoice, text: Text, output: Output) -> None:
-    """Count the text's unigrams, bigrams and so on in the corpus.
+@click.option("--order", type=int, metavar="N", help="Only N-grams.  [default: with no text, 1]")
+@click.option("--top", type=int, metavar="K", help="The K commonest; 0 is all.  [default: with no text, 10]")
+@click.option("--matrix", is_flag=True, help="A table of the words' bigrams: counts, and probabilities.")
+@asks_about_text(instead_of_text=("order", "top"))
+def count(choice: ModelChoice, text: Text, output: Output, matrix: bool, **chosen: int | None) -> None:
+    """Count the text's n-grams in the corpus, or with --order and no text list the commonest.
 
     With -m alone the counts are the model's own, which stop at its order.
     """
-    lines = text.lines()
-    counter: Callable[[str], Sequence[NgramCount]]
+    lines: Iterable[str | None] = [text.typed or None]
+    if text.is_stream:
+        lines = (line for line in text.lines() if line.strip())
+    if matrix:
+        if any(value is not None for value in chosen.values()):
+            raise OptionError("--matrix shows all the bigrams of its words; leave out --order and --top.")
+        model = choice.one()
+        for line in lines:
+            _show_bigrams(output, model.name, model.bigram_table(line or "", input=text.reading["input"]))
+        return
+    counter: Callable[..., Sequence[NgramCount]]
     if not choice.names and (source := _chosen_corpus(choice)):
         counter, origin = partial(count_ngrams, source), {"corpus": source.name}
     else:
         model = choice.one()
-        counter, origin = lambda line: model.count(line, **text.reading), {"model": model.name}
+        counter, origin = partial(model.count, **text.reading), {"model": model.name}
     for line in lines:
-        if text.is_stream and not line.strip():
-            continue
-        counts = counter(line)
-        if output.is_table:
-            from lmrepl.views.terminal.measures import show_counts
+        _show_counts(output, origin, counter(line, **chosen), are_commonest=line is None)
 
-            show_counts(output.screen, counts)
-        else:
-            objects = [origin | {"order": len(each.ngram)} | asdict(each) for each in counts]
-            output.sheet(fields.of_objects(objects, ("order", "ngram", "count")))
+
+def _show_counts(
+    output: Output, origin: dict[str, str], counts: Sequence[NgramCount], are_commonest: bool
+) -> None:
+    objects = [origin | {"order": len(each.ngram)} | asdict(each) for each in counts]
+    output.show(
+        fields.of_objects(objects, ("order", "ngram", "count")),
+        lambda screen: (terminal.counts.show_commonest if are_commonest else terminal.counts.show_counts)(
+            screen, counts
+        ),
+    )
+
+
+def _show_bigrams(output: Output, model: str, table: BigramTable) -> None:
+    pairs = zip(table.records(), product(table.words, repeat=2), strict=True)
+    objects = [{"model": model} | record | {"ngram": pair} for record, pair in pairs]
+    sheet = fields.of_objects(objects, ("order", "ngram", "count", "prob"))
+    output.show(sheet, lambda screen: terminal.counts.show_bigrams(screen, table))
 
 
 def _chosen_corpus(choice: ModelChoice) -> Corpus | None:
@@ -79,13 +103,19 @@ def tokenize(choice: ModelChoice, text: Text, output: Output) -> None:
         line += len(batch)
         if output.format != "jsonl":  # a token's own space must not pass for a gap between tokens
             found = [(number, list(map(model.codec.unit.visible, tokens))) for number, tokens in found]
-        if output.is_table:
-            output.lines(" ".join(tokens) for _, tokens in found)
-        elif output.is_plain:  # another toolkit must get the very tokens that the model has
-            output.text("".join(" ".join(tokens) + "\n" for _, tokens in found))
-        else:
-            objects = [{"model": model.name, "line": number, "tokens": tokens} for number, tokens in found]
-            output.sheet(fields.of_objects(objects, ("line", "tokens")))
+        _show_tokens(output, model.name, found)
+
+
+def _show_tokens(output: Output, model: str, found: list[tuple[int, list[str]]]) -> None:
+    """`found` has each sentence's tokens, with the number of its line."""
+    lines = [" ".join(tokens) for _, tokens in found]
+    if output.is_plain:  # another toolkit must get the very tokens that the model has
+        output.text("".join(line + "\n" for line in lines))
+        return
+    objects = [{"model": model, "line": number, "tokens": tokens} for number, tokens in found]
+    output.show(
+        fields.of_objects(objects, ("line", "tokens")), lambda screen: terminal.rows.show_lines(screen, lines)
+    )
 
 
 def _model_that_reads(choice: ModelChoice, text: str) -> LanguageModel:
@@ -119,22 +149,14 @@ def similar(
         _show_map(output, model.word_map(word) if top is None else model.word_map(word, top), model.name)
         return
     neighbours = model.similar(word) if top is None else model.similar(word, top)
-    if output.is_table:
-        from lmrepl.views.terminal.measures import show_neighbours
-
-        show_neighbours(output.screen, neighbours)
-    else:
-        output.sheet(fields.neighbours(model.name, word, neighbours))
+    sheet = fields.neighbours(model.name, word, neighbours)
+    output.show(sheet, lambda screen: terminal.measures.show_neighbours(screen, neighbours))
 
 
 def _show_map(output: Output, word_map: WordMap, model: str) -> None:
-    if output.is_table:
-        from lmrepl.views.terminal.plots import show_map
-
-        show_map(output.screen, word_map)
-    else:
-        points = word_map.records()
-        output.sheet(fields.of_objects([{"model": model} | each for each in points], list(points[0])))
+    points = word_map.records()
+    sheet = fields.of_objects([{"model": model} | each for each in points], list(points[0]))
+    output.show(sheet, lambda screen: terminal.plots.show_map(screen, word_map))
 
 
 @command("info")
@@ -155,20 +177,14 @@ def info(choice: ModelChoice, output: Output, names: tuple[str, ...]) -> None:
             if output.is_table:
                 output.screen.blank()
     for model in choice.all(verify=True):
-        if output.is_table:
-            from lmrepl.views.terminal.facts import show_model
+        _show_model(output, model.name, model.info())
 
-            show_model(output.screen, model.name, model.info())
-        else:
-            output.sheet(fields.model_info(model.name, model.info()))
+
+def _show_model(output: Output, name: str, facts: ModelInfo) -> None:
+    output.show(fields.model_info(name, facts), lambda screen: terminal.facts.show_model(screen, name, facts))
 
 
 def _show_corpus(output: Output, source: Corpus) -> None:
     with notices.working("Counting..."):
         facts = corpus_info(source)
-    if output.is_table:
-        from lmrepl.views.terminal.facts import show_corpus
-
-        show_corpus(output.screen, facts)
-    else:
-        output.sheet(fields.corpus_info(facts))
+    output.show(fields.corpus_info(facts), lambda screen: terminal.facts.show_corpus(screen, facts))

@@ -19,8 +19,9 @@ from lmrepl.views.piped import fields
 @command("next", free_text=True)
 @options.prefix
 @options.top(10, "How many words; 0 is all.")
+@click.option("--temperature", type=float, metavar="T", help="The table as sampling at T would see it.")
 @asks_about_text(reads_stdin="if piped")
-def next_words(choice: ModelChoice, text: Text, output: Output, top: int) -> None:
+def next_words(choice: ModelChoice, text: Text, output: Output, top: int, temperature: float | None) -> None:
     """Show the likeliest next words.
 
     '' is the start of a sentence. Several -m stand side by side.
@@ -30,12 +31,12 @@ def next_words(choice: ModelChoice, text: Text, output: Output, top: int) -> Non
     # A table marks unknown words itself, but not the way to read them better.
     if not (output.is_table and text.reading["input"] == "raw"):
         prefixes = watched(models[0].predictor(**text.reading), prefixes)
-    answered = False
+    answered, settings = False, text.reading | {"temperature": temperature}
     for prefix in prefixes:
-        _show_next(output, models, prefix, top, text.reading, labelled=text.is_stream)
+        _show_next(output, models, prefix, top, settings, labelled=text.is_stream)
         answered = True
     if not answered and not text.file:  # no prefix, and nothing on stdin either
-        _show_next(output, models, "", top, text.reading, labelled=False)
+        _show_next(output, models, "", top, settings, labelled=False)
 
 
 @command("compare", free_text=True)
@@ -56,11 +57,11 @@ def _show_next(
     models: list[LanguageModel],
     prefix: str,
     top: int,
-    reading: dict[str, Any],
+    settings: dict[str, Any],
     labelled: bool,
 ) -> None:
     results = [
-        (model.name, model.next_words(prefix, top, endings=output.is_table, **reading)) for model in models
+        (model.name, model.next_words(prefix, top, endings=output.is_table, **settings)) for model in models
     ]
     output.show(
         fields.predictions(results, labelled), lambda screen: terminal.prediction.show_next(screen, results)
@@ -100,15 +101,16 @@ def complete(choice: ModelChoice, text: Text, output: Output, top: int, max_word
     "--layer", type=int, metavar="N", help="A transformer's attention in one layer.  [default: the mean]"
 )
 @click.option("--head", type=int, metavar="N", help="Its attention in one head.  [default: the mean]")
+@click.option("--matrix", is_flag=True, help="Its attention from every token to every token.")
 @asks_about_text()
-def explain(choice: ModelChoice, text: Text, output: Output, layer: int | None, head: int | None) -> None:
+def explain(choice: ModelChoice, text: Text, output: Output, **attention: Any) -> None:
     """Show why the last word got its probability."""
     lines = text.lines()
     model = choice.one()
     has_unknown = model.codec.unknown_id is not None
 
     def show(line: str) -> None:
-        result = model.explain(line, layer=layer, head=head, **text.reading)
+        result = model.explain(line, **attention, **text.reading)
         output.show(
             fields.explanation(model.name, result),
             lambda screen: terminal.explanation.show_explanation(screen, result, has_unknown),

@@ -18,7 +18,7 @@ from lmrepl.errors import OptionError
 from lmrepl.models.kinds import TRAINABLE
 from lmrepl.results.experiments import Sweep, Value
 from lmrepl.results.training import Progress
-from lmrepl.views import notices, style
+from lmrepl.views import notices, style, terminal
 from lmrepl.views.output import Output
 from lmrepl.views.piped import fields
 
@@ -61,7 +61,7 @@ def sweep(
 
     OPTION is one of train's, without its dashes, or `kind`, or `words` for the amount of text. VALUES is a
     list such as 1,2,3, or a range: 1..5, 0..0.5+0.1 or 16..256x2. Train's other options hold for every
-    run. Ctrl-C keeps the rows so far.
+    run that they fit. Ctrl-C keeps the rows so far.
     """
     option = option.lower().replace("-", "_")
     sweeping.check_sweepable(option)
@@ -162,7 +162,7 @@ class _Report:
             notices.status(self.doing)
 
     def finish(self) -> None:
-        if self._sweep and self._output.is_table:
-            from lmrepl.views.terminal.plots import show_sweep
-
-            show_sweep(self._output.screen, self._sweep)
+        if (sweep := self._sweep) and self._output.is_table:
+            self._output.show(
+                fields.of_objects(sweep.records()), lambda screen: terminal.plots.show_sweep(screen, sweep)
+            )

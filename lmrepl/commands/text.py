@@ -65,12 +65,14 @@ def asks_about_text(
     raw: bool = False,
     records: bool = False,
     several_fields: bool = False,
+    instead_of_text: Sequence[str] = (),
 ) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """Declares the options of a question about text, and gives the command `choice`, `text` and `output`.
 
     `reads_stdin` applies where there is neither an argument nor --file. `quick` is false for a command that
     may work for long on one text. `raw` makes that the default of --input, as it always is in the REPL.
     With `records`, each answer stays with its record, so --skip-bad can leave one out.
+    `instead_of_text` names the options with which no text is needed, so that stdin is not read.
     """
 
     def decorate(function: Callable[..., None]) -> Callable[..., None]:
@@ -89,6 +91,7 @@ def asks_about_text(
             in_repl, request = choice.workspace.in_repl, choice.request
             piped = not in_repl and not stdin_is_terminal()
             wants_stdin = reads_stdin == "always" or (reads_stdin == "if piped" and piped)
+            wants_stdin &= all(others[name] is None for name in instead_of_text)
             fields: tuple[str, ...] = ()
             stream_options = None
             if file or (wants_stdin and not words):

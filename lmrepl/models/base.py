@@ -142,6 +142,10 @@ class Model(ABC):
         """(n, order) the ids of the n-grams that it holds, if it holds any. Some may come twice."""
         return np.zeros((0, order), np.int32)
 
+    def ngram_counts(self, order: int) -> Array | None:
+        """(n,) how often each of `ngrams` occurred in training; None if the model does not know."""
+        return None
+
     def count(self, ids: Array) -> int | None:
         """How often this n-gram occurred in training; None if the model does not know."""
         return None

@@ -68,8 +68,25 @@ class Explanation(Displayed):
     attention: tuple[Attention, ...] = ()  # to each token of `context`
     layer: int | None = None  # whose attention it is, from 1; None for the mean of all
     head: int | None = None
+    # If asked for: row i is the attention of token i of `context` to each of them.
+    attention_matrix: tuple[tuple[float, ...], ...] = ()
 
     def records(self, of: str | None = None) -> list[Record]:
         """The rows of one field, such as "attention". By default its steps, its parts or its influence."""
+        if of == "attention_matrix":
+            return [
+                {
+                    "text": self.text,
+                    "row": row,
+                    "column": column,
+                    "from": looking,
+                    "to": seen,
+                    "weight": weight,
+                }
+                for row, (looking, weights) in enumerate(
+                    zip(self.context, self.attention_matrix, strict=False)
+                )
+                for column, (seen, weight) in enumerate(zip(self.context, weights, strict=True))
+            ]
         rows = getattr(self, of) if of else self.steps or self.parts or self.influence
         return [{"text": self.text} | record_of(row) for row in rows]

@@ -41,6 +41,7 @@ class Prediction(Sequence[NextWord], Displayed):
     entropy: float  # bits
     counted_context: tuple[str, ...] | None = None  # an n-gram's longest context seen in training
     context_count: int | None = None
+    temperature: float | None = None  # if this is the table as sampling sees it
 
     def records(self) -> list[Record]:
         return [{"prefix": self.prefix} | record_of(word) for word in self.next]

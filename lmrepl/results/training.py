@@ -1,5 +1,6 @@
 """What a model says about itself and its training."""
 
+import math
 from dataclasses import dataclass
 
 
@@ -11,6 +12,11 @@ class Epoch:
     loss: float  # mean training loss, in nats
     valid_perplexity: float | None  # None where there was too little text to hold any back
     kept: bool  # these are the weights that the model has
+
+    @property
+    def training_perplexity(self) -> float:
+        """As measured during the epoch, so with dropout on and the weights still changing."""
+        return math.exp(self.loss)
 
 
 @dataclass(frozen=True)

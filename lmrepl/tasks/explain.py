@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lmrepl.errors import OptionError
+from lmrepl.errors import LimitError, OptionError
 from lmrepl.ids import Array, Sentences
 from lmrepl.models.base import Account, HasAttention, Model
 from lmrepl.results.explanation import Attention, Explanation, Part, Source, Step
@@ -11,6 +11,7 @@ from lmrepl.tasks.influence import influence
 from lmrepl.tasks.predictor import Predictor
 
 _SOURCES, _SOURCE_MARGIN = 3, 10
+_MOST_IN_A_MATRIX = 100  # tokens
 
 
 def explain(
@@ -19,6 +20,7 @@ def explain(
     corpus: Sentences | None,
     layer: int | None = None,
     head: int | None = None,
+    matrix: bool = False,
 ) -> Explanation:
     tokens = (predictor.align(text.rstrip(" ")) or [[]])[-1]
     codec, end_token = predictor.codec, predictor.vocabulary.word(predictor.codec.end_id)
@@ -36,6 +38,8 @@ def explain(
     prob = float(model.predict(predictor.state_after(prefix.ids))[0, word])
     account = _account(model, np.array(prefix.ids, np.int32), word, layer, head)
     context = predictor.context(prefix)
+    seen = prefix.ids[len(prefix.ids) - len(context) :]
+    attention_matrix = _attention_matrix(model, seen, layer, head) if matrix else ()
     steps = tuple(
         Step(
             context[len(context) - order.context_length :],
@@ -69,7 +73,21 @@ def explain(
         attention=tuple(map(Attention, context, account.attention[len(prefix.ids) - len(context) :])),
         layer=layer,
         head=head,
+        attention_matrix=attention_matrix,
     )
+
+
+def _attention_matrix(
+    model: Model, seen: list[int], layer: int | None, head: int | None
+) -> tuple[tuple[float, ...], ...]:
+    """No token looks ahead, so each row is the last token's attention in the text up to there."""
+    if not isinstance(model, HasAttention):
+        raise OptionError("Only a transformer has attention; leave out --matrix.")
+    if len(seen) > _MOST_IN_A_MATRIX:
+        raise LimitError(f"--matrix takes at most {_MOST_IN_A_MATRIX} tokens; give a shorter text.")
+    ids = np.array(seen, np.int32)
+    rows = (model.explain(ids[:stop], seen[-1], layer, head).attention for stop in range(1, len(ids) + 1))
+    return tuple(row + (0.0,) * (len(ids) - len(row)) for row in rows)
 
 
 def _account(model: Model, context: Array, word: int, layer: int | None, head: int | None) -> Account:

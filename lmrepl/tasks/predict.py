@@ -9,8 +9,9 @@ from lmrepl.ids import Array
 from lmrepl.models.base import embeddings_of
 from lmrepl.results.facts import Neighbour
 from lmrepl.results.prediction import NextWord, Prediction
+from lmrepl.tasks.draw import DrawOptions
 from lmrepl.tasks.pieces import pieces
-from lmrepl.tasks.predictor import Predictor, entropy_bits, likeliest
+from lmrepl.tasks.predictor import Predictor, Prefix, entropy_bits, likeliest
 
 log = logging.getLogger("lmrepl")
 
@@ -21,11 +22,15 @@ def without_blank(prefix: str) -> str:
     return text.rstrip("_") if text.endswith("___") else prefix
 
 
-def next_words(predictor: Predictor, text: str, top: int, endings: bool = False) -> Prediction:
+def next_words(
+    predictor: Predictor, text: str, top: int, endings: bool = False, temperature: float | None = None
+) -> Prediction:
     text = without_blank(text)
     prefix, model = predictor.prefix(text), predictor.model
     state = predictor.state_after(prefix.ids)
     probs = model.predict(state)[0]  # (V,)
+    if temperature is not None:
+        probs = _as_sampled(predictor, prefix, probs, DrawOptions(temperature))
     best = likeliest(probs, top)
     context = predictor.context(prefix)
     if not len(best):
@@ -57,7 +62,23 @@ def next_words(predictor: Predictor, text: str, top: int, endings: bool = False)
         entropy=float(entropy_bits(probs)),
         counted_context=counted_context,
         context_count=context_count,
+        temperature=temperature,
     )
+
+
+def _as_sampled(predictor: Predictor, prefix: Prefix, probs: Array, options: DrawOptions) -> Array:
+    """(V,) the chance that a sample goes on with each word."""
+    weights = predictor.without_unknown(probs[None].astype(np.float64))[0]
+    if predictor.forbids_end(prefix):
+        weights[list(predictor.ends)] = 0
+    if not weights.any():
+        return weights
+    if options.greedy:
+        weights = np.arange(len(weights)) == weights.argmax()
+    else:
+        weights = (weights / weights.max()) ** (1 / options.temperature)
+    chances: Array = weights / weights.sum()
+    return chances
 
 
 def similar(predictor: Predictor, word: str, top: int) -> list[Neighbour]:

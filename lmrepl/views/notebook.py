@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from lmrepl.results.bigrams import BigramTable
 from lmrepl.results.display import Displayed, Results
 from lmrepl.results.experiments import Sweep, WordMap
 from lmrepl.results.explanation import Explanation
@@ -43,6 +44,8 @@ def _page_of(result: object) -> Page | None:
             terminal.sample.show_legend(page)
         case Explanation():
             terminal.explanation.show_explanation(page, result)
+        case BigramTable():
+            terminal.counts.show_bigrams(page, result)
         case Sweep():
             terminal.plots.show_sweep(page, result)
         case WordMap():

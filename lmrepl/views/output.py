@@ -145,14 +145,8 @@ class Output:
         return ",".join(_quoted(cell) if isinstance(cell, str) else _number(cell) for cell in row) + "\n"
 
 
-class Carried(str):
-    """A cell of the person's own CSV. If it is a number, it stays one."""
-
-
 def _quoted(cell: str) -> str:
-    digits = cell.lstrip("+-").replace(".", "", 1).replace(",", "", 1)
-    if not (isinstance(cell, Carried) and digits.isdigit()):
-        cell = defused(cell)
+    cell = defused(cell)
     if not cell.isprintable():  # quotes make line ends and tabs safe; nothing makes an escape safe
         cell = "".join(char if char in "\t\r\n" else printable(char) for char in cell)
     return '"' + cell.replace('"', '""') + '"'

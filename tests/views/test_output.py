@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 
 from lmrepl.views import style
-from lmrepl.views.output import Carried, Output, Sheet, json_line
+from lmrepl.views.output import Output, Sheet, json_line
 from lmrepl.views.piped.fast_tsv import Numbers, tsv_rows
-from lmrepl.views.safe import printable
+from lmrepl.views.safe import Carried, printable
 from lmrepl.views.screen import Bar, Column, Screen
 
 

@@ -32,8 +32,9 @@ def test_a_networks_description_is_shortened_only_where_it_would_scroll(draw, ki
     info = lmrepl.train(kind, lmrepl.corpus_from_text("a b c"), epochs=30).info()
     for columns in (80, 50):
         short = draw(show_model, kind, info, columns=columns)
-        assert len(short) <= 16 and any("30 epochs" in line for line in short)
-    assert len(draw(show_model, kind, info, rows=80)) > 30
+        assert len(short) <= (18 if columns == 80 else 24) and any("30 epochs" in line for line in short)
+        assert any("● training" in line for line in short)
+    assert len(draw(show_model, kind, info, rows=80)) > 26
 
 
 def test_plots_stay_in_sight_and_need_only_ascii(draw, small_model):

@@ -113,6 +113,9 @@ class NgramModel(Trainable):
             return int(self.tables.counts[len(ids) - 1][node])
         return None if self.options.threshold(len(ids)) else 0
 
+    def ngram_counts(self, order: int) -> Array | None:
+        return None if self.options is None or order > self.trie.order else self.tables.counts[order - 1]
+
     def ngrams(self, order: int) -> Array:
         if order > self.trie.order:
             return super().ngrams(order)

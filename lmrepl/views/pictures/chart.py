@@ -12,7 +12,7 @@ from lmrepl.views import style
 from lmrepl.views.figures.drawing import LINE, Drawing, width_of
 from lmrepl.views.screen import Screen, faint, join, text
 
-LOWEST, FRAME = 5, 3  # lines on a terminal: of the curves, and of the title and the axis
+_LOWEST, _FRAME = 5, 3  # lines on a terminal: of the curves, and of the title and the axis
 _TALLEST, _WIDEST = 11, 60
 _COLOURS = (style.ACCENT, style.POOR)
 _LEFT, _TOP, _WIDTH, _HEIGHT, _INSET = 64, 44, 560, 260, 14  # the curves' area, in pixels
@@ -67,8 +67,8 @@ class Chart:
     x_name: str
     y_name: str
     curves: Sequence[Curve]
-    marked: tuple[str, float, float]  # what is special about one point, and its x and y
-    lines: int = _TALLEST + FRAME  # that it may take on a terminal
+    marked: tuple[str, float, float] | None  # what is special about one point, and its x and y
+    lines: int | None = None  # that are free for it on a terminal; it takes a few at least
     rows: int = _TALLEST
 
     @property
@@ -84,7 +84,7 @@ class Chart:
 
     def print(self, screen: Screen) -> None:
         x_axis, y_axis = self._axes()
-        height = min(max(self.lines - FRAME, LOWEST), _TALLEST)
+        height = _TALLEST if self.lines is None else min(max(self.lines - _FRAME, _LOWEST), _TALLEST)
         labels = {
             row: style.figure(y_axis.value(1 - row / (height - 1))) for row in (0, height // 2, height - 1)
         }
@@ -157,9 +157,10 @@ class Chart:
                 drawing.line([(legend_x, LINE / 2), (legend_x + 28, LINE / 2)], colour, 2.5, dashed=place > 0)
                 drawing.text(text(curve.name, colour), legend_x + 36, LINE / 2)
                 legend_x += width_of(text(curve.name)) + 60
-        x, y = at(*self.marked[1:])
-        drawing.dot(x, y, 8, style.GOOD, hollow=True)
-        drawing.text(text(self.marked[0], f"bold {style.GOOD}"), x, y - 0.85 * LINE, "middle")
+        if self.marked:
+            x, y = at(*self.marked[1:])
+            drawing.dot(x, y, 8, style.GOOD, hollow=True)
+            drawing.text(text(self.marked[0], f"bold {style.GOOD}"), x, y - 0.85 * LINE, "middle")
         return drawing
 
 

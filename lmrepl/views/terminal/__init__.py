@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from lmrepl.views.terminal import (
+        counts,
         explanation,
         facts,
         measures,
@@ -20,7 +21,18 @@ if TYPE_CHECKING:
         score,
     )
 
-__all__ = ["explanation", "facts", "measures", "plots", "prediction", "records", "rows", "sample", "score"]
+__all__ = [
+    "counts",
+    "explanation",
+    "facts",
+    "measures",
+    "plots",
+    "prediction",
+    "records",
+    "rows",
+    "sample",
+    "score",
+]
 
 
 def __getattr__(name: str) -> ModuleType:

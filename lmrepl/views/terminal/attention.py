@@ -1,11 +1,23 @@
-"""Where a transformer's last token looks."""
+"""Where a transformer's tokens look."""
 
 from lmrepl.results.explanation import Explanation
 from lmrepl.views import style
+from lmrepl.views.pictures.grid import Grid
 from lmrepl.views.screen import Screen, faint
 from lmrepl.views.terminal.score import show_heat
 
 _MOST_SHOWN = 100
+
+
+def show_attention_matrix(screen: Screen, result: Explanation) -> None:
+    """As in `show_attention`, the start token does not set the scale of the colours."""
+    rows = [[*row[: at + 1], *[None] * (len(row) - at - 1)] for at, row in enumerate(result.attention_matrix)]
+    hottest = max((weight for row in result.attention_matrix for weight in row[1:]), default=0) or 1.0
+    source = style.attention_source(result.layer, result.head)
+    screen.line(faint(f"Where each row's token looks, in percent ({source}):"))
+    screen.picture(
+        Grid(result.context, rows, lambda weight: f"{100 * weight:.0f}", lambda weight: weight / hottest)
+    )
 
 
 def show_attention(screen: Screen, result: Explanation) -> None:

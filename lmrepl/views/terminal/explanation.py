@@ -6,7 +6,7 @@ from lmrepl.results.explanation import Explanation, Step
 from lmrepl.views import style
 from lmrepl.views.safe import token_label
 from lmrepl.views.screen import Bar, Cell, Column, Screen, faint, tail, text
-from lmrepl.views.terminal.attention import show_attention
+from lmrepl.views.terminal.attention import show_attention, show_attention_matrix
 from lmrepl.views.terminal.prediction import lit_prefix
 from lmrepl.views.terminal.score import show_heat
 
@@ -14,6 +14,25 @@ from lmrepl.views.terminal.score import show_heat
 def show_explanation(screen: Screen, result: Explanation, has_unknown: bool = True) -> None:
     word = text(style.marked(token_label(result.word), result.unknown), f"bold {style.ACCENT}")
     screen.line(tail(lit_prefix(result.prefix, result.words, result.context) + " " + word, 3 * screen.width))
+    if result.attention_matrix:
+        show_attention_matrix(screen, result)
+    else:
+        _show_reasons(screen, result, has_unknown)
+        screen.blank()
+    read_as = faint(", read as <unk>" if result.unknown else "")
+    screen.line("P(", word, f") = {result.prob:.4g} = ", text(style.percent(result.prob), "bold"), read_as)
+    for note in () if result.attention_matrix else result.notes:
+        screen.line(faint(note))
+    if result.sources:
+        screen.blank()
+        screen.line(faint("In the corpus:"))
+        for source in result.sources:
+            line = text(source.text)
+            line.stylize("bold", source.start, source.end)
+            screen.table([Column(), Column(kind="wrap")], [[faint("›"), line]])
+
+
+def _show_reasons(screen: Screen, result: Explanation, has_unknown: bool) -> None:
     if result.steps:
         _show_steps(screen, result.steps)
     if result.stages:
@@ -47,18 +66,6 @@ def show_explanation(screen: Screen, result: Explanation, has_unknown: bool = Tr
         show_heat(screen, [(each.word, each.bits) for each in result.influence], hottest)
         if result.attention:
             screen.line(faint(style.ATTENTION_CAUTION))
-    screen.blank()
-    read_as = faint(", read as <unk>" if result.unknown else "")
-    screen.line("P(", word, f") = {result.prob:.4g} = ", text(style.percent(result.prob), "bold"), read_as)
-    for note in result.notes:
-        screen.line(faint(note))
-    if result.sources:
-        screen.blank()
-        screen.line(faint("In the corpus:"))
-        for source in result.sources:
-            line = text(source.text)
-            line.stylize("bold", source.start, source.end)
-            screen.table([Column(), Column(kind="wrap")], [[faint("›"), line]])
 
 
 def _show_steps(screen: Screen, steps: Sequence[Step]) -> None:

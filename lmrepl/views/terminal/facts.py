@@ -8,6 +8,7 @@ from itertools import zip_longest
 from lmrepl.results.facts import CorpusInfo, ModelInfo
 from lmrepl.results.training import Block, Epoch
 from lmrepl.views import style
+from lmrepl.views.pictures.chart import Chart, Curve
 from lmrepl.views.screen import Bar, Cell, Column, Screen, faint, text
 
 _ROOM_FOR_DESCRIPTIONS = 64
@@ -17,10 +18,8 @@ class _Brevity(IntEnum):
     """How much of a model's description is left out. Each level leaves out what those before it do."""
 
     NOTHING = 0
-    EPOCHS = 1
-    NOTES = 2
-    ROLES = 3
-    SHAPES = 4
+    NOTES = 1
+    SHAPES = 2
 
 
 def show_fields(screen: Screen, fields: Mapping[str, str]) -> None:
@@ -28,7 +27,7 @@ def show_fields(screen: Screen, fields: Mapping[str, str]) -> None:
 
 
 def show_model(screen: Screen, name: str, info: ModelInfo) -> None:
-    """On a terminal that is too short for it all, the history is summed up first, and then the matrices."""
+    """On a terminal that is too short for it all, the notes go first, and then the matrices are summed up."""
     for brevity in _Brevity:
         if screen.fits(partial(_show_model, name=name, info=info, brevity=brevity)):
             break
@@ -47,7 +46,7 @@ def _show_model(screen: Screen, name: str, info: ModelInfo, brevity: _Brevity) -
             "vocabulary": f"{info.vocabulary:,}" + (" subwords" if has_subwords else ", with </s> and <unk>"),
             "parameters": f"{info.parameters:,}",
             "stored": _blocks_in_brief(info.blocks) if brevity >= _Brevity.SHAPES else "",
-            "trained": _history_in_brief(info.history) if brevity >= _Brevity.EPOCHS else "",
+            "trained": _history_in_brief(info.history),
             "settings": _settings(info.settings),
             "text": _settings(
                 {name: value for name, value in info.text_options.items() if value != "sentence"}
@@ -57,22 +56,21 @@ def _show_model(screen: Screen, name: str, info: ModelInfo, brevity: _Brevity) -
     if brevity < _Brevity.SHAPES:
         if brevity < _Brevity.NOTES:
             screen.blank()
-        _show_blocks(screen, info.blocks, with_roles=brevity < _Brevity.ROLES)
+        _show_blocks(screen, info.blocks, with_roles=brevity < _Brevity.NOTES)
     if brevity < _Brevity.NOTES:
         for note in info.notes:
             screen.line(faint(note))
-    if brevity >= _Brevity.EPOCHS:
-        screen.line(faint("Shortened; --format jsonl has it all."))
-    elif info.history:
-        screen.blank()
-        _show_history(screen, info.history)
+    if len(info.history) > 1:
+        if brevity < _Brevity.NOTES:
+            screen.blank()
+        screen.picture(_learning_curves(info.history, is_low=brevity > _Brevity.NOTHING))
 
 
 def _show_blocks(screen: Screen, blocks: Sequence[Block], with_roles: bool) -> None:
     rows: list[list[Cell]] = [
         [
             text(block.name, "bold"),
-            " × ".join(f"{n:,}" for n in block.shape),
+            _shape(block),
             f"{block.parameters:,}",
             faint(block.role if with_roles else ""),
         ]
@@ -83,19 +81,25 @@ def _show_blocks(screen: Screen, blocks: Sequence[Block], with_roles: bool) -> N
     )
 
 
+def _shape(block: Block) -> str:
+    return " × ".join(f"{n:,}" for n in block.shape)
+
+
 def _blocks_in_brief(blocks: Sequence[Block]) -> str:
     largest = sorted(blocks, key=lambda block: -block.parameters)
-    named = [f"{block.name} {block.parameters:,}" for block in largest[:3]]
+    named = [f"{block.name} {_shape(block)}" for block in largest[:3]]
     return ", ".join(named) + (f" and {len(blocks) - 3} smaller" if len(blocks) > 3 else "")
 
 
 def _history_in_brief(history: Sequence[Epoch]) -> str:
     if not history:
         return ""
-    facts = [style.plural(len(history), "epoch"), f"loss {history[0].loss:.2f} to {history[-1].loss:.2f}"]
+    facts = [style.plural(len(history), "epoch")]
     for epoch in [epoch for epoch in history if epoch.kept][-1:]:
         valid = (
-            "" if epoch.valid_perplexity is None else f" (valid ppl {style.figure(epoch.valid_perplexity)})"
+            ""
+            if epoch.valid_perplexity is None
+            else f" (validation perplexity {style.figure(epoch.valid_perplexity)})"
         )
         facts.append(f"kept no. {epoch.epoch}{valid}")
     return ", ".join(facts)
@@ -111,20 +115,14 @@ def _settings(settings: Mapping[str, object]) -> str:
     return ", ".join(name if value is True else f"{name} {shown(value)}" for name, value in named.items())
 
 
-def _show_history(screen: Screen, history: Sequence[Epoch]) -> None:
-    highest = max(epoch.loss for epoch in history) or 1
-    rows: list[list[Cell]] = [
-        [
-            str(epoch.epoch),
-            f"{epoch.loss:.3f}",
-            Bar(epoch.loss / highest, style.ACCENT),
-            "" if epoch.valid_perplexity is None else style.figure(epoch.valid_perplexity),
-            "kept" if epoch.kept else "",
-        ]
-        for epoch in history
-    ]
-    columns = [Column("epoch"), Column("loss, nats"), Column("", "bar", 1), Column("valid ppl"), Column()]
-    screen.table(columns, rows)
+def _learning_curves(history: Sequence[Epoch], is_low: bool) -> Chart:
+    training = {epoch.epoch: epoch.training_perplexity for epoch in history}
+    valid = {epoch.epoch: epoch.valid_perplexity for epoch in history if epoch.valid_perplexity}
+    named = {"training": training, "validation": valid}
+    curves = [Curve(name, list(points.items())) for name, points in named.items() if points]
+    kept = next((epoch.epoch for epoch in history if epoch.kept), None)
+    marked = None if kept is None else ("kept", kept, (training | valid)[kept])
+    return Chart("epoch", "perplexity", curves, marked, lines=0 if is_low else None)
 
 
 def show_corpus(screen: Screen, info: CorpusInfo) -> None:

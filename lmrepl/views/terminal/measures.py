@@ -1,9 +1,9 @@
-"""Tables that measure models or lines: perplexity, minimal pairs, ranks, counts and neighbours."""
+"""Tables that measure models or lines: perplexity, minimal pairs, ranks and neighbours."""
 
 import math
 from collections.abc import Sequence
 
-from lmrepl.results.facts import Neighbour, NgramCount
+from lmrepl.results.facts import Neighbour
 from lmrepl.results.scores import Evaluation, FilterReport, PairAccuracy, Ranked, as_threshold
 from lmrepl.views import style
 from lmrepl.views.safe import with_visible_breaks
@@ -69,16 +69,6 @@ def show_ranked(screen: Screen, ranked: Sequence[Ranked], difference: bool) -> N
     ]
     sign = -1 if difference else 1
     screen.table(columns, [[faint(f"{r.line:,}"), f"{sign * r.bits:.2f}", r.text] for r in ranked])
-
-
-def show_counts(screen: Screen, counts: Sequence[NgramCount]) -> None:
-    rows: list[list[Cell]] = []
-    for index, each in enumerate(counts):
-        opens_order = not index or len(each.ngram) > len(counts[index - 1].ngram)
-        look = "" if each.count else style.FAINT
-        order = faint(f"{len(each.ngram)}-grams" if opens_order else "")
-        rows.append([order, text(f"{each.count:,}", look), text(" ".join(each.ngram), look)])
-    screen.table([Column(kind="label"), Column(), Column(kind="wrap")], rows)
 
 
 def show_neighbours(screen: Screen, neighbours: Sequence[Neighbour]) -> None:

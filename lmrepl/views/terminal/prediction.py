@@ -77,6 +77,8 @@ def _finished(item: NextWord, look: str = "") -> Text:
 
 def _footnotes(result: Prediction) -> list[str]:
     notes = [f"entropy {result.entropy:.1f} bits"]
+    if result.temperature is not None:
+        notes.insert(0, f"temperature {result.temperature:g}")
     if result.counted_context is not None and result.counted_context != result.context:
         where = f'after "{" ".join(result.counted_context)}"' if result.counted_context else "of single words"
         notes.append(f"new context, so counts are {where}")

@@ -1,4 +1,4 @@
-"""Any rows under their column names."""
+"""Any rows under their column names, and plain lines."""
 
 from collections.abc import Sequence
 
@@ -13,6 +13,11 @@ def show_rows(screen: Screen, names: Sequence[str], rows: Sequence[Sequence[obje
     filled = [at for at in range(len(names)) if any(row[at] is not None for row in rows)]
     columns = [Column(names[at], "wrap" if isinstance(rows[0][at], str) else "number") for at in filled]
     screen.table(columns, [[_cell(row[at]) for at in filled] for row in rows])
+
+
+def show_lines(screen: Screen, lines: Sequence[str]) -> None:
+    for line in lines:
+        screen.line(line)
 
 
 def _cell(value: object) -> str:

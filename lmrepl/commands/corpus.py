@@ -108,6 +108,14 @@ def _summarise(whole: Corpus, training: Corpus, held_out: Corpus | None) -> None
         notices.notice("Hint: this is a list of single words; --unit char makes new ones from its letters.")
 
 
+def show_examples(loaded: LoadedCorpus) -> None:
+    """A line each, so that markup or mojibake is seen before it is trained on."""
+    from lmrepl.corpus.examples import examples
+
+    for example in examples(loaded.whole):
+        notices.excerpt(example)
+
+
 def reread(loaded: LoadedCorpus, request: CorpusRequest, confirm: Confirm, announce: bool) -> LoadedCorpus:
     """The loaded corpus under other options, if they really differ."""
     have = vars(loaded.whole.options) | {name: on for name, on in loaded.request.options.items() if on}

@@ -26,7 +26,9 @@ _A_MOMENT_WORDS = 3_000_000
 def load(workspace: Workspace, request: CorpusRequest, holdout: float | None) -> None:
     """Load a corpus, and train the default n-gram if that takes only a moment."""
     refuse_stdin(request)
-    adopt(workspace, corpus.load(replace(request, holdout=holdout), workspace.confirm), announce=True)
+    loaded = corpus.load(replace(request, holdout=holdout), workspace.confirm)
+    corpus.show_examples(loaded)
+    adopt(workspace, loaded, announce=True)
 
 
 def refuse_stdin(request: CorpusRequest) -> None:

@@ -5,6 +5,7 @@ from collections import Counter
 from itertools import dropwhile
 
 from lmrepl.tokens.characters import is_unspaced
+from lmrepl.tokens.marks import DASH, PAIRS, SPEECH, STOPS, STRAIGHT_QUOTES
 
 _START = r"\*\*\* ?START OF (?:THE|THIS) PROJECT GUTENBERG[^*]{0,300}\*\*\*"
 _END = r"\*\*\* ?END OF (?:THE|THIS) PROJECT GUTENBERG"
@@ -22,7 +23,7 @@ _HEADING = r"""(?x) (?:
       (?:Chapter|Chapitre|Book|Part|Volume|Act|Scene) \ (?:[0-9]+|[IVXLC]+) (?:\.|[.:]?\ [A-Z].*[^.!?"”])?
     | [IVXLC]+\.? | [IVXLC]+\.\ .*[^.!?"”] | \[Illustration.* | [-*=_~\#·•—\s]+ ) \Z"""
 _MAX_HEADING = 200
-_SENTENCE_ENDINGS = tuple(""".!?:;,"'”’»—。！？""")
+_SENTENCE_ENDINGS = (*STOPS, *STRAIGHT_QUOTES, *(PAIRS[quote] for quote in SPEECH), DASH, *":;,")
 
 # A line of its own, such as "[Verse 2: Ann]". The bracket comes first, which makes the search quick.
 _SECTION_LABEL = r"""(?imx) \[ (?<![^\n]\[) (?:pre|post)?[-\ ]?

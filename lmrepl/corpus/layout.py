@@ -4,15 +4,21 @@ import re
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
-from lmrepl.reading.wrapping import has_final_stop, join_lines
+from lmrepl.reading.wrapping import join_lines
 from lmrepl.tokens.characters import is_han, is_unspaced
+from lmrepl.tokens.marks import CLOSERS, ELLIPSIS, PAIRS, STOPS, any_of, is_finished
 
 _SAMPLE_RUNS, _RUN_CHARACTERS = 12, 6000
 _BLOCK_CHARACTERS = 1 << 21
 # Nobody wraps text narrower or wider than this.
 _WRAP_WIDTHS = range(24, 141)
-# Three small letters come first, which rules out initials and most titles.
-_INNER_STOP = re.compile(r"""[.!?](?<=[^\W\dA-Z]{3}.)["'”’»)_]*\s+["'“‘«(_]*\w|[。．！？।][”’」"\s]*\w""")
+_CLOSER, _OPENER = any_of([*CLOSERS, *"\"'_"]), any_of([*PAIRS, *"\"'_"])
+# Only the stops of ASCII also end initials and titles. Three small letters before one rule most of those out.
+_INNER_STOP = re.compile(
+    rf"{any_of(filter(str.isascii, STOPS))}(?<=[^\W\dA-Z]{{3}}.){_CLOSER}*\s+{_OPENER}*\w"
+    rf"|{any_of(stop for stop in STOPS if not stop.isascii() and stop != ELLIPSIS)}{_CLOSER}*\s*\w"
+)
+_BULLET = r"[ \t]{0,20}(?:[•◦▪‣●][ \t]?|[*~+-][ \t]|\d\d?[.)][ \t])(?![ \t]*[*~+-])"
 
 
 def sample(text: str) -> list[str]:
@@ -45,13 +51,13 @@ def is_wrapped(lines: list[str]) -> bool:
         return False
     # Verse begins each line with a capital, and a list of sentences ends each with a stop.
     run_on = sum(
-        _width(line) >= 0.7 * width and not has_final_stop(line) and not after[0].isupper()
+        _width(line) >= 0.7 * width and not is_finished(line) and not after[0].isupper()
         for line, after in pairs
     )
     if run_on < 0.35 * len(pairs):
         return False
     # Search queries and lyrics run on too, but have hardly any stops.
-    stops = sum(bool(has_final_stop(line) or _INNER_STOP.search(line)) for line in filled)
+    stops = sum(bool(is_finished(line) or _INNER_STOP.search(line)) for line in filled)
     return stops >= len(filled) / 8
 
 
@@ -82,7 +88,7 @@ def genre_of(text: str, split: str) -> str:
     lines = sample(text)
     filled = [line for line in lines if line]
     words = sum(len(line.split()) for line in filled) / max(len(filled), 1)
-    stops = sum(map(has_final_stop, filled))
+    stops = sum(map(is_finished, filled))
     if stops >= 0.9 * len(filled):
         return "prose"
     # Verse comes in stanzas, or else runs on past many of its line ends.
@@ -95,6 +101,17 @@ def genre_of(text: str, split: str) -> str:
 def paragraphs(lines: list[str]) -> list[str]:
     """Each run of lines between blank lines, as one line."""
     return [join_lines(list(run)) for filled, run in groupby(map(str.strip, lines), bool) if filled]
+
+
+def with_items_apart(text: str) -> str:
+    """With a blank line before each item of a list. A lone dash or number may be due to wrapping."""
+    item = re.compile(rf"\n(?={_BULLET})")
+    if not item.search(text):
+        return text
+    return "\n\n".join(
+        item.sub("\n\n", block) if "•" in block or len(item.findall(f"\n{block}")) > 1 else block
+        for block in text.split("\n\n")
+    )
 
 
 def mend_breaks(texts: list[str]) -> list[str]:

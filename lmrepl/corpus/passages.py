@@ -44,12 +44,7 @@ def passages(
 def exact_lines(document: Document, read: ReadOptions, left_out: Counter[str]) -> list[list[str]]:
     """The lines of each document in a file, blank ones included."""
     if document.layout is Layout.SEQUENCES:
-        chats: list[list[str]] = []
-        for passage in document.passages:
-            if passage.starts_document or not chats:
-                chats.append([])
-            chats[-1] += _with_speaker(passage).split("\n")
-        return chats
+        return ["\n".join(map(_with_speaker, chat)).split("\n") for chat in document.parts()]
     texts, _ = _without_licence(_texts(document, read), read, left_out)
     return [text.removesuffix("\n").split("\n") for text in texts if text.strip()]
 
@@ -60,9 +55,12 @@ def _with_speaker(passage: Passage) -> str:
 
 def _texts(document: Document, read: ReadOptions) -> list[str]:
     """One text for each document in a file."""
-    texts = [passage.text for passage in document.passages]
-    if document.layout is not Layout.RECORDS:
-        texts = [document.text or "\n\n".join(texts)]
+    if document.layout is Layout.RECORDS:
+        texts = [passage.text for passage in document.passages]
+    else:
+        texts = ["\n\n".join(passage.text for passage in each) for each in document.parts()] or [
+            document.text
+        ]
     if read.is_literal:
         return texts
     return [part for text in texts for part in cleaning.split_at_end_marks(text)]
@@ -108,6 +106,9 @@ def _laid_out(
         warning = "%s looks tokenised already; --pretokenized would keep its tokens as they are."
         logging.getLogger("lmrepl").warning(warning, label)
     split, edge, rejoin = _choose_split(sample, read, model_split, document.layout is Layout.PROSE)
+    if rejoin and split == "prose":
+        texts = list(map(layout.with_items_apart, texts))
+        text = "\n\n".join(texts)
     blocks: Iterable[list[str]] = layout.blocks(text, "\n\n" if rejoin else "\n")
     sizes = []  # of each record, in passages
     if is_records and rejoin:

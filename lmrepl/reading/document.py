@@ -26,6 +26,7 @@ _NOT_PLAIN_TEXT = {
     b"{\\rtf": "an RTF document",
 }
 _HEAD_CHARACTERS = 4096
+_CONTROL = r"[\x01\x04-\x07\x10-\x15\x17-\x19\x1c]"  # not those that terminals and IRC use for styles
 _COLOUR_CODE = r"\x1b\[[\d;]{0,40}m"
 # Controls, soft hyphens, zero-width spaces, direction marks, and the halves of emoji that JSON can hold.
 _INVISIBLE = r"[\0-\x08\x0e-\x1b\xad\u061c\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]"
@@ -52,7 +53,8 @@ class File:
         for magic, kind in _NOT_PLAIN_TEXT.items():
             if self.data.startswith(magic):
                 raise NotText(f"{self.label} is {kind}, not text; save it as plain text first.")
-        if (name := self.options.encoding or encodings.detect(self.data)) is None:
+        name = self.options.encoding or encodings.declared(self.data) or encodings.detect(self.data)
+        if name is None:
             raise self._binary()
         return encodings.usual_name(name)
 
@@ -60,13 +62,16 @@ class File:
     def text(self) -> str:
         """With LF line ends and no BOM."""
         try:
-            text = self.data.decode(self.encoding)
+            text, is_whole = self.data.decode(self.encoding), True
         except UnicodeError:
-            text = self.data.decode(self.encoding, "replace")
+            text, is_whole = self.data.decode(self.encoding, "replace"), False
+        # A few NULs are padding; many mean binary data or misread UTF-16.
+        controls = len(re.findall(_CONTROL, text[:_HEAD_CHARACTERS]))
+        if text.count("\0") > len(text) / 50 or controls > max(len(text[:_HEAD_CHARACTERS]) / 50, 4):
+            raise self._binary()
+        if not is_whole:
             warning = "%s has bytes that are not %s; they were replaced by \ufffd."
             logging.getLogger("lmrepl").warning(warning, self.label, self.encoding)
-        if text.count("\0") > len(text) / 50:  # a few are padding; many mean binary data or misread UTF-16
-            raise self._binary()
         return with_plain_lines(text.replace("\0", " "))
 
     @cached_property
@@ -114,6 +119,15 @@ class Document:
     def leave_out(self, what: str, count: int = 1) -> None:
         if count:
             self.left_out[what] += count
+
+    def parts(self) -> list[list[Passage]]:
+        """The passages of each chat, letter or article."""
+        parts: list[list[Passage]] = []
+        for passage in self.passages:
+            if passage.starts_document or not parts:
+                parts.append([])
+            parts[-1].append(passage)
+        return parts
 
     def spoken_by(self, speaker: str) -> "Document":
         """Only one person's passages. Each chat still starts a document."""

@@ -1,40 +1,49 @@
 """Which encoding some bytes are in. Corpora, files of lines and ARPA files all ask here."""
 
 import codecs
-from contextlib import suppress
+import re
 
-# Each of these is read, and shown, as the wider encoding that holds it.
-_WIDER = {"ascii": "utf-8", "utf-8-sig": "utf-8", "iso8859-1": "cp1252"}
+# Each of these is read, and shown, as the wider encoding that holds it. Any text with "~{" passes for HZ.
+_WIDER = {
+    **dict.fromkeys(("ascii", "hz", "utf-8-sig"), "utf-8"),
+    "iso8859-1": "cp1252",
+    "iso8859-9": "cp1254",
+    "shift_jis": "cp932",
+    "euc_kr": "cp949",
+    **dict.fromkeys(("gb2312", "gbk"), "gb18030"),
+}
+_LABEL = rb"""(?i)<(?:meta\s[^<>]{0,200}?charset|\?xml\s[^<>]{0,40}?encoding)\s*=\s*["']?\s*([\w:.-]+)"""
+_PAGE_HEAD_BYTES = 4096
 
 
 def detect(data: bytes) -> str | None:
-    """None for binary data."""
-    if b"\0" not in data and _is_mostly_utf8(data):  # NULs may be the halves of UTF-16
-        return "utf-8"
-    import chardet
+    """None if the detector names no encoding that Python has. It names one for binary data too."""
+    import cchardet
 
-    # HZ and UTF-7 are spelt in ASCII, so plain text with "~{" or "+AB-" can pass for them.
-    name = chardet.detect(
-        data,
-        max_bytes=len(data),
-        encoding_era=chardet.EncodingEra.ALL & ~chardet.EncodingEra.MAINFRAME,
-        exclude_encodings=["hz", "utf-7"],
-    )["encoding"]
-    if name is None:
+    return _known(cchardet.detect(data)["encoding"] or "utf-8")
+
+
+def declared(page: bytes) -> str | None:
+    """What a web page's label means by WHATWG's Encoding Standard, unless it was saved again as UTF-8."""
+    head = page[:_PAGE_HEAD_BYTES].lstrip()
+    if not head.startswith(b"<") or not (label := re.search(_LABEL, head)):
         return None
-    name = codecs.lookup(name).name
+    if page.decode(errors="ignore").encode() == page:
+        return None
+    import webencodings
+
+    encoding = webencodings.lookup(label[1].decode())
+    is_possible = encoding and not encoding.name.startswith("utf-16")  # the label could not have been read
+    return _known(encoding.codec_info.name) if is_possible else None
+
+
+def _known(name: str) -> str | None:
+    try:
+        name = codecs.lookup(name).name
+    except LookupError:
+        return None
     return usual_name(_WIDER.get(name, name))
 
 
 def usual_name(encoding: str) -> str:
     return codecs.lookup(encoding).name.replace("cp125", "windows-125")
-
-
-def _is_mostly_utf8(data: bytes) -> bool:
-    """For one stray byte chardet rules UTF-8 out, which would garble every accent in the file."""
-    with suppress(UnicodeDecodeError):
-        data.decode()
-        return True
-    text = data.decode("utf-8", "ignore")
-    stray_bytes = len(data) - len(text.encode())
-    return stray_bytes <= len(text) - len(text.encode("ascii", "ignore"))

@@ -4,17 +4,13 @@ import re
 from itertools import pairwise
 
 from lmrepl.tokens.characters import is_unspaced
+from lmrepl.tokens.marks import is_finished
 
-_FINAL_STOP = re.compile(r"""[.!?…。．！？।؟]\s?["'”“’»«)_」]*\Z""")
 _FINAL_TITLE = re.compile(r"\b(?:Mrs?|Ms|Dr|Prof|Sra?|Mme|Mlle)\.\Z")
 
 
-def has_final_stop(line: str) -> bool:
-    return bool(_FINAL_STOP.search(line[-8:]))
-
-
 def ends_sentence(line: str) -> bool:
-    return has_final_stop(line) and not _FINAL_TITLE.search(line[-8:])
+    return is_finished(line) and not _FINAL_TITLE.search(line[-8:])
 
 
 def join_lines(lines: list[str]) -> str:

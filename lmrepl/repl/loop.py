@@ -58,7 +58,10 @@ def _open_first_models(choice: ModelChoice) -> None:
     if not choice.names:
         named = bool(request.sources)
         request = request if named else replace(request, sources=(corpus.DEFAULT_CORPUS,))
-        adopt(workspace, corpus.load(request, workspace.confirm, announce=named), announce=False)
+        loaded = corpus.load(request, workspace.confirm, announce=named)
+        if named:
+            corpus.show_examples(loaded)
+        adopt(workspace, loaded, announce=False)
         workspace.corpus_origin = "loaded" if named else "demo"
         return
     for model in replace(choice, request=replace(request, sources=())).all():

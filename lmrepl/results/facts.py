@@ -45,6 +45,7 @@ class CorpusInfo:
     split: str
     notes: tuple[str, ...]
     orders: tuple[OrderInfo, ...]
+    examples: tuple[str, ...] = ()  # sentences from across the corpus, as they were learnt
 
 
 @dataclass(frozen=True)

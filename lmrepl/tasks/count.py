@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from lmrepl.corpus.corpus import Corpus
+from lmrepl.corpus.examples import examples
 from lmrepl.errors import OptionError
 from lmrepl.ids import Sentences
 from lmrepl.limits import MAX_CONTEXT
@@ -75,4 +76,5 @@ def survey(corpus: Corpus) -> CorpusInfo:
         corpus.split,
         corpus.notes,
         tuple(orders),
+        examples(corpus),
     )

@@ -1,6 +1,7 @@
 """The one list of punctuation marks, and what they show of a text as it is written."""
 
 import re
+from collections.abc import Iterable
 
 DASH, ELLIPSIS = "—", "…"
 WIDE_STOPS = frozenset("。！？")  # these end a sentence with no space after them
@@ -17,6 +18,11 @@ STRAIGHT_QUOTES = ('"', "'")
 _AFTER_A_STOP = "".join((*CLOSERS, *STRAIGHT_QUOTES, "“‘«_* \t\n\r\u00a0"))
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # Japanese and Chinese
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+(?:'[^\W_{_UNSPACED}]+)*")
+
+
+def any_of(marks: Iterable[str]) -> str:
+    """A pattern that matches one of them."""
+    return f"[{re.escape(''.join(sorted(marks)))}]"
 
 
 def is_finished(text: str) -> bool:

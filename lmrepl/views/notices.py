@@ -40,6 +40,17 @@ def notice(message: str, colour: str = style.FAINT, wrap: bool = True) -> None:
             screen.lines([line])
 
 
+def excerpt(quoted: str) -> None:
+    """A line of the person's text under a notice, cut to the terminal's width. A log gets none."""
+    if sys.stderr.isatty():
+        from lmrepl.views.screen import Screen, text
+
+        screen, line = Screen(sys.stderr), text(f"  {quoted}", style.FAINT)
+        line.truncate(screen.width, overflow="ellipsis" if is_utf8(sys.stderr) else "crop")
+        with suppress(OSError):
+            screen.lines([line])
+
+
 def warning(message: str) -> None:
     notice(f"Warning: {message}", style.MIDDLING)
 

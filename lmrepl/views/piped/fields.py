@@ -109,7 +109,8 @@ def corpus_info(info: CorpusInfo) -> Sheet:
     fields = asdict(info)
     rows = _scalars(fields)
     rows += [(f"{each.order}-grams seen once", each.seen_once) for each in info.orders]
-    return Sheet([fields], ("field", "value"), rows + [("note", note) for note in info.notes])
+    rows += [("note", note) for note in info.notes]
+    return Sheet([fields], ("field", "value"), rows + [("example", each) for each in info.examples])
 
 
 def _scalars(fields: dict[str, Any]) -> list[tuple[str, object]]:

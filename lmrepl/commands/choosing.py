@@ -2,8 +2,8 @@
 
 import sys
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict
-from typing import TypeVar
+from dataclasses import replace
+from typing import Any, TypeVar
 
 import click
 
@@ -14,9 +14,11 @@ from lmrepl.commands.text import Text, asks_about_text
 from lmrepl.errors import OptionError
 from lmrepl.reading.batches import Stream
 from lmrepl.tasks.filter import Candidates, Limits, LineFilter
-from lmrepl.views import notices
+from lmrepl.tasks.predictor import Predictor
+from lmrepl.tasks.rank import rank as rank_batches
+from lmrepl.views import notices, terminal
 from lmrepl.views.output import Output
-from lmrepl.views.piped import fields
+from lmrepl.views.piped import fields, ranks
 from lmrepl.views.safe import printable
 
 Batch = TypeVar("Batch")
@@ -25,6 +27,9 @@ Batch = TypeVar("Batch")
 @command("filter")
 @click.option(
     "--keep", metavar="SHARE", help="Keep the best share, such as 0.3 or 30%, and report the threshold."
+)
+@click.option(
+    "--against", type=options.MODEL, help="Keep what is more like -m's corpus than like this model's."
 )
 @click.option("--max-perplexity", type=float, metavar="P", help="Keep lines of at most this perplexity.")
 @click.option(
@@ -42,6 +47,7 @@ def filter_lines(
     text: Text,
     output: Output,
     keep: str | None,
+    against: str | None,
     invert: bool,
     report: bool,
     unknown: str,
@@ -49,21 +55,21 @@ def filter_lines(
 ) -> None:
     """Pass on the lines within the limits, byte for byte and in order.
 
-    The perplexity compared is the one that score --unknown penalty prints. --keep and --report apply to the
-    lines within the other limits, and hold the input in a temporary file. --format is for --report.
+    The perplexity compared is the one that score prints. --keep, --against and --report apply to the lines
+    within the other limits. --format is for --report.
     """
-    if report and (keep is not None or invert):
-        raise OptionError("--report passes no lines on; leave out --keep and --invert.")
+    if report and (keep is not None or invert or against):
+        raise OptionError("--report passes no lines on; leave out --keep, --against and --invert.")
     if not report and output.is_chosen and not choice.workspace.in_repl:
         raise OptionError("filter passes lines on as they are; --format and --header are for --report.")
     within = Limits(**limits)
     stream = text.stream()
     model = choice.one(default=False)
-    line_filter = LineFilter(model.predictor(**text.reading), within, unknown)
+    line_filter = LineFilter(model.predictor(**text.reading), within, unknown, _other(choice, text, against))
     if report:
         _report(output, model.name, line_filter, (batch.texts for batch in stream))
         return
-    batches: Iterable[Candidates] = ((batch.texts, batch.sources()) for batch in stream)
+    batches: Iterable[Candidates[str]] = ((batch.texts, batch.sources()) for batch in stream)
     if keep is not None or not sys.stdout.isatty():
         batches = _showing_progress(batches, line_filter)
     selected = line_filter.select(batches, keep, invert)
@@ -77,13 +83,9 @@ def filter_lines(
 
 def _report(output: Output, model: str, line_filter: LineFilter, batches: Iterable[list[str]]) -> None:
     report = line_filter.report(_showing_progress(batches, line_filter))
-    if output.is_table:
-        from lmrepl.views.terminal.measures import show_report
-
-        show_report(output.screen, model, report)
-        return
-    output.sheet(fields.filter_report(model, report))
-    if report.left_out:
+    sheet = fields.filter_report(model, report)
+    output.show(sheet, lambda screen: terminal.measures.show_report(screen, model, report))
+    if report.left_out and not output.is_table:
         notices.notice(f"Left out {report.left_out:,} blank or outside the limits.")
 
 
@@ -110,28 +112,34 @@ def rank(
     """
     stream = text.stream()
     model = choice.one(default=False)
-    other = None if against is None else find_model(choice.workspace, against)
-    records: list[str] = []
-
-    def lines() -> Iterator[str]:
-        for batch in stream:
-            records.extend(batch.sources() if stream.fields else ())
-            yield from batch.texts
-
+    as_read = output.is_plain and bool(stream.fields)
+    batches = ((each.texts, each.sources() if as_read else each.records or each.shown) for each in stream)
     with notices.working("Ranking..."):
-        ranked = model.rank(lines(), top, against=other, unknown=unknown, **text.reading)
-    if output.is_table:
-        from lmrepl.views.terminal.measures import show_ranked
-
-        show_ranked(output.screen, ranked, difference=other is not None)
-    elif not output.is_plain:
-        objects = [{"model": model.name} | asdict(each) for each in ranked]
-        output.sheet(fields.of_objects(objects, ("bits", "line", "text")))
-    elif stream.fields:
-        in_order = (records[each.line - 1].removesuffix("\n") + "\n" for each in ranked)
-        _pass_on(stream, stream.preamble + "".join(in_order))
-    else:
+        pairs = rank_batches(
+            model.predictor(**text.reading), batches, top, _other(choice, text, against), unknown
+        )
+    items: list[Any] = [item for _, item in pairs]
+    if as_read:
+        _pass_on(stream, stream.preamble + "".join(map(_with_line_end, items)))
+        return
+    if stream.fields:
+        ranked = [each for each, _ in pairs]
+        sheet = ranks.of_records(model.name, ranked, list(map(stream.named, items)), stream.columns)
+    else:  # a line that did not decode was scored as a blank one
+        ranked = [each if each.text == line else replace(each, text=line) for each, line in pairs]
+        sheet = ranks.of_lines(model.name, ranked)
+    if output.is_plain:
         output.text("".join(each.text + "\n" for each in ranked))
+    else:
+        output.show(sheet, lambda screen: terminal.measures.show_ranked(screen, ranked, bool(against)))
+
+
+def _other(choice: ModelChoice, text: Text, against: str | None) -> Predictor | None:
+    return None if against is None else find_model(choice.workspace, against).predictor(**text.reading)
+
+
+def _with_line_end(source: str) -> str:
+    return source if source.endswith(("\n", "\r")) else source + "\n"
 
 
 def _pass_on(stream: Stream, source: str) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from lmrepl.commands import signals
+from lmrepl.commands import effects, signals
 from lmrepl.errors import LmreplError, OptionError
 from lmrepl.views import notices
 
@@ -59,7 +59,14 @@ class Command(click.Command):
         super().__init__(*args, **kwargs)
         self.free_text = free_text
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if not ctx.resilient_parsing:
+            *_, typed = self.make_parser(ctx).parse_args(list(args))
+            effects.refuse_repeated_flags(typed)
+        return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
+        effects.refuse_idle_flags(ctx)
         try:
             return super().invoke(ctx)
         except KeyboardInterrupt:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
@@ -28,7 +27,6 @@ class Corpus:
     encoding: str = "utf-8"  # this and `split` are for display, and comma-joined where files differ
     split: str = "lines"
     notes: tuple[str, ...] = ()  # what was left out or skipped
-    paths: tuple[Path, ...] = ()
     edges: Array = field(default_factory=lambda: np.zeros(0, np.uint8))  # (sentences,) of Edge, once loaded
     text_bytes: int | None = None  # of the text that was tokenised; not known for a part of it
     read_again: Callable[[RuleSet], Corpus] | None = None  # from its sources, by the rules named

@@ -118,7 +118,7 @@ def _load(
     builder = Builder(reader, options)
     splits: Counter[str] = Counter()  # tokens read under each
     genres: Counter[str] = Counter()
-    paths: list[Path] = []
+    places: set[str] = set()
     encodings, size, text_bytes = [], 0, 0
     for where, document in found:
         size += len(document.text) + sum(len(passage.text) for passage in document.passages)
@@ -132,17 +132,19 @@ def _load(
             splits[split] += tokens
             genres[genre] += tokens
             encodings += [document.encoding] if document.encoding else []
-        if isinstance(where, Path) and not (paths and where is paths[-1]):  # an archive is listed once
-            paths.append(where)
+        if isinstance(where, Path):
+            places.add(str(where))
     if not splits:
         skipped = ", only files that are not text" if summary.left_out[NOT_TEXT] else ""
-        raise CorpusError(f"{paths[0] if len(paths) == 1 else name} is empty: it holds no words{skipped}.")
+        raise CorpusError(
+            f"{places.pop() if len(places) == 1 else name} is empty: it holds no words{skipped}."
+        )
 
     options = replace(options, split=model_split or splits.most_common(1)[0][0])
     codec, sentences = builder.finish(options, genres.most_common(1)[0][0], spacing)
     edges = np.frombuffer(builder.edges, np.uint8)[:-1]
     encoding, split = ", ".join(dict.fromkeys(encodings)) or "utf-8", ", ".join(splits)
-    corpus = Corpus(name, codec, sentences, encoding, split, (), tuple(paths), edges, text_bytes, read_again)
+    corpus = Corpus(name, codec, sentences, encoding, split, (), edges, text_bytes, read_again)
     corpus = replace(corpus, speakers=builder.speakers())
     return corpus if quiet else replace(corpus, notes=_report(corpus, summary, read, bool(model_split)))
 

@@ -60,17 +60,40 @@ def _find(source: Source) -> Origin:
 
 def documents(origins: list[Origin], read: ReadOptions, summary: Summary) -> Iterator[Found]:
     """Reads one file at a time, and tells `summary` of each. Only the chosen speaker's passages are kept."""
+    unused = {flag for flag, value in _file_flags(read).items() if value}
     for where, file in _files(origins, read, summary):
         for document in _read(file, summary):
+            unused -= _heeded(file.options, document)
             summary.left_out.update(document.left_out)
             summary.speakers.update(filter(None, (passage.speaker for passage in document.passages)))
             summary.record_fields += [document.record_field] if document.record_field else []
             yield where, document if read.speaker is None else document.spoken_by(read.speaker)
+    if unused and not summary.left_out[NOT_TEXT]:
+        raise OptionError(f"{min(unused)} does not apply to {origins[0].name}; leave it out.")
     if read.speaker is not None and not any(is_same_name(read.speaker, name) for name in summary.speakers):
         if not summary.speakers:
             raise OptionError("--speaker needs a chat or subtitles that name their speakers; this has none.")
         names = summary.speaker_names(_SPEAKERS_IN_A_REFUSAL)
         raise OptionError(f"Nobody named {read.speaker!r} speaks here; --speaker can be {names}.")
+
+
+def _file_flags(read: ReadOptions) -> dict[str, object]:
+    return {
+        "--as": read.file_format,
+        "--encoding": read.encoding,
+        "--field": read.field,
+        "--no-header": read.no_header,
+    }
+
+
+def _heeded(read: ReadOptions, document: Document) -> set[str]:
+    """The flags that had a say in how this document was read."""
+    applies = {"--as": True, "--encoding": document.encoding}
+    return {
+        flag
+        for flag, value in _file_flags(read).items()
+        if value and applies.get(flag, document.record_field)
+    }
 
 
 def _files(origins: list[Origin], read: ReadOptions, summary: Summary) -> Iterator[tuple[Path | str, File]]:

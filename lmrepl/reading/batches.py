@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import logging
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from lmrepl.errors import CorpusError, LmreplError
 from lmrepl.reading.formats.fields import Broken, Record, Records
+from lmrepl.reading.formats.objects import Object, read_objects
 from lmrepl.reading.formats.records import read_records
 from lmrepl.reading.stream import LineStream
 
@@ -105,6 +106,17 @@ def of_records(records: Records, skip_bad: bool) -> Stream:
     return Stream(_batches(records, skip_bad), records.fields, records.columns, preamble)
 
 
+def of_mappings(mappings: Iterable[Any], fields: Sequence[str], skip_bad: bool) -> Stream:
+    """Python's own dictionaries, which are read as JSON's objects are."""
+    objects = (
+        Object(f"record {number}", "", each)
+        if isinstance(each, Mapping)
+        else Broken(f"Record {number} is not a dictionary.")
+        for number, each in enumerate(mappings, 1)
+    )
+    return of_records(read_objects(objects, fields, "the records"), skip_bad)
+
+
 class _HeldLines:
     """Gives lines to a reader of records, and keeps their exact sources until a record takes them."""
 
@@ -161,7 +173,7 @@ def _batches(records: Records, skip_bad: bool, held: _HeldLines | None = None) -
                     if not has_decoded and "\ufffd" in "".join(record.texts):
                         undecoded.append((len(waiting), record.line))
                 waiting.append(Record(record.texts, source, record.values))
-                size += len(source)
+                size += len(source) + len(record.texts[0])
             is_full = len(waiting) >= _BATCH_RECORDS or size >= _BATCH_CHARACTERS
             if waiting and (is_full or (held and held.is_drained)):
                 yield _batch(waiting, undecoded)

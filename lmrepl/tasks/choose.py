@@ -1,12 +1,13 @@
-"""Compares lines by their scores: ranking, and minimal pairs."""
+"""Batches of Python's own lines, and minimal pairs."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 
 import numpy as np
 
 from lmrepl.errors import OptionError
-from lmrepl.results.scores import BITS_PER_LOG10, PairAccuracy, Ranked
+from lmrepl.results.scores import PairAccuracy
 from lmrepl.tasks.predictor import Predictor
 from lmrepl.tasks.score import ScoreOptions, Scorer
 
@@ -16,11 +17,12 @@ _BATCH_CHARACTERS = 1 << 19
 
 def batches(lines: Iterable[str]) -> Iterator[list[str]]:
     """Lines without their ends, in lists that start short, so that the first answer comes soon."""
-    if isinstance(lines, str):
-        raise OptionError("Expected lines, not one string; put it in a list, or split it.")
+    require_lines(lines)
     batch: list[str] = []
     size, limit = 0, 1 << 10
     for line in lines:
+        if not isinstance(line, str):
+            line = _missing_line(line)
         batch.append(line.rstrip("\r\n"))
         size += len(line) + 1
         if size >= limit:
@@ -30,31 +32,22 @@ def batches(lines: Iterable[str]) -> Iterator[list[str]]:
         yield batch
 
 
-def rank(
-    predictor: Predictor, lines: Iterable[str], top: int, against: Predictor | None, unknown: str
-) -> list[Ranked]:
-    """Fewest bits a prediction first; blank lines last. With `top`, only that many are held in memory."""
-    if top < 0:
-        raise OptionError("--top must be 0 (for all) or more.")
-    scorers = [Scorer(each, ScoreOptions(unknown=unknown)) for each in (predictor, against) if each]
-    ranked: list[Ranked] = []
-    seen = 0
-    for batch in batches(lines):
-        with np.errstate(invalid="ignore"):
-            scores = [scorer.score(batch) for scorer in scorers]
-            own, *other = (-each.log10 * BITS_PER_LOG10 / each.tokens for each in scores)
-            bits = own - sum(other)
-        rows = np.sort(np.argsort(bits, kind="stable")[: top or None]).tolist()
-        ranked += (Ranked(batch[row], seen + row + 1, float(bits[row])) for row in rows)
-        seen += len(batch)
-        if top:
-            ranked = _in_order(ranked)[:top]
-    scorers[0].finish()
-    return _in_order(ranked)
+def require_lines(lines: object) -> None:
+    """A string would give its letters, and a dictionary or a data frame the names of its columns."""
+    if isinstance(lines, str):
+        raise OptionError("Expected lines, not one string; put it in a list, or split it.")
+    if isinstance(lines, Mapping) or hasattr(lines, "columns"):
+        raise OptionError('Expected lines, not a table; give one column, or its .to_dict("records").')
 
 
-def _in_order(ranked: list[Ranked]) -> list[Ranked]:
-    return [ranked[row] for row in np.argsort([line.bits for line in ranked], kind="stable").tolist()]
+def _missing_line(line: object) -> str:
+    """None and NaN are a data frame's empty cells."""
+    if line is None or (isinstance(line, float) and math.isnan(line)):
+        return ""
+    advice = (
+        "score_records and filter take records" if isinstance(line, Mapping) else '" ".join(words) is one'
+    )
+    raise OptionError(f"Each line must be a string, not a {type(line).__name__}; {advice}.")
 
 
 def judge_pairs(predictor: Predictor, pairs: Sequence[tuple[str, str]], unknown: str) -> PairAccuracy:

@@ -2,16 +2,17 @@
 
 import logging
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import compress
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
 from lmrepl.errors import OptionError
 from lmrepl.ids import Array
-from lmrepl.results.scores import PERPLEXITY_DECIMALS, FilterReport, as_threshold
+from lmrepl.results.scores import BITS_PER_LOG10, PERPLEXITY_DECIMALS, FilterReport, ScoreBatch, as_threshold
 from lmrepl.tasks.predictor import Predictor
 from lmrepl.tasks.score import ScoreOptions, Scorer
 from lmrepl.tasks.spool import ScoredLines, spooled
@@ -19,8 +20,9 @@ from lmrepl.tasks.spread import describe_spread, lines_in_share
 
 log = logging.getLogger("lmrepl")
 
+Item = TypeVar("Item")
 # The texts to score, and for each what to pass on: the line as it was read, or its whole record.
-Candidates = tuple[Sequence[str], Sequence[str]]
+Candidates: TypeAlias = tuple[Sequence[str], Sequence[Item]]
 
 
 @dataclass(frozen=True)
@@ -41,34 +43,49 @@ class Limits:
 
 
 class LineFilter:
-    """A blank line has no perplexity, and is within no limit."""
+    """A blank line has no perplexity, and is within no limit.
 
-    def __init__(self, predictor: Predictor, limits: Limits, unknown: str) -> None:
+    The best lines have the lowest perplexity or, `against` another model, the fewest bits beside its.
+    """
+
+    def __init__(
+        self, predictor: Predictor, limits: Limits, unknown: str, against: Predictor | None = None
+    ) -> None:
         self._limits = limits
         self._scorer = Scorer(predictor, ScoreOptions(unknown=unknown))
+        self._other = against and Scorer(against, ScoreOptions(unknown=unknown))
         self.seen = 0  # lines scored so far
 
     def select(
-        self, batches: Iterable[Candidates], keep: float | str | None, invert: bool
-    ) -> Iterator[list[str]]:
+        self, batches: Iterable[Candidates[Item]], keep: float | str | None, invert: bool
+    ) -> Iterator[list[Item]]:
         """What passes, batch by batch. With `keep`, nothing comes until the input has ended."""
-        if keep is None and self._limits == Limits():
+        if keep is None and self._limits == Limits() and not self._other:
             raise OptionError(
                 "Give a limit: --keep, --max-perplexity, --min-perplexity or --max-unknown. "
                 "--report helps to choose one."
             )
         scored = self._scored(batches)
         if keep is None:
-            marked = ((~np.isnan(perplexities), lines) for perplexities, lines in scored)
+            marked = (
+                (figures < 0 if self._other else ~np.isnan(figures), lines) for figures, lines in scored
+            )
             return _passing(marked, invert)
-        return _passing(_best_share(scored, _share(keep)), invert)
+        return _passing(_best_share(scored, _share(keep), self._worded), invert)
+
+    def _worded(self, figure: float) -> str:
+        return (
+            f"a difference of {figure:.4f} bits a word"
+            if self._other
+            else f"perplexity {as_threshold(figure)}"
+        )
 
     def report(self, batches: Iterable[Sequence[str]]) -> FilterReport:
         """How perplexity is spread over the lines that are within the limits."""
         with spooled(self._scored((texts, texts) for texts in batches)) as spool:
             return describe_spread(spool, self.seen)
 
-    def _scored(self, batches: Iterable[Candidates]) -> Iterator[ScoredLines]:
+    def _scored(self, batches: Iterable[Candidates[Any]]) -> Iterator[ScoredLines]:
         limits = self._limits
         for texts, sources in batches:
             scores = self._scorer.score(texts)
@@ -80,8 +97,16 @@ class LineFilter:
             if limits.max_unknown is not None:
                 within &= scores.unknown / np.maximum(scores.word_counts, 1) <= limits.max_unknown
             self.seen += len(texts)
-            yield np.where(within, perplexities, np.nan), sources
+            figures = mean_bits(scores, self._other.score(texts)) if self._other else perplexities
+            yield np.where(within, figures, np.nan), sources
         self._scorer.finish()
+
+
+def mean_bits(own: ScoreBatch, other: ScoreBatch | None = None) -> Array:
+    """(lines,) bits a prediction, less the other model's: Moore and Lewis's cross-entropy difference."""
+    with np.errstate(invalid="ignore"):
+        bits: Array = -own.log10 * BITS_PER_LOG10 / own.tokens
+        return bits if other is None else bits - mean_bits(other)
 
 
 def _printed_as(perplexities: Array, limit: float) -> Array:
@@ -97,27 +122,28 @@ def _printed_as(perplexities: Array, limit: float) -> Array:
     return same
 
 
-def _passing(marked: Iterable[tuple[Array, Sequence[str]]], invert: bool) -> Iterator[list[str]]:
+def _passing(marked: Iterable[tuple[Array, Sequence[Item]]], invert: bool) -> Iterator[list[Item]]:
     for chosen, lines in marked:
         yield list(compress(lines, (chosen != invert).tolist()))
 
 
-def _best_share(scored: Iterable[ScoredLines], share: Fraction) -> Iterator[tuple[Array, Sequence[str]]]:
+def _best_share(
+    scored: Iterable[ScoredLines], share: Fraction, worded: Callable[[float], str]
+) -> Iterator[ScoredLines]:
     """Each batch's lines, after (lines,) whether they are among the best. Of tied lines the earlier win."""
     with spooled(scored) as spool:
         wanted = lines_in_share(share, spool.count)
         [threshold] = spool.lowest([wanted]) if wanted else [-math.inf]
-        places_for_ties = wanted - sum(int((perplexities < threshold).sum()) for perplexities, _ in spool)
+        places_for_ties = wanted - sum(int((figures < threshold).sum()) for figures, _ in spool)
         ties = 0
-        for perplexities, lines in spool:
-            tied = np.flatnonzero(perplexities == threshold)
-            best = perplexities < threshold
+        for figures, lines in spool:
+            tied = np.flatnonzero(figures == threshold)
+            best = figures < threshold
             best[tied[: max(places_for_ties - ties, 0)]] = True
             ties += len(tied)
             yield best, lines
     if wanted:
-        shown = as_threshold(threshold)
-        message = f"Threshold: perplexity {shown}, for the best {wanted:,} of {spool.count:,}."
+        message = f"Threshold: {worded(threshold)}, for the best {wanted:,} of {spool.count:,}."
         if ties > places_for_ties:
             message += f" {ties:,} lines tie there, and the best include the first {places_for_ties:,}."
         log.info("%s", message)

@@ -147,7 +147,6 @@ def test_files_folders_and_stdin_make_one_corpus(tmp_path, monkeypatch):
     corpus = load_corpus([tmp_path / "notes", str(tmp_path / "d.jsonl.gz"), "-"], AUTO)
     assert tokens(corpus) == ["one", "two cats", "three", "four"]
     assert (corpus.name, corpus.encoding) == ("notes+d+stdin", "utf-16, utf-8")
-    assert [path.name for path in corpus.paths] == ["a.txt", "c.csv", "d.jsonl.gz"]
     assert "left out 1 non-text file" in corpus.notes
 
 

@@ -30,7 +30,17 @@ def describe(tables: Tables, options: NgramOptions | None) -> Description:
     if any(settings.pop("prune", ())):
         settings["prune"] = list(options.prune)
         title, name = f"{title}, pruned", f"{name}-pruned"
-    return Description(title, name, settings, tuple(blocks))
+    return Description(title, name, settings, tuple(blocks), notes=_on_fixed_discounts(tables, options))
+
+
+def _on_fixed_discounts(tables: Tables, options: NgramOptions) -> tuple[str, ...]:
+    method = options.method
+    by_order = enumerate(zip(tables.discounts, tables.trie.keys, strict=True), 1)
+    fixed = [str(k) for k, (own, keys) in by_order if own and own == method.fixed_discounts and len(keys)]
+    if not fixed:
+        return ()
+    orders = f"order{'s' if len(fixed) > 1 else ''} {', '.join(fixed)}"
+    return (f"{method.title} discounts cannot be estimated from these counts at {orders}; using fixed ones.",)
 
 
 def explain(tables: Tables, options: NgramOptions | None, context: Array, word: int) -> Account:

@@ -1,7 +1,5 @@
 """From counts to a model's tables: smooths each order, lowest first, and joins it to the one below."""
 
-import logging
-
 import numpy as np
 
 from lmrepl.ids import START, Array, Sentences
@@ -11,8 +9,6 @@ from lmrepl.models.ngram.options import NgramOptions
 from lmrepl.models.ngram.smoothing import Order
 from lmrepl.models.ngram.tables import Tables
 from lmrepl.models.ngram.trie import Trie
-
-log = logging.getLogger("lmrepl")
 
 
 def estimate(sentences: Sentences, size: int, options: NgramOptions, ends: tuple[int, ...] = ()) -> Tables:
@@ -26,7 +22,6 @@ def estimate(sentences: Sentences, size: int, options: NgramOptions, ends: tuple
 
     uniform = 1 / (size - 1)  # over everything but <s>
     below = np.array([uniform])  # the probabilities of the order below
-    fell_back = []
     for k in range(1, options.order + 1):
         counts = tables.smoothed_counts(k)
         if k == 1:
@@ -35,8 +30,6 @@ def estimate(sentences: Sentences, size: int, options: NgramOptions, ends: tuple
         discounts = method.estimate_discounts(order)
         if discounts is None:
             discounts = method.fixed_discounts
-            if len(counts):
-                fell_back.append(k)
         freed = method.free(order, discounts, options.own)
         if options.threshold(k) and freed.taken is not None:  # a pruned n-gram gives up its whole count
             np.copyto(freed.taken, counts, where=tables.counts[k - 1] <= options.threshold(k))
@@ -51,13 +44,6 @@ def estimate(sentences: Sentences, size: int, options: NgramOptions, ends: tuple
         del order, freed, backoffs  # each is as large as the model
     tables.log_probs[0][START] = -np.inf
 
-    if fell_back:
-        log.info(
-            "%s discounts cannot be estimated from these counts at %s %s; using fixed ones.",
-            method.title,
-            "orders" if len(fell_back) > 1 else "order",
-            ", ".join(map(str, fell_back)),
-        )
     return _prune(tables, options) if any(options.prune) else tables
 
 

@@ -16,6 +16,7 @@ SMOOTHINGS = {
     "witten-bell": WITTEN_BELL,
     "katz": KATZ,
 }
+OTHER_NAMES = {"laplace": "add-k"}  # whose k is 1 unless it is given
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class NgramOptions:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "prune", _thresholds(self.prune))  # a person types them as "0,1,1"
+        object.__setattr__(self, "smoothing", OTHER_NAMES.get(self.smoothing, self.smoothing))
         if self.order < 1:
             raise OptionError("--order must be at least 1.")
         if self.order > MAX_CONTEXT:

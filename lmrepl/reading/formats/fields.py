@@ -70,7 +70,7 @@ def spelled(field: str, names: Iterable[str]) -> str | None:
     names = list(names)
     if field in names:
         return field
-    return next((name for name in names if name.strip().casefold() == field.strip().casefold()), None)
+    return next((name for name in names if str(name).strip().casefold() == field.strip().casefold()), None)
 
 
 def only_text(names: Sequence[str], rows: list[list[Any]], name: str) -> int:

@@ -1,7 +1,8 @@
 """Records as JSON: an object on each line, or the items of an array."""
 
 import json
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain, islice
 from typing import Any, NamedTuple
@@ -28,7 +29,7 @@ _parse_json = json.JSONDecoder(strict=False).decode  # a string may hold a raw t
 class Object(NamedTuple):
     place: str  # for messages, such as "line 7"
     source: str
-    values: dict[str, Any]
+    values: Mapping[str, Any]
     line: int | None = None
 
 
@@ -132,11 +133,12 @@ def _record(parsed: Object, fields: Sequence[str], name: str) -> Record | Broken
                 "or a part of this one by a path such as meta.text.",
                 line,
             )
-        texts.append("" if text is None or text is _MISSING else str(text))
+        is_empty = text is None or text is _MISSING or (isinstance(text, float) and math.isnan(text))
+        texts.append("" if is_empty else str(text))
     return Record(texts, source, values, line)
 
 
-def _text_path(paths: list[str], sample: list[dict[str, Any]], name: str) -> str:
+def _text_path(paths: list[str], sample: list[Mapping[str, Any]], name: str) -> str:
     """An object's own fields come before those that are nested in it."""
 
     def choose(among: list[str]) -> str:
@@ -144,22 +146,22 @@ def _text_path(paths: list[str], sample: list[dict[str, Any]], name: str) -> str
         rows = [[None if value is _MISSING else value for value in row] for row in found]
         return among[only_text(among, rows, name)]
 
-    own = list({key.casefold(): key for values in sample for key in values}.values())
+    own = list({str(key).casefold(): str(key) for values in sample for key in values}.values())
     if any(path in own for path in paths):
         with suppress(NotText):
             return choose(own[:SAMPLE_RECORDS])
     return choose(paths[:SAMPLE_RECORDS])
 
 
-def _paths(values: dict[str, Any], depth: int = 1) -> Iterator[str]:
+def _paths(values: Mapping[str, Any], depth: int = 1) -> Iterator[str]:
     for key, value in values.items():
         if isinstance(value, dict) and depth < _MAX_PATH_DEPTH:
             yield from (f"{key}.{path}" for path in _paths(value, depth + 1))
         else:
-            yield key
+            yield str(key)
 
 
-def _look_up(values: dict[str, Any], path: str) -> Any:
+def _look_up(values: Mapping[str, Any], path: str) -> Any:
     """A key in any letter case, or keys and indices from 0 joined by dots, as in messages.0.content."""
     if (key := spelled(path, values)) is not None:
         return values[key]

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from pathlib import PurePath
 
+from lmrepl.errors import OptionError
 from lmrepl.reading.document import Document, File, Layout, NotText, Passage, Table
 from lmrepl.reading.files import with_plain_lines
 from lmrepl.reading.formats import objects, tables
@@ -82,6 +83,8 @@ def read_records(
         records = objects.read_lines(chain(head, rest), fields, name)
     else:
         records = tables.read_table(chain(head, rest), fields, name, no_header)
+    if no_header and not records.is_table:
+        raise OptionError(f"--no-header is for a table, and {name} is JSON; leave it out.")
     if re.search(_OF_TWEETS, " ".join([PurePath(name).name, *records.names])):
         records.unread = map(_as_tweeted, records.unread)
     return records

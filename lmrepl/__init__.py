@@ -17,8 +17,9 @@ from lmrepl.errors import (
 
 if TYPE_CHECKING:
     from lmrepl.api.corpora import corpus_from_text, corpus_info, count_ngrams, load_corpus
+    from lmrepl.api.loading import load_model
     from lmrepl.api.mixing import mix
-    from lmrepl.api.model import LanguageModel, load_model
+    from lmrepl.api.model import LanguageModel
     from lmrepl.api.story import Story
     from lmrepl.api.sweeping import SweepInterrupted, sweep
     from lmrepl.api.training import train
@@ -68,7 +69,7 @@ _HOMES = {
     "get_corpus": "corpus.catalogue:fetch",
     "list_corpora": "corpus.catalogue:entries",
     "load_corpus": "api.corpora:load_corpus",
-    "load_model": "api.model:load_model",
+    "load_model": "api.loading:load_model",
     "mix": "api.mixing:mix",
     "saved_models": "formats.places:saved_models",
     "sweep": "api.sweeping:sweep",

@@ -69,7 +69,7 @@ FUNCTIONS = {
     "train": "kind corpus * min_count max_vocab valid resume on_progress vocabulary keep_text context",
     "mix": "models * weights tune keep_text cache",
     "sweep": "option values corpus * kind valid holdout on_row on_progress",
-    "load_model": "name * verify mapped progress",
+    "load_model": "name * mapped progress",
     "Story": "model * seed temperature",
     "saved_models": "*",
     "list_corpora": "*",

@@ -13,6 +13,7 @@ from lmrepl.api.model import LanguageModel
 from lmrepl.api.scalars import plain, takes_numpy_scalars
 from lmrepl.api.training import held_out_text
 from lmrepl.errors import LmreplError, OptionError
+from lmrepl.formats import places
 from lmrepl.formats.bundle import Bundle
 from lmrepl.ids import END, UNKNOWN, Array
 from lmrepl.models.base import Model
@@ -37,13 +38,13 @@ def mix(
     *,
     weights: Sequence[float] | None = None,
     tune: CorpusLike | None = None,
-    keep_text: bool | None = None,
+    keep_text: bool = False,
     cache: bool = False,
 ) -> LanguageModel:
     """A linear mixture over all their words, with the weights given, or fitted on `tune`, or else equal.
 
     `cache` adds a memory of the document so far, and then one model is enough; `weights` divides what the
-    caches leave. By default its file keeps the corpora if all of theirs do.
+    caches leave.
     """
     if len(models) < (1 if cache else 2):
         raise OptionError("A mixture needs two models or more, or one and --cache; name each with -m.")
@@ -62,15 +63,20 @@ def mix(
     if held_out is not None and not cache:
         weights = fit_weights(parts, held_out)
     weights = [1 / len(parts)] * len(parts) if weights is None else [plain(weight) for weight in weights]
-    mixture = Mixture(parts, weights, [model.name for model in models])
+    mixture = Mixture(parts, weights, [_public_name(model, n) for n, model in enumerate(models, 1)])
     mixed: Model = mixture
     if cache:
         cached = settings.with_caches(_flattened(mixture), codec.unit.tokens_per_word)
         mixed = cached if held_out is None else settings.tuned(cached, held_out)
     provenance = tuple(dict.fromkeys(each for model in models for each in model.bundle.provenance))
-    if keep_text is None:
-        keep_text = all(model.bundle.texts for model in models)
     return LanguageModel.with_texts(Bundle(codec, mixed, provenance), texts, keep_text)
+
+
+def _public_name(model: LanguageModel, position: int) -> str:
+    """A mixture's file names its parts, so no name may show a path, or the title of a private text."""
+    plain, name = model.bundle.model.describe().name, places.model_name(model.name)
+    titled = (each.after(plain) for each in model.bundle.provenance if not each.is_public)
+    return f"{plain}-{position}" if name.startswith(tuple(titled)) else name
 
 
 def joint_codec(models: Sequence[LanguageModel]) -> tuple[TextCodec, list[Array]]:

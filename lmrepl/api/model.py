@@ -10,22 +10,21 @@ from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any
 
 from lmrepl.api.choosing import Choosing
-from lmrepl.api.corpora import same_tokens
 from lmrepl.api.predicting import Predicting
 from lmrepl.api.scalars import takes_numpy_scalars
 from lmrepl.api.scoring import Scoring
 from lmrepl.api.texts import TextsAtHand, training_hash
 from lmrepl.api.writing import Writing
 from lmrepl.errors import OptionError
-from lmrepl.formats import places
+from lmrepl.formats import places, provenance
 from lmrepl.formats.bundle import Bundle
-from lmrepl.formats.files import read_bundle, write_bundle
+from lmrepl.formats.files import saving, write_bundle
 
 if TYPE_CHECKING:
     from pathlib import Path
 
     from lmrepl.corpus.corpus import Corpus
-    from lmrepl.ids import Array, Sentences
+    from lmrepl.ids import Array
     from lmrepl.reading.files import Source
     from lmrepl.results.facts import ModelInfo
 
@@ -37,12 +36,16 @@ class LanguageModel(Predicting, Writing, Scoring, Choosing):
     `split="lines"` keeps a line as one sentence.
     """
 
+    storage = "safetensors"  # or "folder"
+    has_chat_template = False
+    _saves_text = False  # it was trained or mixed with `keep_text`
+
     @classmethod
     def with_texts(cls, bundle: Bundle, texts: Mapping[str, Array], keep_text: bool) -> LanguageModel:
         """A new model with its training texts at hand, by hash. With `keep_text` its file holds them too."""
         model = cls(bundle)
         model.texts = TextsAtHand(bundle, texts)
-        model.bundle = model._with_text(keep_text)
+        model.bundle, model._saves_text = model._with_text(keep_text), keep_text
         return model
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -72,15 +75,6 @@ class LanguageModel(Predicting, Writing, Scoring, Choosing):
     def trained_on(self, corpus: Corpus) -> bool:
         return (text := self._in_own_ids(corpus)) is not None and bool(training_hash(self.bundle, text))
 
-    def attach(self, corpus: Corpus) -> bool:
-        """Keeps the corpus at hand, to write from and to show copies and sources, if it is training text."""
-        if (text := self._in_own_ids(corpus)) is None:
-            return False
-        if hash := training_hash(self.bundle, text):
-            genre = corpus.codec.genre if len(self.bundle.provenance) == 1 else None
-            self.texts = TextsAtHand(self.bundle, self.texts.ids | {hash: text.ids}, genre)
-        return hash is not None
-
     def info(self) -> ModelInfo:
         from lmrepl.results.facts import ModelInfo
 
@@ -105,47 +99,42 @@ class LanguageModel(Predicting, Writing, Scoring, Choosing):
 
     @takes_numpy_scalars
     def save(self, name: Source, *, keep_text: bool | None = None) -> Path:
-        """Writes the model file under a path or a saved name, and returns its path.
+        """Saves the model under a path or a name, and returns its path.
 
-        `keep_text` says whether the file holds the corpus at hand; by default, as `info` has it.
+        The file holds the corpus only if `keep_text` is given here, or was to `train` or `mix`. A model
+        that had the name before is kept as NAME.previous.
         """
-        path = places.model_destination(name)
-        bundle = self.bundle if keep_text is None else self._with_text(keep_text)
-        write_bundle(bundle, path, "safetensors")
+        path = places.model_destination(name, self.storage)
+        bundle = self._with_text(self._saves_text if keep_text is None else keep_text)
+        if self.storage == "folder":
+            with saving(path, "folder") as folder:
+                self._write(folder)
+                provenance.write_folder(bundle.provenance, folder)
+        else:
+            write_bundle(bundle, path, "safetensors")
+        provenance.remember(bundle.provenance)
         self.bundle = bundle
         return path
 
-    def _in_own_ids(self, corpus: Corpus) -> Sentences | None:
-        """None if the corpus was cut into other tokens than the model's."""
-        if not same_tokens(self.codec, corpus.codec):
-            return None
-        return corpus.encode_for(self.bundle.text_codec("A loaded corpus"))
+    def _write(self, folder: Path) -> None:
+        """Fills an empty folder, for a model whose `storage` is one."""
+        raise NotImplementedError
 
     def _with_text(self, keep_text: bool) -> Bundle:
-        if keep_text and not self.corpus_at_hand:
+        if not keep_text:
+            return replace(self.bundle, texts={})
+        if self.storage == "folder":
+            raise OptionError("A fine-tuned model's folder cannot hold its corpus; leave out --keep-text.")
+        if not self.find_corpus():
             raise OptionError(f"--keep-text needs the corpus of {self.name}; name it with -c, or :load it.")
-        return replace(self.bundle, texts=self.texts.ids if keep_text else {})
+        return replace(self.bundle, texts=self.texts.ids)
 
-    def export(self, file: Source) -> Path:
-        """Writes .arpa, .arpa.gz, .vec or .safetensors, by the file's ending."""
+    def export(self, file: Source, *, keep_text: bool | None = None) -> Path:
+        """Writes .arpa, .arpa.gz, .vec or .safetensors, by the file's ending. `keep_text` is as in `save`."""
         path, kind = places.export_destination(file)
+        if kind == "safetensors":
+            return self.save(path, keep_text=keep_text)
+        if keep_text:
+            raise OptionError(f"Only a {places.SUFFIX} file can hold the corpus; leave out --keep-text.")
         write_bundle(self.bundle, path, kind)
         return path
-
-
-def load_model(
-    name: Source, *, verify: bool = False, mapped: bool = False, progress: bool = False
-) -> LanguageModel:
-    """Opens a model file, an ARPA file, a saved name, or a pretrained model: hf:ORG/NAME or a folder.
-
-    A model on the Hub is downloaded the first time; `progress` draws bars for that on a terminal.
-
-    `mapped` opens a large file at once, but then the file must not be written to while the model is in
-    use. `verify` overrules it, so that the checksum is checked.
-    """
-    if (source := places.find_pretrained(name)) is not None:
-        from lmrepl.api.pretrained import PretrainedModel
-
-        return PretrainedModel(source, progress=progress)
-    path = places.find_model(name)
-    return LanguageModel(read_bundle(path, verify, mapped=mapped), places.model_name(path))

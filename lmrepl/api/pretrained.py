@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from lmrepl.api.model import LanguageModel, load_model
+from lmrepl.api.model import LanguageModel
 from lmrepl.errors import OptionError
 from lmrepl.formats import places
 from lmrepl.formats.bundle import Bundle
@@ -38,7 +38,7 @@ class PretrainedModel(LanguageModel):
         self._voice: Voice | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return load_model, (self._folder.resolve(),), {"name": self.name}
+        return PretrainedModel, (self._folder.resolve(),), {"name": self.name}
 
     @property
     def title(self) -> str:
@@ -79,7 +79,7 @@ class PretrainedModel(LanguageModel):
             f"{self.name} is pretrained, so there is nothing to save; open it as {self.source}."
         )
 
-    def export(self, file: Source) -> Path:
+    def export(self, file: Source, *, keep_text: bool | None = None) -> Path:
         kind = places.export_destination(file)[1]
         reason = {
             "arpa": "an ARPA file holds only n-grams",

@@ -88,7 +88,9 @@ def train(
     texts = (resume.texts.ids if resume else {}) | {this_text.hash: sentences.ids}
 
     def finish(model: Model) -> LanguageModel:
-        return LanguageModel.with_texts(Bundle(codec, model, provenance), texts, keep_text)
+        trained = LanguageModel.with_texts(Bundle(codec, model, provenance), texts, keep_text)
+        trained.keep_at_hand(corpus, sentences, text_hash)
+        return trained
 
     if resume and not resume.trained_on(corpus):
         advice = "--resume keeps the model's vocabulary; leave it out to learn them"

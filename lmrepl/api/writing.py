@@ -42,7 +42,7 @@ class Writing(ModelCore):
         from lmrepl.tasks.draw import DrawOptions
 
         predictor, draw = self.predictor(input, split), DrawOptions(temperature, top_k, top_p, min_p)
-        if novel and not self.corpus_at_hand:
+        if novel and not self.find_corpus():
             raise OptionError("--novel needs the training corpus; name it with -c.")
         if readable:
             from lmrepl.tasks.writing.options import WriteOptions
@@ -96,6 +96,7 @@ class Writing(ModelCore):
     @property
     def material(self) -> Material:
         """What `write` knows of the corpus."""
+        self.find_corpus()
         return self.texts.material
 
     def write(self, text: str = "", **options: Any) -> Sample:

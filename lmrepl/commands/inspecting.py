@@ -176,7 +176,7 @@ def info(choice: ModelChoice, output: Output, names: tuple[str, ...]) -> None:
             _show_corpus(output, source)
             if output.is_table:
                 output.screen.blank()
-    for model in choice.all(verify=True):
+    for model in choice.all():
         _show_model(output, model.name, model.info())
 
 

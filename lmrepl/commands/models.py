@@ -23,12 +23,12 @@ class ModelChoice:
     request: CorpusRequest
     one_answer: bool = False  # the command gives one quick answer, so the shell may map a model's file
 
-    def all(self, default: bool = True, verify: bool = False) -> list[LanguageModel]:
+    def all(self, default: bool = True) -> list[LanguageModel]:
         """Those of -m, else one trained on -c, else the current one, else the bundled default."""
         if options.CORPUS_FLAGS.among(self.request.options) and (self.names or not self.request.sources):
             raise OptionError(f"A model keeps its own {options.CORPUS_FLAGS}; leave those out.")
         if self.names:
-            return self._named(verify)
+            return self._named()
         if self.workspace.in_repl and not self.request.sources:
             return [self.workspace.require_current()]
         from lmrepl.api.training import train
@@ -46,12 +46,13 @@ class ModelChoice:
             raise OptionError("This command takes one model; give -m once.")
         return self.all(default)[0]
 
-    def _named(self, verify: bool) -> list[LanguageModel]:
+    def _named(self) -> list[LanguageModel]:
         mapped = self.one_answer and not self.workspace.in_repl
-        models = [find_model(self.workspace, name, verify, mapped) for name in self.names]
+        models = [find_model(self.workspace, name, mapped) for name in self.names]
         if len({model.name for model in models}) < len(models):
             for model, name in zip(models, self.names, strict=True):
-                model.name = name
+                if not self.workspace.find(name):
+                    model.name = name
         if self.request.sources:
             for model in models:
                 corpus.attach(model, self.request, self.workspace.confirm)
@@ -75,11 +76,10 @@ chooses_models = options.together(
 )
 
 
-def find_model(workspace: Workspace, name: str, verify: bool = False, mapped: bool = False) -> LanguageModel:
+def find_model(workspace: Workspace, name: str, mapped: bool = False) -> LanguageModel:
     """The open model of that name, or else the saved one."""
-    if name in workspace.models:
-        return workspace.models[name].model
-    return open_by_name(workspace, name, verify, mapped)
+    opened = workspace.find(name)
+    return opened.model if opened else open_by_name(workspace, name, mapped)
 
 
 def warn_if_not_comparable(models: list[LanguageModel]) -> None:

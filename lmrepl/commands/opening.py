@@ -1,15 +1,14 @@
 """Opens a model for a command, and speaks up before a download."""
 
-from lmrepl.api.model import LanguageModel, load_model
+from lmrepl.api.loading import load_model
+from lmrepl.api.model import LanguageModel
 from lmrepl.commands.workspace import Workspace
 from lmrepl.errors import LmreplError
 from lmrepl.formats import places
 from lmrepl.views import notices
 
 
-def open_by_name(
-    workspace: Workspace, name: str, verify: bool = False, mapped: bool = False
-) -> LanguageModel:
+def open_by_name(workspace: Workspace, name: str, mapped: bool = False) -> LanguageModel:
     if (source := places.find_pretrained(name)) is not None:
         from lmrepl.formats.pretrained import download_size
 
@@ -17,7 +16,7 @@ def open_by_name(
             _agree_to_download(workspace, name, size)
             return load_model(name, progress=True)
     with notices.working("Opening..."):
-        return load_model(name, verify=verify, mapped=mapped)
+        return load_model(name, mapped=mapped)
 
 
 def _agree_to_download(workspace: Workspace, name: str, size: int) -> None:

@@ -3,19 +3,26 @@
 import os
 import re
 import time
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
-from lmrepl.commands import signals
-from lmrepl.commands.storing import report_saved
+from lmrepl.commands import latest, signals
 from lmrepl.commands.workspace import OpenModel, Workspace
 from lmrepl.errors import LmreplError
 from lmrepl.formats import places
-from lmrepl.home import data_folder
+from lmrepl.home import PRIVATE_FILE, PRIVATE_FOLDER, data_folder, private_folder
 from lmrepl.views import notices
 
 _LONGEST_STEM = 50  # characters, of up to 4 bytes each; a file's name has 255 bytes
+
+
+def report_saved(path: Path, with_text: bool = False) -> None:
+    size = sum(file.stat().st_size for file in (path.iterdir() if path.is_dir() else [path]))
+    shown = f"{size / 1e6:,.1f} MB" if size >= 1e5 else f"{size / 1e3:.0f} kB"
+    kept = ", with the text of its corpus" if with_text else ""
+    notices.notice(f"Saved {path} ({shown}{kept})", wrap=False)
 
 
 def rescue_costly_models(workspace: Workspace) -> None:
@@ -24,46 +31,81 @@ def rescue_costly_models(workspace: Workspace) -> None:
             rescue(workspace.models[name])
 
 
+def rescue(opened: OpenModel) -> None:
+    """Saves a model as NAME-rescued. A failure is only reported, so that other models get their turn."""
+    model = opened.model
+    stem = re.sub(r"[^\w-]", "-", model.name)[:_LONGEST_STEM] + "-rescued"
+
+    def reserve(folder: Path) -> Path:
+        """Creates it at once, because closing a window ends the REPLs of all its tabs at the same moment."""
+        for name in (stem if number == 1 else f"{stem}-{number}" for number in count(1)):
+            path = places.stored_at(folder, name, model.storage)
+            if not places.saved_as(folder, name):
+                with suppress(FileExistsError):
+                    if model.storage == "folder":
+                        path.mkdir(PRIVATE_FOLDER)
+                    else:
+                        path.touch(PRIVATE_FILE, exist_ok=False)
+                    break
+        return path
+
+    if path := _write_somewhere(model.name, places.name_folders(), reserve, model.save):
+        opened.unsaved_seconds = None
+        latest.note("model", path)
+        report_saved(path, bool(model.bundle.texts))
+
+
 def rescue_story(workspace: Workspace) -> None:
     if workspace.story is None or not workspace.has_unsaved_story:
         return
-    path = data_folder() / f"story-{time.strftime('%Y-%m-%d-%H%M%S')}-{os.getpid()}.txt"
+    text = workspace.story.text
+
+    def reserve(folder: Path) -> Path:
+        path = folder / f"story-{time.strftime('%Y-%m-%d-%H%M%S')}-{os.getpid()}.txt"
+        path.touch(PRIVATE_FILE, exist_ok=False)
+        return path
+
+    def write(path: Path) -> None:
+        path.write_text(text + "\n", "utf-8", "replace")
+
     with signals.uninterrupted():
+        if path := _write_somewhere("The story", [data_folder()], reserve, write):
+            workspace.saved_story = text
+            latest.note("story", path)
+            notices.notice(f"Saved the story as {path}", wrap=False)
+
+
+def _write_somewhere(
+    what: str, usual: list[Path], reserve: Callable[[Path], Path], write: Callable[[Path], object]
+) -> Path | None:
+    """Writes into the first folder that takes it, and gives the path."""
+    failures = []
+    for folder in _folders(usual):
+        path = None
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(workspace.story.text + "\n", "utf-8", "replace")
-        except OSError as error:
-            notices.warning(f"The story could not be rescued: {error}")
-            return
-        workspace.saved_story = workspace.story.text
-        notices.notice(f"Saved the story as {path}", wrap=False)
-
-
-def rescue(opened: OpenModel) -> None:
-    """Saves a model as NAME-rescued. A failure is only reported, so that other models get their turn."""
-    path = None
-    try:
-        path = _claim_free_path(re.sub(r"[^\w-]", "-", opened.model.name)[:_LONGEST_STEM] + "-rescued")
-        opened.model.save(path)
-    except (LmreplError, OSError) as error:
-        notices.warning(f"{opened.model.name} could not be rescued: {error}")
-        if path:
-            with suppress(OSError):
-                path.unlink()
-        return
-    opened.unsaved_seconds = None
-    report_saved(path)
-
-
-def _claim_free_path(name: str) -> Path:
-    """Creates the file, because closing a window ends the REPLs of all its tabs at the same moment."""
-    numbers = count(2)
-    path = places.model_destination(name)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    while True:
-        try:
-            path.touch(exist_ok=False)
-        except FileExistsError:
-            path = places.model_destination(f"{name}-{next(numbers)}")
+            path = reserve(folder)
+            write(path)
+        except (LmreplError, OSError) as error:
+            failures.append(error)
+            if path:
+                with suppress(OSError):
+                    path.rmdir() if path.is_dir() else path.unlink()
         else:
             return path
+    notices.warning(f"{what} could not be rescued: {failures[0]}")
+    return None
+
+
+def _folders(usual: list[Path]) -> Iterator[Path]:
+    """The usual ones, then the working folder, the person's home, and the folder of temporary files."""
+    import tempfile
+
+    with suppress(OSError):
+        private_folder("models")
+    yield from usual
+    for find in (Path.cwd, Path.home, tempfile.gettempdir):
+        try:
+            folder = Path(find())
+        except (OSError, RuntimeError):
+            continue
+        yield folder

@@ -6,12 +6,12 @@ import click
 
 from lmrepl.api.model import LanguageModel
 from lmrepl.api.training import train
-from lmrepl.commands import corpus, options, signals
+from lmrepl.commands import corpus, keeping, options, signals
 from lmrepl.commands.corpus import CorpusRequest, with_request
 from lmrepl.commands.group import command
 from lmrepl.commands.opening import open_by_name
-from lmrepl.commands.storing import report_saved
-from lmrepl.commands.workspace import OpenModel, Workspace, pass_workspace
+from lmrepl.commands.rescue import report_saved
+from lmrepl.commands.workspace import OpenModel, Origin, Workspace, pass_workspace
 from lmrepl.errors import LmreplError, OptionError
 from lmrepl.formats import places
 from lmrepl.views import notices
@@ -50,11 +50,10 @@ def adopt(workspace: Workspace, loaded: corpus.LoadedCorpus, announce: bool) -> 
         notices.notice(f"That is a large corpus, so nothing was trained and {still}; use :train ngram.")
         return
     model, moved = train("ngram", text), ""
-    if (earlier := workspace.models.get(model.name)) and earlier.automatic_for:
-        label = "-".join(earlier.automatic_for.split())
-        workspace.rename(model.name, workspace.free_name(f"{model.name}-{label}"))
+    if (earlier := workspace.models.get(model.name)) and earlier.is_automatic:
+        workspace.rename(earlier, workspace.free_name(earlier.model.bundle.provenance[0].after(model.name)))
         moved = f"; the earlier one is now {earlier.model.name}"
-    workspace.add(OpenModel(model, unsaved_seconds=0, automatic_for=text.name))
+    workspace.add(OpenModel(model, unsaved_seconds=0, is_automatic=True))
     if announce:
         notices.notice(f"Trained {model.name} ({model.title}){moved}.")
 
@@ -65,23 +64,21 @@ def adopt(workspace: Workspace, loaded: corpus.LoadedCorpus, announce: bool) -> 
 @click.option(
     "--keep-text/--no-keep-text",
     default=None,
-    help="Put the corpus in the file, for `write`.  [default: at the prompt, if it is at hand]",
+    help="Put the corpus in the file, for anyone to read.",
 )
 @pass_workspace
 def save(workspace: Workspace, name: str | None, force: bool, keep_text: bool | None) -> None:
     """Save the current model under a name or a path; its own name by default."""
     model = workspace.require_current()
-    path = places.model_destination(model.name.replace(".", "-") if name is None else name)
-    places.check_writable(path, "safetensors")
-    if path.exists() and not force and not workspace.confirm(f"Replace {path}?"):
+    opened = workspace.models[model.name]
+    path = places.model_destination(model.name.replace(".", "-") if name is None else name, model.storage)
+    places.check_writable(path, model.storage)
+    is_its_own = path.exists() and opened.origin == Origin.of(path)
+    if not (force or is_its_own or keeping.may_replace(workspace, path, model.storage)):
         raise LmreplError(f"{path} exists and was kept; use another name, or :save --force.")
-    by_default = keep_text is None and workspace.interactive and model.corpus_at_hand
     with signals.uninterrupted():
-        model.save(path, keep_text=True if by_default else keep_text)
-        workspace.models[model.name].unsaved_seconds = None
+        keeping.save(workspace, opened, path, keep_text)
         report_saved(path, model.info().keeps_text)
-    if by_default:
-        notices.notice("Anyone with the file can read that text; :save --no-keep-text leaves it out.")
 
 
 @command("open")

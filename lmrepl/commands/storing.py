@@ -1,50 +1,36 @@
 """export, models and corpora."""
 
-from contextlib import suppress
 from dataclasses import asdict
-from pathlib import Path
 
 import click
 
 from lmrepl.commands import corpus, options
 from lmrepl.commands.group import command
+from lmrepl.commands.keeping import check_destination, input_paths
 from lmrepl.commands.models import ModelChoice, chooses_models
+from lmrepl.commands.rescue import report_saved
 from lmrepl.commands.workspace import Workspace, pass_workspace
 from lmrepl.corpus import catalogue
-from lmrepl.errors import LmreplError, OptionError
+from lmrepl.errors import OptionError
 from lmrepl.formats import places
 from lmrepl.views import notices
 from lmrepl.views.output import Output
 from lmrepl.views.piped import fields
 
 
-def input_paths(choice: ModelChoice, *sources: str | None) -> list[Path]:
-    """The files behind -m, -c and `sources`, which -o must not replace."""
-    paths = [Path(source) for source in (*choice.request.sources, *sources) if source]
-    for name in choice.names:
-        if name not in choice.workspace.models:
-            with suppress(LmreplError):
-                paths.append(places.find_model(name))
-    return paths
-
-
-def report_saved(path: Path, with_text: bool = False) -> None:
-    size = path.stat().st_size
-    shown = f"{size / 1e6:,.1f} MB" if size >= 1e5 else f"{size / 1e3:.0f} kB"
-    kept = ", with the text of its corpus" if with_text else ""
-    notices.notice(f"Saved {path} ({shown}{kept})", wrap=False)
-
-
 @command("export")
 @click.option("-o", "--output", "target", type=options.FILE, required=True, help="The file to write.")
+@click.option("--keep-text", is_flag=True, help="Put the corpus in a .safetensors file, for anyone to read.")
 @chooses_models
-def export(choice: ModelChoice, target: str) -> None:
+def export(choice: ModelChoice, target: str, keep_text: bool) -> None:
     """Write a model as .arpa, .arpa.gz, .vec or .safetensors, by the file's ending."""
     path, kind = places.export_destination(target)
-    places.check_writable(path, kind, input_paths(choice))
+    check_destination(choice.workspace, path, kind, input_paths(choice))
     model = choice.one()
     with notices.working("Writing..."):
-        report_saved(model.export(path), kind == "safetensors" and model.info().keeps_text)
+        report_saved(
+            model.export(path, keep_text=keep_text or None), kind == "safetensors" and model.info().keeps_text
+        )
 
 
 @command("models")

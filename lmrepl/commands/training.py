@@ -1,6 +1,5 @@
 """train and mix."""
 
-from pathlib import Path
 from typing import Any, cast
 
 import click
@@ -11,12 +10,12 @@ from lmrepl.api.model import LanguageModel
 from lmrepl.commands import corpus, options, signals
 from lmrepl.commands.corpus import CorpusRequest, with_request
 from lmrepl.commands.group import command
+from lmrepl.commands.keeping import check_result, keep, report
 from lmrepl.commands.models import ModelChoice, find_model, with_choice
-from lmrepl.commands.rescue import rescue, rescue_costly_models
-from lmrepl.commands.storing import input_paths, report_saved
-from lmrepl.commands.workspace import OpenModel, Workspace, pass_workspace
+from lmrepl.commands.rescue import rescue
+from lmrepl.commands.workspace import Workspace, pass_workspace
 from lmrepl.corpus.corpus import Corpus
-from lmrepl.errors import ModelFileError, OptionError, TrainingInterrupted
+from lmrepl.errors import OptionError, TrainingInterrupted
 from lmrepl.formats import places
 from lmrepl.models.kinds import TRAINABLE
 from lmrepl.models.ngram.options import SMOOTHINGS
@@ -33,7 +32,7 @@ _DEFAULT_TEXTS = {
 _result = options.together(
     click.option("-o", "--output", "target", type=options.MODEL, help="The path or name to save under."),
     click.option("--name", metavar="NAME", help="In the REPL, what to call the model."),
-    click.option("--keep-text", is_flag=True, help="Put the corpus in the model's file, for `write`."),
+    click.option("--keep-text", is_flag=True, help="Put the corpus in the model's file, for anyone to read."),
 )
 _ngram_options = options.together(
     click.option("--order", type=int, metavar="N", help="N-gram: its length.  [default: 3]"),
@@ -134,7 +133,7 @@ def train(
     if not request.sources and workspace.corpus is None:
         raise OptionError("Name a corpus to train on: a file, a folder, or one that `corpora` lists.")
     inputs = ModelChoice(workspace, (resume,) if resume else (), request)
-    path = _check_result(inputs, target, name, valid, vocabulary)
+    path = check_result(inputs, target, name, valid, vocabulary)
     earlier = find_model(workspace, resume) if resume else None
     words = None if vocabulary is None else _model_or_corpus(workspace, vocabulary)
     text = _training_text(workspace, request, earlier, words if isinstance(words, LanguageModel) else earlier)
@@ -151,19 +150,19 @@ def train(
                 signals.hold()
         except TrainingInterrupted as interrupt:
             best, partial = cast(LanguageModel, interrupt.model), path and places.partial_path(path)
-            opened = _keep(workspace, best, watch.seconds, partial, name)
+            opened = keep(workspace, best, watch.seconds, partial, name)
             if signals.is_ending() and not partial:
                 rescue(opened)
-            _report("Kept the best so far of", best, watch.seconds, partial)
+            report("Kept the best so far of", best, watch.seconds, partial)
             raise
         seconds = watch.seconds
-        _keep(workspace, model, seconds, path, name)
+        keep(workspace, model, seconds, path, name)
         view.finish()
-        _report("Trained", model, seconds, path)
+        report("Trained", model, seconds, path)
 
 
 def _model_or_corpus(workspace: Workspace, name: str) -> LanguageModel | str:
-    is_model = name in workspace.models or places.is_model(name)
+    is_model = workspace.find(name) or places.is_model(name)
     return find_model(workspace, name) if is_model else name
 
 
@@ -216,58 +215,15 @@ def mix(
         given = None if weights is None else [float(weight) for weight in weights.split(",")]
     except ValueError:
         raise OptionError("--weights takes numbers between commas, as in 0.3,0.7.") from None
-    path = _check_result(choice, target, name, tune)
+    path = check_result(choice, target, name, tune)
     models = choice.all() if choice.names or cache else []
     watch = notices.Stopwatch()
     with notices.working("Mixing..."):
         text = None
         if tune and models:
             text = read_as(mixing.joint_codec(models)[0], tune, choice.request.read_options)
-        keeps = keep_text or choice.workspace.settings.get("keep-text")  # None leaves it to the parts
-        mixture = mixing.mix(models, weights=given, tune=text, keep_text=keeps, cache=cache)
+        mixture = mixing.mix(models, weights=given, tune=text, keep_text=keep_text, cache=cache)
     seconds = watch.seconds
     with signals.uninterrupted():
-        _keep(choice.workspace, mixture, seconds, path, name)
-        _report("Mixed", mixture, seconds, path)
-
-
-def _check_result(
-    inputs: ModelChoice, target: str | None, name: str | None, *other_inputs: str | None
-) -> Path | None:
-    """Checks, before any work, where the model will go."""
-    if not inputs.workspace.in_repl and (target is None or name is not None):
-        raise OptionError("Say where the model goes with -o PATH or -o NAME; --name is for the REPL.")
-    inputs.workspace.check_name(name)
-    if target is None:
-        return None
-    path = places.model_destination(target)
-    places.check_writable(path, "safetensors", input_paths(inputs, *other_inputs))
-    return path
-
-
-def _keep(
-    workspace: Workspace, model: LanguageModel, seconds: float, path: Path | None, name: str | None
-) -> OpenModel:
-    """Opens the model and saves it. This comes before any report, which might block or fail."""
-    opened = OpenModel(model, unsaved_seconds=seconds)
-    workspace.add(opened, name)
-    if path:
-        try:
-            model.save(path)
-        except ModelFileError:
-            if not workspace.interactive:  # nobody can :save it elsewhere
-                rescue_costly_models(workspace)
-            raise
-        opened.unsaved_seconds = None
-    return opened
-
-
-def _report(verb: str, model: LanguageModel, seconds: float, path: Path | None) -> None:
-    info = model.info()
-    kept = [epoch.valid_perplexity for epoch in info.history if epoch.kept and epoch.valid_perplexity]
-    notices.notice(
-        f"{verb} {model.name} ({info.title}; {info.parameters:,} parameters) in {notices.duration(seconds)}"
-        + (f"; validation perplexity {kept[-1]:,.2f}" if kept else "")
-    )
-    if path:
-        report_saved(path, info.keeps_text)
+        keep(choice.workspace, mixture, seconds, path, name)
+        report("Mixed", mixture, seconds, path)

@@ -6,13 +6,14 @@ import sys
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import click
 
 from lmrepl.api.model import LanguageModel
 from lmrepl.commands.corpus import LoadedCorpus
 from lmrepl.errors import LmreplError, OptionError
+from lmrepl.formats import places
 from lmrepl.views.output import LastResult
 from lmrepl.views.safe import printable
 
@@ -23,11 +24,27 @@ if TYPE_CHECKING:
 LONG_TRAINING_SECONDS = 5
 
 
-@dataclass
+class Origin(NamedTuple):
+    """Where a model was opened from or saved to. A file that has been replaced since is another origin."""
+
+    place: str  # a resolved path, or a name on the Hub
+    changed: int = 0
+
+    @classmethod
+    def of(cls, source: str | Path) -> Origin:
+        if isinstance(source, Path):
+            return cls(str(source.resolve()), source.stat().st_mtime_ns)
+        name = source.removeprefix(places.HUB_PREFIX)
+        return cls(places.HUB_SHORT_NAMES.get(name.lower(), name))
+
+
+@dataclass(eq=False)
 class OpenModel:
     model: LanguageModel
     unsaved_seconds: float | None = None  # its training time, until it is saved
-    automatic_for: str | None = None  # the corpus whose loading made it
+    is_automatic: bool = False  # loading a corpus made it, and it still has its first name
+    origin: Origin | None = None
+    former_name: str | None = None  # before it was saved; commands still find it by that
 
 
 @dataclass
@@ -61,7 +78,8 @@ class Workspace:
         return self.current
 
     def find(self, name: str) -> OpenModel | None:
-        return self.models.get(name)
+        renamed = (each for each in reversed(self.models.values()) if each.former_name == name)
+        return self.models.get(name) or next(renamed, None)
 
     def free_name(self, name: str) -> str:
         names = (name if number == 1 else f"{name}-{number}" for number in count(1))
@@ -80,11 +98,25 @@ class Workspace:
         """Makes the model current, under a checked `name` or else a free one."""
         model = opened.model
         model.name = name or self.free_name(model.name)
+        self.models.pop(model.name, None)  # so that the latest is the last
         self.models[model.name] = opened
         self.current = model
 
-    def rename(self, old: str, new: str) -> None:
-        self.models[old].model.name = new
+    def give_name(self, opened: OpenModel, name: str) -> None:
+        """Calls a model by its saved name. Another that was open under it becomes NAME.previous."""
+        if opened.model.name == name:
+            return
+        self.vacate(name)
+        opened.former_name = opened.model.name
+        self.rename(opened, name)
+
+    def vacate(self, name: str) -> None:
+        if other := self.models.get(name):
+            # That of a file which has since been replaced is now the saved NAME.previous.
+            self.rename(other, self.free_name(name + places.PREVIOUS if other.origin else name))
+
+    def rename(self, opened: OpenModel, name: str) -> None:
+        opened.model.name, opened.is_automatic = name, False
         self.models = {each.model.name: each for each in self.models.values()}
 
     def costly_unsaved(self) -> list[str]:

@@ -28,5 +28,9 @@ class Address:
             lasting.append(str(path.absolute()) if path.exists() else os.fspath(source))
         return cls(tuple(lasting), read)
 
+    @property
+    def is_gone(self) -> bool:
+        return any(path.is_absolute() and not os.path.exists(path) for path in map(Path, self.sources))  # noqa: PTH110
+
     def without_last(self, share: float) -> Address:
         return replace(self, holdouts=(*self.holdouts, share))

@@ -8,6 +8,7 @@ from functools import partial
 
 import numpy as np
 
+from lmrepl.corpus.address import Address
 from lmrepl.corpus.chat import Chat
 from lmrepl.errors import CorpusError, OptionError
 from lmrepl.ids import MARKERS, UNKNOWN, Array, Sentences
@@ -31,6 +32,7 @@ class Corpus:
     text_bytes: int | None = None  # of the text that was tokenised; not known for a part of it
     read_again: Callable[[RuleSet], Corpus] | None = None  # from its sources, by the rules named
     speakers: Chat | None = None  # who said each sentence
+    address: Address | None = None  # where it can be found on another day
     _readings: dict[RuleSet, Corpus] = field(default_factory=dict, init=False)  # what that has given
 
     @property
@@ -107,7 +109,7 @@ class Corpus:
             return self
         if rules not in self._readings:
             alike = self.codec.is_cut_alike_by(rules)
-            self._readings[rules] = self if alike else self.read_again(rules)
+            self._readings[rules] = self if alike else replace(self.read_again(rules), address=self.address)
         return self._readings[rules]
 
     def hold_out(self, share: float) -> tuple[Corpus, Corpus]:
@@ -119,6 +121,8 @@ class Corpus:
             raise CorpusError(f"{self.name} has only one sentence, so none can be held out.")
         kept = total - min(max(round(total * share), 1), total - 1)
         rest, held = self._part(self.name, 0, kept), self._part(f"{self.name} (held out)", kept, total)
+        rest = replace(rest, address=self.address and self.address.without_last(share))
+        held = replace(held, address=None)
         if self.read_again is None:
             return rest, held
         again = partial(_read_part_again, self.read_again, share)

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from lmrepl.corpus.address import Address
 from lmrepl.corpus.building import Builder
 from lmrepl.corpus.chat import Chat
 from lmrepl.corpus.corpus import Corpus
@@ -39,7 +40,7 @@ def load_corpus(sources: Sequence[Source], read: ReadOptions, **text_options: An
     options, origins = TextOptions(**text_options), find_all(sources)
     if all(origin.pretokenized for origin in origins):
         options = replace(options, pretokenized=True)
-    return _load(origins, read, options, chunk_reader(options))
+    return replace(_load(origins, read, options, chunk_reader(options)), address=Address.of(sources, read))
 
 
 def corpus_from_text(text: str, name: str, read: ReadOptions, **text_options: Any) -> Corpus:
@@ -50,9 +51,21 @@ def corpus_from_text(text: str, name: str, read: ReadOptions, **text_options: An
 def load_for(codec: TextCodec, sources: Sequence[Source], read: ReadOptions, *, raw: bool = False) -> Corpus:
     """Text tokenised as `codec` reads it, so that `encode_for(codec)` is what its model should see."""
     options = replace(codec.options, context="sentence")
-    return _load(
-        find_all(sources), read, options, codec.unit.corpus_reader(raw), options.split, options.rules
-    )
+    reader = codec.unit.corpus_reader(raw)
+    corpus = _load(find_all(sources), read, options, reader, options.split, options.rules)
+    return replace(corpus, address=Address.of(sources, read))
+
+
+def readings_at(address: Address, options: TextOptions) -> Iterator[Corpus]:
+    """The text that is there now, split as its layout suggests, and then as a model with `options` would."""
+    options, origins = replace(options, context="sentence"), find_all(address.sources)
+    for split in (None, options.split):
+        corpus = _load(
+            origins, address.read, options, chunk_reader(options), split, options.rules, quiet=True
+        )
+        for share in address.holdouts:
+            corpus = corpus.hold_out(share)[0]
+        yield corpus
 
 
 def load_plain(sources: Sequence[Source], read: ReadOptions) -> PlainText:

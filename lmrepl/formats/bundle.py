@@ -9,23 +9,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lmrepl.errors import OptionError
+from lmrepl.formats.provenance import Provenance as Provenance
 from lmrepl.ids import Array
 from lmrepl.models.base import Model
 from lmrepl.tokens.text_codec import TextCodec
 
 if TYPE_CHECKING:
+    from lmrepl.corpus.forms import Form
     from lmrepl.tokens.subword_codec import SubwordCodec
-
-
-@dataclass(frozen=True)
-class Provenance:
-    """The text that a model was trained on, without the text."""
-
-    corpus: str
-    hash: str
-    words: int
-    min_count: int = 1
-    max_vocab: int | None = None
 
 
 @dataclass(frozen=True)
@@ -36,6 +27,7 @@ class Bundle:
     provenance: tuple[Provenance, ...] = ()
     # The texts that the file keeps, as ids with their markers, by the hash in each one's provenance.
     texts: Mapping[str, Array] = field(default_factory=dict)
+    form: Form | None = None  # who speaks in its corpus, or how that rhymes
 
     def text_codec(self, needed_by: str) -> TextCodec:
         """The codec, for a command or a flag that works only on words and characters."""

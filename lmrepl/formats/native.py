@@ -4,28 +4,28 @@ import json
 import mmap
 import os
 import zlib
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from lmrepl.errors import LmreplError, ModelFileError, NewerModelError
-from lmrepl.formats.bundle import Bundle, Provenance
+from lmrepl.formats import provenance
+from lmrepl.formats.bundle import Bundle
 from lmrepl.ids import Array
 from lmrepl.limits import require_memory
 from lmrepl.models import kinds
 from lmrepl.models.base import checked
-from lmrepl.tokens.text_codec import TextCodec
+from lmrepl.tokens.stored import unpack_codec
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MAX_HEADER_BYTES = 100_000_000  # safetensors' own limit
 
 _TEXT = "text."  # then the hash of a kept text
 _DTYPES = {"U8": "u1", "U16": "<u2", "U32": "<u4", "I64": "<i8", "F32": "<f4"}
 # What reading JSON of the wrong shape can raise.
 _MISSHAPEN = (LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
-_ALWAYS_READ_BYTES = 16 * 2**20  # up to here, nobody notices the time that reading and checking take
+_ALWAYS_READ_BYTES = 16 * 2**20  # up to here, nobody notices the time that reading takes
 
 
 def looks_native(head: bytes) -> bool:
@@ -41,14 +41,15 @@ def write_native(bundle: Bundle, path: Path) -> None:
     model, model_arrays = kinds.pack(bundle.model, "model.")
     narrowest = np.min_scalar_type(bundle.model.size - 1)
     arrays |= {_TEXT + hash: ids.astype(narrowest) for hash, ids in bundle.texts.items()}
+    trained_on = provenance.pack(bundle.provenance, named=bool(bundle.texts))
+    document: dict[str, Any] = {"text": text, "model": model, "trained_on": trained_on}
+    if bundle.form:
+        document["form"], form_arrays = bundle.form.pack(private=not bundle.texts)
+        arrays |= form_arrays
     # safetensors writes a strided array's memory as if it were not strided.
     arrays = {name: np.ascontiguousarray(array) for name, array in (arrays | model_arrays).items()}
-    document: dict[str, object] = {
-        "text": text,
-        "model": model,
-        "trained_on": [asdict(each) for each in bundle.provenance],
-    }
     document |= {"format": FORMAT_VERSION, "crc32": _checksum(arrays)}
+    document["metadata_crc32"] = _metadata_checksum(json.loads(json.dumps(document)))  # as it will be read
     try:
         save_file(arrays, path, metadata={"lmrepl": json.dumps(document, sort_keys=True)})
     except SafetensorError as error:
@@ -58,8 +59,8 @@ def write_native(bundle: Bundle, path: Path) -> None:
 def read_native(path: Path, mapped: bool = False) -> Bundle:
     """Reads the file whole and checks it, so that nothing done to the file later touches the model.
 
-    `mapped` opens a large file at once instead, unchecked. Writing into a mapped file changes the model,
-    and shortening it kills the process, so that is for one quick answer only.
+    `mapped` checks a large file where it lies, which spares the copy. Writing into a mapped file changes
+    the model, and shortening it kills the process, so that is for one quick answer only.
     """
     try:
         mapped = mapped and path.stat().st_size > _ALWAYS_READ_BYTES
@@ -75,16 +76,23 @@ def read_native(path: Path, mapped: bool = False) -> Bundle:
     except (ValueError, *_MISSHAPEN):
         raise _damaged(path, "its header is broken, or it was cut short") from None
     try:
-        if not mapped and _checksum(arrays) != document["crc32"]:
+        if _checksum(arrays) != document["crc32"]:
             raise ValueError("its arrays do not match their checksum")
-        codec = TextCodec.unpack(document["text"], arrays)
+        codec = unpack_codec(document["text"], arrays)
         model = kinds.unpack(document["model"], arrays, "model.", len(codec.vocabulary))
         texts = {
             name.removeprefix(_TEXT): checked(arrays, name, "u", (None,))
             for name in arrays
             if name.startswith(_TEXT)
         }
-        return Bundle(codec, model, tuple(map(_provenance, document["trained_on"])), texts)
+        form = None
+        if "form" in document:
+            from lmrepl.corpus.forms import unpack_form
+
+            form = unpack_form(document["form"], arrays, len(codec.vocabulary))
+        if document["format"] >= 3 and _metadata_checksum(document) != document["metadata_crc32"]:
+            raise ValueError("its settings do not match their checksum")
+        return Bundle(codec, model, provenance.unpack(document["trained_on"]), texts, form)
     except NewerModelError as error:
         raise _newer(path, str(error)) from None
     except (LmreplError, ValueError) as error:
@@ -124,11 +132,9 @@ def _checksum(arrays: dict[str, Array]) -> int:
     return crc
 
 
-def _provenance(stored: dict[str, Any]) -> Provenance:
-    max_vocab = None if stored["max_vocab"] is None else int(stored["max_vocab"])
-    return Provenance(
-        str(stored["corpus"]), str(stored["hash"]), int(stored["words"]), int(stored["min_count"]), max_vocab
-    )
+def _metadata_checksum(document: dict[str, Any]) -> int:
+    others = {name: value for name, value in document.items() if name != "metadata_crc32"}
+    return zlib.crc32(json.dumps(others, sort_keys=True).encode())
 
 
 def _damaged(path: Path, cause: str) -> ModelFileError:

@@ -1,15 +1,18 @@
 """Where a model's name leads, and whether it is safe to write there."""
 
+import json
 import os
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from lmrepl.errors import CorpusError, ModelFileError, OptionError
-from lmrepl.home import data_folder
+from lmrepl.home import data_folder, private_folder
 from lmrepl.reading.files import Source, open_bytes
 
 SUFFIX = ".safetensors"
+FOLDER_MARK = "lmrepl.json"  # in a model's folder that lmrepl wrote
+PREVIOUS = ".previous"  # ends the name of the model that had a saved name before
 HUB_PREFIX = "hf:"
 HUB_SHORT_NAMES = {
     "gpt2": "openai-community/gpt2",
@@ -17,7 +20,13 @@ HUB_SHORT_NAMES = {
     "smollm2": "HuggingFaceTB/SmolLM2-135M",
 }
 _LOCAL_FOLDER = Path("saved_models")
-_TITLES = {"safetensors": "an lmrepl model", "arpa": "an ARPA file", "vec": "a word2vec file"}
+_TITLES = {
+    "safetensors": "an lmrepl model",
+    "folder": "a folder that holds only a model fine-tuned by lmrepl",
+    "arpa": "an ARPA file",
+    "vec": "a word2vec file",
+}
+_LITTER = {".DS_Store", "Thumbs.db"}  # what file managers leave in any folder
 
 
 def is_path(name: Source) -> bool:
@@ -32,16 +41,18 @@ def model_name(path: Source) -> str:
     return name
 
 
-def _folders() -> list[Path]:
+def name_folders() -> list[Path]:
     """Where saved names live, the one to write to first."""
     usual = data_folder() / "models"
     return [_LOCAL_FOLDER, usual] if _LOCAL_FOLDER.is_dir() else [usual]
 
 
 def saved_models() -> dict[str, Path]:
+    """Each saved name with its file, or for a fine-tuned model its folder."""
     found = {}
-    for folder in reversed(_folders()):
+    for folder in reversed(name_folders()):
         with suppress(OSError):
+            found.update({path.parent.name: path.parent for path in folder.glob("[!.]*/config.json")})
             found.update({path.name.removesuffix(SUFFIX): path for path in folder.glob(f"[!.]*{SUFFIX}")})
     return dict(sorted(found.items()))
 
@@ -50,10 +61,13 @@ def find_pretrained(name: Source) -> str | Path | None:
     """The name on the Hub, or the folder, if that is what the name stands for. A saved name comes first."""
     if isinstance(name, str) and name.startswith(HUB_PREFIX):
         return name
-    folder = expanded(name)
-    if is_path(name):
-        return folder if os.path.isdir(folder) else None  # noqa: PTH112 (Path.is_dir raises on a long name)
-    return folder if name and _has_config(folder) and name not in saved_models() else None
+    path = expanded(name)
+    if not (is_path(name) and os.path.exists(path)):  # noqa: PTH110 (Path.exists raises on a long name)
+        if str(name) in (saved := saved_models()):
+            path = saved[str(name)]
+        elif not (name and _has_config(path)):
+            return None
+    return path if path.is_dir() else None
 
 
 def _has_config(folder: Path) -> bool:
@@ -61,7 +75,7 @@ def _has_config(folder: Path) -> bool:
 
 
 def find_model(name: Source) -> Path:
-    """The existing file that a path or a saved name stands for."""
+    """The existing file or folder that a path or a saved name stands for."""
     path = expanded(name)
     if is_path(name) and os.path.exists(path):  # noqa: PTH110 (Path.exists raises on a long name)
         return path
@@ -84,19 +98,45 @@ def is_model(name: str) -> bool:
     path = expanded(name)
     if name.startswith(HUB_PREFIX) or _has_config(path):
         return True
-    if not is_path(name) and name in saved_models():
+    if name in saved_models() and not (is_path(name) and os.path.exists(path)):  # noqa: PTH110
         return True
     return os.path.isfile(path) and (_holds(path, "safetensors") or _holds(path, "arpa"))  # noqa: PTH113
 
 
-def model_destination(name: Source) -> Path:
-    """The path that saving under a path or a name writes."""
+def model_destination(name: Source, storage: str = "safetensors") -> Path:
+    """The path that saving under a path or a name writes. `storage` is safetensors or folder."""
     if not os.fspath(name).strip():
         raise OptionError("The model's name is empty; give a name or a path.")
-    path = expanded(name) if is_path(name) else _folders()[0] / f"{name}{SUFFIX}"
+    path = expanded(name) if is_path(name) else stored_at(name_folders()[0], str(name), storage)
+    if storage == "folder" and _format_of(path):
+        raise OptionError(f"A fine-tuned model is a folder, so leave the ending off {path.name}.")
     if _format_of(path) in ("arpa", "vec"):
         raise OptionError(f"A model is saved as {SUFFIX}; `export` then writes {path.name} from it.")
     return path
+
+
+def stored_at(folder: Path, name: str, storage: str) -> Path:
+    return folder / (name if storage == "folder" else name + SUFFIX)
+
+
+def has_saved_name(path: Path, kind: str) -> bool:
+    """Whether a model of that kind, written there, has a saved name."""
+    named = stored_at(path.parent, path.name.removesuffix(SUFFIX), kind)
+    is_model = kind in ("safetensors", "folder") and path == named
+    return is_model and path.parent.resolve() in [folder.resolve() for folder in name_folders()]
+
+
+def saved_as(folder: Path, name: str) -> list[Path]:
+    """The models of that name in a folder of saved names. One may be a file, and one a folder."""
+    file, tuned = stored_at(folder, name, "safetensors"), stored_at(folder, name, "folder")
+    return [*[file] * os.path.isfile(file), *[tuned] * _has_config(tuned)]  # noqa: PTH113
+
+
+def replaced_by(path: Path, kind: str) -> list[Path]:
+    """What writing a model of that kind would replace. A saved name is one model, a file or a folder."""
+    if has_saved_name(path, kind):
+        return saved_as(path.parent, path.name.removesuffix(SUFFIX))
+    return [path] if os.path.exists(path) else []  # noqa: PTH110
 
 
 def export_destination(file: Source) -> tuple[Path, str]:
@@ -119,25 +159,39 @@ def expanded(name: Source) -> Path:
 
 
 def check_writable(path: Path, kind: str, inputs: Iterable[Path] = ()) -> None:
-    """Refuses a path that cannot be written, or that holds anything but an earlier file of this kind."""
+    """Refuses a path that cannot be written, or that holds anything but an earlier model of this kind."""
     try:
         if path.parent == data_folder() / "models":
-            path.parent.mkdir(parents=True, exist_ok=True)
+            private_folder("models")
         target = path.resolve()
         if not target.parent.is_dir():
             raise ModelFileError(f"Cannot write {path}: there is no folder {target.parent}; create it first.")
         if not os.access(target.parent, os.W_OK):
             raise ModelFileError(f"Cannot write {path}: its folder is read-only; choose another.")
-        try:
-            size = target.stat().st_size  # `exists` would hide a name that is too long, from Python 3.14 on
-        except FileNotFoundError:
-            return
-        if any(source.exists() and target.samefile(source) for source in inputs):
-            raise ModelFileError(f"{path} is an input of this command; write to another name.")
-        if not target.is_file() or not (size == 0 or _holds(target, kind)):
-            raise ModelFileError(f"{path} exists and is not {_TITLES[kind]}; write to another name.")
+        for old in {path, *replaced_by(path, kind)}:
+            try:
+                size = old.stat().st_size  # `exists` would hide a name that is too long, from Python 3.14 on
+            except FileNotFoundError:
+                continue
+            if any(source.exists() and old.samefile(source) for source in inputs):
+                raise ModelFileError(f"{old} is an input of this command; write to another name.")
+            own = kind if old == path else "folder" if old.is_dir() else "safetensors"
+            if own == "folder":
+                fits = old.is_dir() and _is_ours(old)
+            else:
+                fits = old.is_file() and (size == 0 or _holds(old, own))
+            if not fits:
+                raise ModelFileError(f"{old} exists and is not {_TITLES[own]}; write to another name.")
     except (OSError, RuntimeError, ValueError) as error:  # RuntimeError: a loop of symlinks
         raise unwritable(path, error) from None
+
+
+def _is_ours(folder: Path) -> bool:
+    """Whether it is empty, or holds just what lmrepl wrote there."""
+    names = {path.name for path in folder.iterdir()} - _LITTER
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        names -= set(json.loads((folder / FOLDER_MARK).read_bytes())["files"])
+    return not names
 
 
 def unwritable(path: Path, error: Exception) -> ModelFileError:
@@ -160,11 +214,11 @@ def _holds(path: Path, kind: str) -> bool:
     return len(header) == 2 and header[0].isdigit() and header[1] == b"%d" % (len(first_row) - 1)
 
 
-def partial_path(path: Path) -> Path:
+def partial_path(path: Path, storage: str = "safetensors") -> Path:
     """A free name for an interrupted run's model."""
     stem = path.name.removesuffix(SUFFIX)
-    free, number = path.with_name(f"{stem}.partial{SUFFIX}"), 1
-    while os.path.lexists(free):
+    free, number = stored_at(path.parent, f"{stem}.partial", storage), 1
+    while os.path.lexists(free) or saved_as(path.parent, model_name(free)):
         number += 1
-        free = path.with_name(f"{stem}.partial-{number}{SUFFIX}")
+        free = stored_at(path.parent, f"{stem}.partial-{number}", storage)
     return free

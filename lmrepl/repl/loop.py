@@ -28,19 +28,19 @@ def repl(choice: ModelChoice) -> None:
     workspace = choice.workspace
     workspace.in_repl, workspace.interactive = True, stdin_is_terminal() and sys.stdout.isatty()
     _open_first_models(choice)
-    left_willingly = not workspace.interactive
+    left_willingly = False
     try:
         if workspace.interactive:
-            _converse(workspace)
-            left_willingly = stdin_is_terminal()  # a closed terminal reads as Ctrl-D, and may send no SIGHUP
+            # A closed terminal reads as Ctrl-D, and may send no SIGHUP.
+            left_willingly = _converse(workspace) and stdin_is_terminal()
         else:
             _run_script(workspace)
+            left_willingly = True
     finally:
         if signals.is_ending() or not left_willingly:
             rescue_costly_models(workspace)
-        # A script's story has been printed, but at a prompt only the screen has it.
-        if workspace.interactive and (signals.is_ending() or not left_willingly):
-            rescue_story(workspace)
+            if workspace.interactive:  # a script's story has been printed, but here only the screen has it
+                rescue_story(workspace)
 
 
 def _run_script(workspace: Workspace) -> None:
@@ -74,7 +74,8 @@ def _script() -> Iterator[str]:
     return (line for batch in LineStream("-", None) for line in batch.lines)
 
 
-def _converse(workspace: Workspace) -> None:
+def _converse(workspace: Workspace) -> bool:
+    """Whether the person agreed to leave whatever is not saved."""
     from lmrepl.repl.panel import describe
     from lmrepl.repl.prompt import Prompt
     from lmrepl.views.screen import Screen, faint, text
@@ -101,18 +102,16 @@ def _converse(workspace: Workspace) -> None:
         except KeyboardInterrupt:
             continue
         except (EOFError, Quit):
-            if _may_leave(workspace):
-                return
+            try:
+                if _may_leave(workspace):
+                    return True
+            except click.Abort as abort:
+                click.echo()
+                if isinstance(abort.__context__, EOFError):  # a second Ctrl-D, or the terminal is gone
+                    break
+    return False
 
 
 def _may_leave(workspace: Workspace) -> bool:
     unsaved = workspace.costly_unsaved() + (["the story"] if workspace.has_unsaved_story else [])
-    if not unsaved:
-        return True
-    try:
-        return workspace.confirm(f"Not saved: {', '.join(unsaved)}. Leave anyway?")
-    except click.Abort as abort:
-        click.echo()
-        if leaves := isinstance(abort.__context__, EOFError):  # a second Ctrl-D, or the terminal is gone
-            rescue_story(workspace)
-        return leaves
+    return not unsaved or workspace.confirm(f"Not saved: {', '.join(unsaved)}. Leave anyway?")

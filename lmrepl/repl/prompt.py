@@ -30,7 +30,7 @@ from prompt_toolkit.styles import Style
 from prompt_toolkit.widgets import SearchToolbar
 
 from lmrepl.commands.workspace import Workspace
-from lmrepl.home import data_folder
+from lmrepl.home import data_folder, private_file
 from lmrepl.repl import panel
 from lmrepl.repl.background import BackgroundOffers
 from lmrepl.repl.completion import Offer, offer, story_joined_by
@@ -260,8 +260,7 @@ def _open_history() -> History:
     """Kept in the data folder, where that can be written."""
     path = data_folder() / "history"
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.open("a+b").close()
+        private_file(path.name).open("a+b").close()
     except OSError as error:
         notices.notice(f"History will not be kept: {path} cannot be written ({error.strerror}).")
         return InMemoryHistory()

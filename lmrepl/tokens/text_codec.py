@@ -110,12 +110,6 @@ class TextCodec(Codec):
         """These words, with the way of splitting and the genre of another codec's corpus."""
         return TextCodec(other.options, self.vocabulary, self.spellings, other.genre)
 
-    @staticmethod
-    def unpack(spec: Mapping[str, Any], arrays: Mapping[str, Array]) -> TextCodec:
-        from lmrepl.tokens.stored import unpack_codec
-
-        return unpack_codec(spec, arrays)
-
     def closers(self, text: str) -> str:
         """Code and tokenised text are left as they are."""
         return "" if self.options.verbatim or self.options.pretokenized else super().closers(text)

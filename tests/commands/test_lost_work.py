@@ -56,7 +56,7 @@ def test_a_reader_that_has_left_costs_no_model(program):
 def test_closed_streams_cost_no_model(program):
     command = ["sh", "-c", '"$@" >&- 2>&-', "sh", *program, "train", "ngram", "students", "-o", "m"]
     assert subprocess.run(command).returncode == 0
-    assert lmrepl.load_model("m", verify=True).info().corpus == "students"
+    assert lmrepl.load_model("m").info().corpus == "students"
 
 
 def test_sigterm_keeps_the_best_model_and_nohup_is_obeyed():
@@ -74,7 +74,7 @@ def test_a_second_ctrl_c_waits_for_the_saving():
         "import lmrepl, signal\n"
         "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
         "save = lmrepl.LanguageModel.save\n"
-        "lmrepl.LanguageModel.save = lambda *args: signal.raise_signal(signal.SIGINT) or save(*args)"
+        "lmrepl.LanguageModel.save = lambda *a, **k: signal.raise_signal(signal.SIGINT) or save(*a, **k)"
     )
     process = start([*impatient, "train", *ENDLESS, "-o", "m"])
     process.send_signal(signal.SIGINT)
@@ -124,7 +124,7 @@ def test_a_rescue_replaces_nothing_whatever_the_name(ngram):
 def test_a_model_that_cannot_go_to_its_path_is_saved_by_name(run, monkeypatch):
     save = lmrepl.LanguageModel.save
 
-    def full_disk(model, path):
+    def full_disk(model, path, **options):
         if path.name == "m.safetensors":
             raise ModelFileError("No space left.")
         return save(model, path)

@@ -13,7 +13,6 @@ from safetensors.numpy import load_file, save_file
 import lmrepl
 from lmrepl import limits
 from lmrepl.formats import native
-from lmrepl.formats.files import read_bundle
 
 
 def document_of(path):
@@ -69,16 +68,14 @@ def test_any_cut_or_changed_array_byte_is_noticed(small_model):
                 lmrepl.load_model("bad.safetensors")
 
 
-def test_only_a_mapped_file_goes_unchecked(small_model, run, monkeypatch):
-    path = small_model("katz").save("m")
-    changed = Path(rewritten(path, document_of(path) | {"crc32": 0}))
-    with pytest.raises(lmrepl.ModelFileError, match="checksum"):
-        read_bundle(changed, mapped=True)  # too small to be worth mapping
+def test_a_mapped_file_is_checked_too(small_model, run, monkeypatch):
     monkeypatch.setattr(native, "_ALWAYS_READ_BYTES", 0)
-    assert lmrepl.LanguageModel(read_bundle(changed, mapped=True)).score("a") == small_model("katz").score(
-        "a"
-    )
-    assert "checksum" in run("info", "-m", changed, ok=False).error
+    path = small_model("lstm").save("m")
+    assert lmrepl.load_model(path, mapped=True).score("a") == small_model("lstm").score("a")
+    whole = path.read_bytes()
+    at = whole.index(small_model("lstm").bundle.model.embeddings[3].tobytes())
+    path.write_bytes(whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :])
+    assert "checksum" in run("score", "-m", path, "the cat", ok=False).error
 
 
 @pytest.mark.parametrize("name", ["kneser-ney", "mixture"])

@@ -16,11 +16,10 @@ def test_a_setting_gives_way_to_a_flag_that_rules_it_out(run):
     assert script(run, *lines).objects[0]["text_options"]["context"] == "document"
 
 
-def test_a_mixture_leaves_its_text_out_when_keep_text_is_off(run):
+def test_a_mixture_leaves_its_text_out_unless_asked(run):
     lines = (
         ":train ngram students --keep-text --name part",
-        ":mix -m part --cache --name full",
-        ":set keep-text off",
+        ":mix -m part --cache --keep-text --name full",
         ":mix -m part --cache --name bare",
         ":info full bare --format jsonl",
     )

@@ -26,6 +26,14 @@ CONFIGS = {
     "llama": _ROTARY | {"num_key_value_heads": 2, "rope_theta": 50.0, "rms_norm_eps": 1e-5},
     "gpt_neox": _ROTARY | {"rotary_pct": 0.5, "rotary_emb_base": 50},
 }
+_LONG = CONFIGS["llama"] | {"max_position_embeddings": 64}
+CONFIGS |= {
+    "qwen2": _LONG | {"tie_word_embeddings": True},
+    "qwen3": _LONG | {"head_dim": 6},
+    "gemma3_text": _LONG
+    | {"head_dim": 6, "query_pre_attn_scalar": 9, "sliding_window": 4, "sliding_window_pattern": 2}
+    | {"rope_local_base_freq": 20.0, "tie_word_embeddings": True},
+}
 
 
 @cache
@@ -51,11 +59,17 @@ def make(family, **changes):
         layer = {"ln_1": (WIDTH,), "attn.c_attn": (WIDTH, 3 * WIDTH), "attn.c_proj": (WIDTH, WIDTH)}
         layer |= {"ln_2": (WIDTH,), "mlp.c_fc": (WIDTH, HIDDEN), "mlp.c_proj": (HIDDEN, WIDTH)}
         place, bias_axis = "h", -1
-    elif family == "llama":
-        top = {"model.embed_tokens": (SIZE, WIDTH), "model.norm": (WIDTH,), "lm_head": (SIZE, WIDTH)}
+    elif family != "gpt_neox":
+        top = {"model.embed_tokens": (SIZE, WIDTH), "model.norm": (WIDTH,)}
+        top |= {} if config.get("tie_word_embeddings") else {"lm_head": (SIZE, WIDTH)}
+        d = config.get("head_dim", WIDTH // HEADS)
         layer = {"input_layernorm": (WIDTH,), "post_attention_layernorm": (WIDTH,)}
-        layer |= {f"self_attn.{part}_proj": (WIDTH, WIDTH) for part in "qo"}
-        layer |= {f"self_attn.{part}_proj": (WIDTH // 2, WIDTH) for part in "kv"}
+        layer |= {"self_attn.q_proj": (HEADS * d, WIDTH), "self_attn.o_proj": (WIDTH, HEADS * d)}
+        layer |= {f"self_attn.{part}_proj": (2 * d, WIDTH) for part in "kv"}
+        if family in ("qwen3", "gemma3_text"):
+            layer |= {f"self_attn.{part}_norm": (d,) for part in "qk"}
+        if family == "gemma3_text":
+            layer |= {f"{part}_feedforward_layernorm": (WIDTH,) for part in ("pre", "post")}
         layer |= {
             "mlp.gate_proj": (HIDDEN, WIDTH),
             "mlp.up_proj": (HIDDEN, WIDTH),
@@ -78,6 +92,8 @@ def make(family, **changes):
         tensors[f"{name}.weight"] = random.integers(-40, 41, shape) / 64 + (1 if len(shape) == 1 else 0)
         if bias_axis is not None and not (name in top and len(shape) == 2):
             tensors[f"{name}.bias"] = random.integers(-20, 21, shape[bias_axis]) / 64
+        if family == "qwen2" and name.endswith(("q_proj", "k_proj", "v_proj")):
+            tensors[f"{name}.bias"] = random.integers(-20, 21, shape[0]) / 64
     return config, tensors
 
 

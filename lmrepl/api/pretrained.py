@@ -33,7 +33,7 @@ class PretrainedModel(LanguageModel):
         start_id = opened.model.start_id
         self._codec = SubwordCodec(opened.subwords, start_id, opened.end_ids)
         super().__init__(Bundle(self._codec, opened.model))
-        self.source, self._family, self._folder = source, opened.family, opened.folder
+        self.source, self._family, self._folder = source, opened.family.title, opened.folder
         self._book: Corpus | None = None
         self._voice: Voice | None = None
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -11,7 +12,7 @@ from functools import cache
 from pathlib import Path
 
 from lmrepl.errors import ModelFileError
-from lmrepl.formats.model_folder import CONFIG, TOKENIZER, missing, weight_files
+from lmrepl.formats.model_folder import ADAPTER_CONFIG, CONFIG, OPTIONAL, missing, needed_files
 from lmrepl.formats.places import HUB_PREFIX, HUB_SHORT_NAMES
 
 _PART = r"\w[\w.-]*"
@@ -46,7 +47,7 @@ class HubModel:
             home / "snapshots" / (reference.read_text().strip() if reference.is_file() else self.revision)
         )
         try:
-            weight_files(lambda name: (folder / name).is_file(), folder.joinpath)
+            needed_files(lambda name: (folder / name).is_file(), folder.joinpath)
         except ModelFileError:
             return None
         return folder
@@ -55,16 +56,23 @@ class HubModel:
         """Downloads config.json alone, so that a model can be refused before its weights are fetched."""
         with _client_errors():
             if self._size(CONFIG) is None:
+                if self._size(ADAPTER_CONFIG) is not None:
+                    raise ModelFileError(
+                        f"it is a peft adapter; fetch it with `hf download {self.repository} --local-dir "
+                        "FOLDER`, and open that folder"
+                    )
                 raise missing(CONFIG)
             return self._fetch(CONFIG)
 
     def files(self) -> dict[str, int]:
-        """The files of the tokenizer and the weights, each with the bytes to download: 0 if it is cached."""
+        """The model's files but config.json, each with the bytes to download: 0 if it is cached."""
         from huggingface_hub import hf_hub_download
 
         size = cache(self._size)
         with _client_errors():
-            names = [TOKENIZER, *weight_files(lambda name: size(name) is not None, self._fetch)]
+            needed = needed_files(lambda name: size(name) is not None, self._fetch)
+            # The optional ones come first, so that a cache which has the weights has them too.
+            names = [*(name for name in OPTIONAL if size(name) is not None), *needed]
             plans = [
                 hf_hub_download(self.repository, name, revision=self.revision, dry_run=True) for name in names
             ]
@@ -100,10 +108,12 @@ class HubModel:
 
 @contextmanager
 def _client_errors() -> Iterator[None]:
-    """Turns the client's failures into one line, and keeps its log of retries off the screen."""
-    from huggingface_hub import errors
+    """Turns the client's failures into one line, and its telemetry and its log of retries off."""
+    from huggingface_hub import constants, errors
     from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
 
+    # The client read the variable when it was imported, and its downloader, hf_xet, reads it anew.
+    constants.HF_HUB_DISABLE_TELEMETRY, os.environ["HF_HUB_DISABLE_TELEMETRY"] = True, "1"
     logger = logging.getLogger("huggingface_hub")
     level = logger.level
     logger.setLevel(logging.CRITICAL)

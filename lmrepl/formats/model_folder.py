@@ -7,8 +7,14 @@ from typing import Any
 
 from lmrepl.errors import ModelFileError
 
-CONFIG, TOKENIZER = "config.json", "tokenizer.json"
-_WEIGHTS, _SHARD_INDEX = "model.safetensors", "model.safetensors.index.json"
+CONFIG, TOKENIZER, WEIGHTS = "config.json", "tokenizer.json", "model.safetensors"
+VOCABULARY, MERGES = "vocab.json", "merges.txt"  # GPT-2's tokenizer, from before there was tokenizer.json
+TOKENIZER_CONFIG, GENERATION_CONFIG = "tokenizer_config.json", "generation_config.json"
+ADAPTER_CONFIG, ADAPTER_WEIGHTS = "adapter_config.json", "adapter_model.safetensors"
+ADDED_TOKENS, CHAT_TEMPLATE = "added_tokens.json", "chat_template.jinja"
+# A model may have any of these too.
+OPTIONAL = (TOKENIZER_CONFIG, GENERATION_CONFIG, ADDED_TOKENS, CHAT_TEMPLATE, ADAPTER_CONFIG, ADAPTER_WEIGHTS)
+_SHARD_INDEX = "model.safetensors.index.json"
 _PICKLES = ("pytorch_model.bin", "pytorch_model.bin.index.json")
 
 
@@ -22,23 +28,33 @@ def read_json(path: Path) -> dict[str, Any]:
     return values
 
 
-def weight_files(exists: Callable[[str], bool], fetch: Callable[[str], Path]) -> list[str]:
-    """The names of the weights' files, once it is sure that no file of the model is missing."""
-    if exists(_WEIGHTS):
-        names = [_WEIGHTS]
+def optional_json(path: Path) -> dict[str, Any]:
+    return read_json(path) if path.is_file() else {}
+
+
+def needed_files(exists: Callable[[str], bool], fetch: Callable[[str], Path]) -> list[str]:
+    """The names of the tokenizer's files and the weights', once it is sure that none is missing."""
+    if exists(WEIGHTS):
+        weights = [WEIGHTS]
     elif exists(_SHARD_INDEX):
-        names = _shards(fetch(_SHARD_INDEX))
+        weights = _shards(fetch(_SHARD_INDEX))
     elif any(map(exists, _PICKLES)):
-        raise ModelFileError(
-            "its weights are only in a pickle (pytorch_model.bin), which can run code and is never opened; "
-            "choose a copy with safetensors weights"
-        )
+        raise only_a_pickle(_PICKLES[0])
     else:
-        names = [_WEIGHTS]
-    for name in (CONFIG, TOKENIZER, *names):
+        weights = [WEIGHTS]
+    is_old = not exists(TOKENIZER) and exists(VOCABULARY)
+    names = [VOCABULARY, MERGES, *weights] if is_old else [TOKENIZER, *weights]
+    for name in (CONFIG, *names):
         if not exists(name):
             raise missing(name)
     return names
+
+
+def only_a_pickle(name: str) -> ModelFileError:
+    return ModelFileError(
+        f"its weights are only in a pickle ({name}), which can run code and is never opened; "
+        "choose a copy with safetensors weights"
+    )
 
 
 def missing(name: str) -> ModelFileError:
@@ -48,7 +64,11 @@ def missing(name: str) -> ModelFileError:
 
 
 def damaged(path: Path) -> ModelFileError:
-    return ModelFileError(f"{path.name} is cut short or damaged; delete {path} and download it again")
+    """In the Hub's cache the path is only a link, and the client would link the same damaged file again."""
+    target = path.resolve()
+    is_cached = target.parent.name == "blobs"
+    advice = f"delete {target}, and it will be downloaded again" if is_cached else f"get a new copy of {path}"
+    return ModelFileError(f"{path.name} is cut short or damaged; {advice}")
 
 
 def _shards(index: Path) -> list[str]:

@@ -1,12 +1,15 @@
-"""Weights in a safetensors file from elsewhere, read as float32.
+"""A pretrained model's weights in a safetensors file, as float32.
 
 They are copied, not mapped: they may lie unaligned, and a mapped file that is overwritten would change a
 model that is open. The safetensors library cannot give bfloat16 to NumPy.
 """
 
+import hashlib
 import json
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import chain
 from math import prod
 from pathlib import Path
 
@@ -79,3 +82,21 @@ def list_tensors(path: Path) -> list[Tensor]:
 def _version(descriptor: int) -> tuple[int, ...]:
     status = os.fstat(descriptor)
     return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def write_tensors(tensors: Mapping[str, Array], path: Path) -> str:
+    """As float32, one at a time, so that no second copy of a model is held. Gives the file's SHA-256."""
+    header: dict[str, object] = {"__metadata__": {"format": "pt"}}
+    stop = 0
+    for name, array in tensors.items():
+        first, stop = stop, stop + 4 * array.size
+        header[name] = {"dtype": "F32", "shape": array.shape, "data_offsets": [first, stop]}
+    text = json.dumps(header).encode()
+    text += b" " * (-len(text) % 8)  # so that the numbers are aligned
+    digest = hashlib.sha256()
+    with path.open("wb") as file:
+        arrays = (np.ascontiguousarray(array, "<f4").data for array in tensors.values())
+        for content in chain([memoryview(len(text).to_bytes(8, "little") + text)], arrays):
+            file.write(content)
+            digest.update(content)
+    return digest.hexdigest()

@@ -7,7 +7,6 @@ from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import chain
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -54,6 +53,8 @@ class Subwords:
         tokenizer.no_padding()
         tokenizer.no_truncation()
         tokenizer.post_processor = None  # it would add tokens, and trim the spaces from spans
+        if getattr(tokenizer.model, "dropout", None):  # it is for training, and cuts a text at random
+            tokenizer.model.dropout = None
         self._tokenizer = tokenizer
         self._added = tokenizer.get_added_tokens_decoder()
         self._byte_level = self._decodes(["a", "Ġb"], "a b")
@@ -62,19 +63,6 @@ class Subwords:
                 "its tokenizer.json is neither byte-level BPE nor SentencePiece, which lmrepl reads; "
                 "choose another model"
             )
-
-    @classmethod
-    def from_file(cls, path: Path, size: int | None = None) -> Subwords:
-        from tokenizers import Tokenizer
-
-        content = path.read_bytes()
-        try:
-            tokenizer = Tokenizer.from_buffer(content)
-        except ValueError:
-            raise ModelFileError(
-                f"{path.name} is cut short or damaged; delete {path} and download it again"
-            ) from None
-        return cls(tokenizer, size)
 
     def _decodes(self, tokens: list[str], text: str) -> bool:
         decoder = self._tokenizer.decoder

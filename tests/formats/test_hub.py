@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from lmrepl.errors import ModelFileError
+from lmrepl.formats.checksums import check_download
 from lmrepl.formats.hub import HubModel
 from tests import tiny_pretrained as tiny
 
@@ -25,6 +26,7 @@ REPOSITORIES = {
     "org/pickled": SMALL_FILES | {"pytorch_model.bin": b"pickle"},
     "org/masked": WHOLE | {"config.json": b'{"architectures": ["BertForMaskedLM"]}'},
     "org/empty": {},
+    "org/adapter": {"adapter_config.json": b"{}"},
     "org/cut": WHOLE,
 }
 FAILURES = {"org/gated": (401, "GatedRepo"), "org/unknown": (401, "RepoNotFound"), "org/busy": (503, "")}
@@ -48,6 +50,7 @@ print(json.dumps(results | {"imported": "huggingface_hub.file_download" in sys.m
 class Hub(BaseHTTPRequestHandler):
     def do_HEAD(self):
         self.server.requests.append((self.command, self.path))
+        self.server.agents.add(self.headers["User-Agent"])
         repository, _, rest = self.path[1:].partition("/resolve/")
         revision, _, name = rest.partition("/")
         content = REPOSITORIES.get(repository, {}).get(name)
@@ -79,7 +82,6 @@ def ask(port, cache, *names, **settings):
         | {
             "HF_ENDPOINT": f"http://127.0.0.1:{port}",
             "HF_HOME": str(cache),
-            "HF_HUB_DISABLE_TELEMETRY": "1",
             "no_proxy": "127.0.0.1",
             "PYTHONPATH": str(Path(__file__).parents[2]),
         }
@@ -94,7 +96,7 @@ def ask(port, cache, *names, **settings):
 @pytest.fixture
 def hub():
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
-        server.requests = []
+        server.requests, server.agents = [], set()
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()
@@ -107,6 +109,7 @@ def test_downloads_failures_and_the_cache(hub, tmp_path):
         "hf:org/busy": "HTTP 503; try again later",
         "hf:org/pickled": "only in a pickle",
         "hf:org/masked": "not a causal language model",
+        "hf:org/adapter": "it is a peft adapter",
         "hf:org/empty": "it has no config.json",
         "hf:org/sharded@v9": "no such revision",
         "hf:org/cut": "the Hub cannot be reached",
@@ -122,6 +125,8 @@ def test_downloads_failures_and_the_cache(hub, tmp_path):
     assert [Path(path).name for path in fetched if "masked" in path or "pickled" in path] == [
         "config.json"
     ] * 2
+    assert all("/resolve/" in path for _, path in hub.requests), "the client's telemetry asks for more"
+    assert not any("agent/" in agent for agent in hub.agents)
 
     hub.requests.clear()
     cached = {
@@ -132,6 +137,23 @@ def test_downloads_failures_and_the_cache(hub, tmp_path):
     results = ask(hub.server_port, tmp_path, *cached)
     assert results == {name: [0, short, 0] for name, short in cached.items()} | {"imported": False}
     assert hub.requests == []
+
+    # One changed bit is found, and following the advice mends it.
+    weights = next(tmp_path.glob("hub/*distilgpt2/snapshots/*/model.safetensors")).resolve()
+    weights.write_bytes(WHOLE["model.safetensors"][:-4] + b"\1" + WHOLE["model.safetensors"][-3:])
+    assert f"damaged; delete {weights}," in ask(hub.server_port, tmp_path, "hf:distilgpt2")["hf:distilgpt2"]
+    weights.unlink()
+    assert ask(hub.server_port, tmp_path, "hf:distilgpt2")["hf:distilgpt2"][1] == "distilgpt2"
+
+
+def test_a_small_file_is_checked_against_its_id_in_git(tmp_path):
+    blob = tmp_path / "blobs" / "ce013625030ba8dba906f756967f9e9ca394464a"  # from `git hash-object`
+    blob.parent.mkdir()
+    blob.write_bytes(b"hello\n")
+    check_download(blob)
+    blob.write_bytes(b"hullo\n")
+    with pytest.raises(ModelFileError, match="damaged"):
+        check_download(blob)
 
 
 @pytest.mark.parametrize(("offline", "cause"), [("0", "check the network"), ("1", "HF_HUB_OFFLINE forbids")])

@@ -111,7 +111,6 @@ def test_a_config_that_is_not_implemented_is_refused_by_name(tmp_path, family, k
         ({"attention_bias": True}, "q_proj.bias is missing"),
         ({"num_hidden_layers": 1}, "a weight, layers.1."),
         ({"intermediate_size": 25}, "is (24, 16) and not (25, 16)"),
-        ({"bos_token_id": None, "eos_token_id": 300}, "no bos_token_id"),
     ],
 )
 def test_a_model_that_cannot_run_says_why(tmp_path, changes, cause):

@@ -18,6 +18,9 @@ MARKERS = ("<unk>", "<s>", "</s>")
 # test for it before indexing by ids: NumPy would take it for the last word.
 NO_START = -1
 
+# Stands for a word that the vocabulary lacks, only while a text is being encoded; see `Sentences.unlisted`.
+UNLISTED = 1 << 30
+
 
 @dataclass(frozen=True)
 class Sentences:
@@ -29,12 +32,14 @@ class Sentences:
 
     ids: Array  # (positions,) int32
     bounds: Array  # (sentences + 1,) int64; sentence i is ids[bounds[i]:bounds[i + 1]]
+    # (positions,) bool: where UNKNOWN is a word that the vocabulary lacks, and not <unk> as written.
+    unlisted: Array | None = None
 
     @classmethod
-    def from_lengths(cls, ids: Array, lengths: Array) -> Sentences:
+    def from_lengths(cls, ids: Array, lengths: Array, unlisted: Array | None = None) -> Sentences:
         bounds = np.zeros(len(lengths) + 1, np.int64)
         np.cumsum(lengths, out=bounds[1:])
-        return cls(ids, bounds)
+        return cls(ids, bounds, unlisted)
 
     @classmethod
     def from_rows(cls, rows: Iterable[Sequence[int]]) -> Sentences:
@@ -58,6 +63,11 @@ class Sentences:
         return is_start
 
     @property
+    def is_listed(self) -> Array:
+        """(positions,) bool"""
+        return np.ones(len(self.ids), bool) if self.unlisted is None else ~self.unlisted
+
+    @property
     def lengths(self) -> Array:
         """Positions in each sentence, markers included."""
         return np.diff(self.bounds)
@@ -72,7 +82,19 @@ class Sentences:
     def take(self, indices: Array) -> Sentences:
         """The chosen sentences, in the order given."""
         lengths = self.lengths[indices]
-        return Sentences.from_lengths(self.ids[ranges(self.starts[indices], lengths)], lengths)
+        return self.at(ranges(self.starts[indices], lengths), lengths)
+
+    def at(self, positions: Array, lengths: Array) -> Sentences:
+        """The ids at these positions, in rows of these lengths."""
+        unlisted = None if self.unlisted is None else self.unlisted[positions]
+        return Sentences.from_lengths(self.ids[positions], lengths, unlisted)
+
+    def finish_encoding(self) -> Sentences:
+        """Turns each UNLISTED into UNKNOWN, in place, and notes where they were."""
+        if not (unlisted := self.ids == UNLISTED).any():
+            return self
+        self.ids[unlisted] = UNKNOWN
+        return Sentences(self.ids, self.bounds, unlisted)
 
 
 def ranges(starts: Array, lengths: Array) -> Array:

@@ -30,7 +30,7 @@ class ModelCore:
     def __init__(self, bundle: Bundle, name: str | None = None) -> None:
         self.bundle = bundle  # what its file holds
         self.name = name or bundle.model.describe().name
-        self._predictors: dict[tuple[str, str], Predictor] = {}
+        self._predictors: dict[tuple[str | None, str], Predictor] = {}
         self.texts = TextsAtHand(bundle, bundle.texts)
 
     @property
@@ -92,12 +92,15 @@ class ModelCore:
             return None
         return corpus.encode_for(self.bundle.text_codec("A loaded corpus"))
 
-    def predictor(self, input: str, split: str = "auto") -> Predictor:
-        """The codec and the model together, as every task takes them."""
+    def predictor(self, input: str | None, split: str = "auto") -> Predictor:
+        """The codec and the model together, as every task takes them.
+
+        `input` is None for a stream of which nobody has said: it is tokens, but plainly raw text is refused.
+        """
         if (input, split) not in self._predictors:
-            if input not in ("tokens", "raw"):
+            if input not in ("tokens", "raw", None):
                 raise OptionError(f"--input is tokens or raw, not {input!r}.")
             whole = ReadOptions(split).split in ("lines", "paragraphs")
-            codec, model = self.codec, self.bundle.model
-            self._predictors[input, split] = Predictor(codec, model, raw=input == "raw", whole=whole)
+            raw = None if input is None else input == "raw"
+            self._predictors[input, split] = Predictor(self.codec, self.bundle.model, raw=raw, whole=whole)
         return self._predictors[input, split]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -11,7 +10,6 @@ import numpy as np
 from lmrepl.api.corpora import CorpusLike, read_as
 from lmrepl.api.model import LanguageModel
 from lmrepl.api.scalars import plain, takes_numpy_scalars
-from lmrepl.api.training import held_out_text
 from lmrepl.errors import LmreplError, OptionError
 from lmrepl.formats import places
 from lmrepl.formats.bundle import Bundle
@@ -28,8 +26,6 @@ from lmrepl.tokens.joining import join_codecs
 
 if TYPE_CHECKING:
     from lmrepl.tokens.text_codec import TextCodec
-
-log = logging.getLogger("lmrepl")
 
 
 @takes_numpy_scalars
@@ -54,12 +50,12 @@ def mix(
     held_out = None
     if tune is not None:
         corpus = read_as(codec, tune)
-        if seen := [model.name for model in models if model.trained_on(corpus)]:
-            log.warning(
-                "The --tune text is the training text of %s, so it rewards memory; use held-out text.",
-                " and ".join(seen),
+        if seen := [model.name for model in models if model.sentences_learnt(corpus)]:
+            raise OptionError(
+                f"The --tune text holds what {' and '.join(seen)} learnt from, so it would reward memory; "
+                "give it text that no model has seen."
             )
-        held_out = held_out_text(codec, corpus, "--tune")
+        held_out = corpus.encode_for_test(codec)
     if held_out is not None and not cache:
         weights = fit_weights(parts, held_out)
     weights = [1 / len(parts)] * len(parts) if weights is None else [plain(weight) for weight in weights]

@@ -24,7 +24,7 @@ class Predicting(ModelCore):
         prefix: str = "",
         top: int = 10,
         *,
-        input: str = "tokens",
+        input: str = "raw",
         split: str = "auto",
         endings: bool = False,
         temperature: float | None = None,
@@ -44,7 +44,7 @@ class Predicting(ModelCore):
         top: int = 10,
         *,
         max_words: int | None = None,
-        input: str = "tokens",
+        input: str = "raw",
         split: str = "auto",
     ) -> Results[Completion]:
         """Finishes a half-typed word, and goes on with likely phrases."""
@@ -69,7 +69,7 @@ class Predicting(ModelCore):
         self,
         text: str,
         *,
-        input: str = "tokens",
+        input: str = "raw",
         split: str = "auto",
         layer: int | None = None,
         head: int | None = None,
@@ -90,7 +90,7 @@ class Predicting(ModelCore):
         *,
         order: int | None = None,
         top: int | None = None,
-        input: str = "tokens",
+        input: str = "raw",
         split: str = "auto",
     ) -> Results[NgramCount]:
         """The text's n-grams with their training counts: up to the model's order, or all with the corpus.
@@ -111,14 +111,14 @@ class Predicting(ModelCore):
             counts = count_in_corpus(corpus, predictor.sequences(text))
         return Results(chosen_counts(counts, order, top))
 
-    def bigram_table(self, words: str | Sequence[str], *, input: str = "tokens") -> BigramTable:
+    def bigram_table(self, words: str | Sequence[str], *, input: str = "raw") -> BigramTable:
         """How often each of the words followed each in training, and how likely the model finds that."""
         from lmrepl.tasks.sparsity import bigram_table
 
         text = words if isinstance(words, str) else " ".join(words)
         return bigram_table(self.predictor(input), self.texts.sequences, text)
 
-    def tokenize(self, text: str, *, input: str = "tokens", split: str = "auto") -> list[list[str]]:
+    def tokenize(self, text: str, *, input: str = "raw", split: str = "auto") -> list[list[str]]:
         """The tokens of each sentence of a line. An unknown word keeps its letters."""
         return [[token.text for token in sentence] for sentence in self.predictor(input, split).align(text)]
 

@@ -1,58 +1,80 @@
-"""Scoring records in groups, from a file or from Python's own mappings."""
+"""Scoring records in groups or by regions, from a file or from Python's own mappings."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
-from typing import Any
+from typing import Any, TypeAlias
 
 from lmrepl.corpus.streams import open_stream
 from lmrepl.errors import OptionError
-from lmrepl.reading.batches import Stream
+from lmrepl.reading.batches import Batch, Stream
 from lmrepl.reading.files import Source
-from lmrepl.reading.groups import Member, member, value_of, whole_groups
-from lmrepl.results.scores import RecordScore
+from lmrepl.reading.groups import Member, group_of, value_of, whole_groups
+from lmrepl.results.scores import RecordScore, RegionScores
 from lmrepl.tasks.groups import GroupScorer, SingleWordWatch
+
+RecordsLike: TypeAlias = "Source | Iterable[Mapping[str, Any]]"
 
 _RECORDS_AT_ONCE = 4096
 
 
 def score_records(
-    scorer: GroupScorer, records: Source | Iterable[Mapping[str, Any]], field: str, group: Sequence[str]
+    scorer: GroupScorer, records: RecordsLike, field: str, group: Sequence[str]
 ) -> Iterator[RecordScore]:
     if not group:
         raise OptionError("group needs the name of a field; score_lines scores each text alone.")
-    if isinstance(records, str | os.PathLike):
-        batches = stream_members(open_stream(records, [field]), group, by_name=True)
-    else:
-        batches = _members(iter(records), field, group)
     watch = SingleWordWatch(is_grouped=True)
-    for groups in whole_groups(batches):
+    for groups in whole_groups(members_of(_stream(records, [field]), group, by_name=True)):
         scores, batch = scorer.score(groups)
         watch.add(batch)
         yield from scores
     scorer.finish()
 
 
-def stream_members(stream: Stream, group: Sequence[str], by_name: bool) -> Iterator[list[Member]]:
+def score_regions(
+    scorer: GroupScorer, records: RecordsLike, regions: Sequence[str]
+) -> Iterator[RegionScores]:
+    if not regions:
+        raise OptionError("regions needs the names of the fields that make up a record's text.")
+    stream = _stream(records, regions)
+    for batch in stream:
+        named = list(map(stream.named, batch.records or ()))
+        yield from scorer.score_regions(regions_of(batch, named), stream.fields)[0]
+    scorer.finish()
+
+
+def members_of(stream: Stream, group: Sequence[str], by_name: bool) -> Iterator[list[Member]]:
     """A table's row stays a list of cells, unless `by_name` makes it a dictionary."""
     for batch in stream:
         members = []
-        for text, values in zip(batch.texts, batch.records or (), strict=True):
+        for text, shown, values in zip(batch.texts, batch.shown, batch.records or (), strict=True):
             fields = stream.named(values)
-            members.append(member(fields if by_name else values, fields, text, group))
+            members.append(
+                Member(fields if by_name else values, shown, group_of(fields, group), text == shown)
+            )
         yield members
 
 
-def _members(
-    records: Iterator[Mapping[str, Any]], field: str, group: Sequence[str]
-) -> Iterator[list[Member]]:
+def regions_of(batch: Batch, records: Sequence[Any]) -> list[list[Member]]:
+    """A group for each record, whose members are its fields."""
+    fields = list(zip(batch.by_field, batch.shown_by_field, strict=True))
+    return [
+        [Member(record, shown[row], (), texts[row] == shown[row]) for texts, shown in fields]
+        for row, record in enumerate(records)
+    ]
+
+
+def _stream(records: RecordsLike, fields: Sequence[str]) -> Stream:
+    if isinstance(records, str | os.PathLike):
+        return open_stream(records, fields)
+    return Stream(_batches(iter(records), fields), fields)
+
+
+def _batches(records: Iterator[Mapping[str, Any]], fields: Sequence[str]) -> Iterator[Batch]:
     while batch := list(islice(records, _RECORDS_AT_ONCE)):
         if not all(isinstance(record, Mapping) for record in batch):
             raise OptionError('Each record must be a dictionary; a data frame has .to_dict("records").')
-        texts = (value_of(record, field, "--field") for record in batch)
-        yield [
-            member(record, record, "" if text is None else str(text), group)
-            for record, text in zip(batch, texts, strict=True)
-        ]
+        values = ([value_of(record, field, "--field") for record in batch] for field in fields)
+        yield Batch([["" if each is None else str(each) for each in own] for own in values], list, batch)

@@ -40,7 +40,7 @@ Batch = TypeVar("Batch")
 )
 @click.option("--invert", is_flag=True, help="Pass on the other lines.")
 @click.option("--report", is_flag=True, help="Pass nothing on; show how the lines' perplexities are spread.")
-@options.unknown("penalty")
+@options.unknown
 @asks_about_text(records=True)
 def filter_lines(
     choice: ModelChoice,
@@ -101,7 +101,7 @@ def _showing_progress(batches: Iterable[Batch], line_filter: LineFilter) -> Iter
 @click.option(
     "--against", type=options.MODEL, help="Put first what is like -m's corpus and unlike this model's."
 )
-@options.unknown("penalty")
+@options.unknown
 @asks_about_text(records=True)
 def rank(
     choice: ModelChoice, text: Text, output: Output, top: int, against: str | None, unknown: str

@@ -1,6 +1,8 @@
 """eval and pairs."""
 
+import shlex
 from dataclasses import asdict, replace
+from functools import partial
 
 import click
 
@@ -16,15 +18,16 @@ from lmrepl.errors import OptionError
 from lmrepl.reading.options import ReadOptions
 from lmrepl.reading.pairs import read_pairs
 from lmrepl.tokens.options import RuleSet
-from lmrepl.views import notices
+from lmrepl.views import notices, terminal
 from lmrepl.views.output import Output
 from lmrepl.views.piped import fields
+from lmrepl.views.progress import show_evaluating
 
 
 @command("eval")
 @click.argument("sources", nargs=-1, type=options.CORPUS, metavar="CORPUS...")
 @click.option("--accuracy", is_flag=True, help="Add top-1, top-5 and the keystrokes that 3 suggestions save.")
-@options.unknown("model")
+@options.unknown
 @options.together(chooses_models, options.typing, options.output)
 def evaluate(
     choice: ModelChoice,
@@ -58,13 +61,18 @@ def evaluate(
                 read[way] = _loaded_text(choice.workspace, model)
             elif way not in read:
                 read[way] = _named_text(model, sources, choice.request.read_options, input == "raw")
-            results.append((model.name, model.evaluate(read[way], accuracy=accuracy, unknown=unknown)))
-    if output.is_table:
-        from lmrepl.views.terminal.measures import show_evaluations
-
-        show_evaluations(output.screen, read[way].name, results)
-    else:
-        output.sheet(fields.evaluations(results))
+            result = model.evaluate(
+                read[way],
+                accuracy=accuracy,
+                input=input,
+                unknown=unknown,
+                on_progress=partial(show_evaluating, model.name, notices.Stopwatch()),
+            )
+        results.append((model.name, result))
+    name = read[way].name
+    output.show(
+        fields.evaluations(results), lambda screen: terminal.measures.show_evaluations(screen, name, results)
+    )
 
 
 def _named_text(
@@ -80,21 +88,24 @@ def _loaded_text(workspace: Workspace, model: LanguageModel) -> Corpus | PlainTe
     assert loaded is not None
     if not model.is_pretrained:
         loaded = corpus.reread(loaded, loaded.request.read_as(model), workspace.confirm, announce=False)
-    if loaded.held_out is None:
-        name = loaded.whole.name
-        notices.notice(f"Measuring on all of {name}; :load --holdout 0.1 keeps a test share back.")
-        request = loaded.request
-        return read_plain(request.sources, request.read_options) if model.is_pretrained else loaded.whole
-    if model.trained_on(loaded.whole):
-        notices.warning(
-            f"{model.name} was trained on the held-out text too; :train it again for a fair test."
+    request, test = loaded.request, loaded.held_out
+    if model.sentences_learnt(loaded.whole) > (len(loaded.training.sentences) if test else 0):
+        if test:
+            raise OptionError(
+                f"{model.name} was trained on the held-out text too; :train it again for a fair test."
+            )
+        raise OptionError(
+            f"{model.name} was trained on {loaded.whole.name}, and nothing is held out. For a fair test, use "
+            f":load {shlex.join(request.sources)} --holdout 0.1 and then :train, or name another text."
         )
-    return loaded.held_out
+    if test:
+        return test
+    return read_plain(request.sources, request.read_options) if model.is_pretrained else loaded.whole
 
 
 @command("pairs")
 @click.argument("files", nargs=-1, required=True, type=options.FILE, metavar="FILE...")
-@options.unknown("penalty")
+@options.unknown
 @options.together(chooses_models, options.typing, options.output)
 def pairs(
     choice: ModelChoice, output: Output, input: str | None, files: tuple[str, ...], unknown: str
@@ -106,9 +117,7 @@ def pairs(
     listed = [pair for file in files for pair in read_pairs(file, choice.request.read_options.encoding)]
     reading = {"input": input or "raw", "split": choice.request.split}
     results = [(model.name, model.pairs(listed, unknown=unknown, **reading)) for model in choice.all()]
-    if output.is_table:
-        from lmrepl.views.terminal.measures import show_pairs
-
-        show_pairs(output.screen, results)
-    else:
-        output.sheet(fields.of_objects([{"model": name} | asdict(result) for name, result in results]))
+    output.show(
+        fields.of_objects([{"model": name} | asdict(result) for name, result in results]),
+        lambda screen: terminal.measures.show_pairs(screen, results),
+    )

@@ -92,14 +92,12 @@ def top(default: int, help: str) -> Callable[[F], F]:
     return click.option("--top", type=int, default=default, show_default=True, metavar="K", help=help)
 
 
-def unknown(default: str) -> Callable[[F], F]:
-    return click.option(
-        "--unknown",
-        type=click.Choice(["model", "penalty"]),
-        default=default,
-        show_default=True,
-        help="An unknown word gets the model's P(<unk>), or with penalty at most 1 / (10 x vocabulary).",
-    )
+unknown = click.option(
+    "--unknown",
+    type=click.Choice(["model", "penalty"]),
+    default="penalty",
+    help="model gives an unknown word all of P(<unk>), as KenLM does.  [default: penalty]",
+)
 
 
 def output(function: Callable[..., None]) -> Callable[..., None]:

@@ -70,7 +70,7 @@ def asks_about_text(
     """Declares the options of a question about text, and gives the command `choice`, `text` and `output`.
 
     `reads_stdin` applies where there is neither an argument nor --file. `quick` is false for a command that
-    may work for long on one text. `raw` makes that the default of --input, as it always is in the REPL.
+    may work for long on one text. `raw` makes that the default of --input, as it is for typed text.
     With `records`, each answer stays with its record, so --skip-bad can leave one out.
     `instead_of_text` names the options with which no text is needed, so that stdin is not read.
     """
@@ -104,7 +104,8 @@ def asks_about_text(
                     raise OptionError("Give --field once; only score takes several.")
             elif skip_bad:
                 raise OptionError("--skip-bad is for the records of --file or stdin; leave it out.")
-            reading = {"input": input or ("raw" if raw or in_repl else "tokens"), "split": request.split}
+            by_default = "raw" if raw or stream_options is None else None
+            reading = {"input": input or by_default, "split": request.split}
             choice = replace(choice, request=request, one_answer=quick and bool(words))
             text = Text(" ".join(words), file, stream_options, reading, fields, skip_bad)
             function(choice=choice, text=text, **others)

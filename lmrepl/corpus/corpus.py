@@ -88,6 +88,10 @@ class Corpus:
             return reading.encode_for(codec)
         return codec.from_corpus(self.sentences, self.codec.vocabulary, self.edges)
 
+    def encode_for_test(self, codec: TextCodec) -> Sentences:
+        """The same, as the scorer would read it."""
+        return codec.as_scored(self.encode_for(codec))
+
     def document_codec(self, words: TextCodec) -> DocumentCodec:
         """A codec with those words, for a model that learns from this text as documents."""
         ends_paragraph = self.edges[1:] >= Edge.PARAGRAPH

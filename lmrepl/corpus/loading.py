@@ -72,17 +72,24 @@ def load_plain(sources: Sequence[Source], read: ReadOptions) -> PlainText:
     """Text for a model that cuts it into subwords itself: cleaned, and with wrapped lines rejoined."""
     origins, summary = find_all(sources), Summary()
     texts: list[str] = []
+    edges: list[int] = []
     speakers: list[str | None] = []
     for where, document in documents(origins, read, summary):
         found = passages(document, str(where), read, None, summary.left_out)
-        for block, _ in found.blocks:
-            texts += filter(str.strip, block)
+        edge = 0  # a blank line passes its edge on to the next
+        for block, before in found.blocks:
+            for text, own in zip(block, before.tolist(), strict=True):
+                edge = max(edge, own)
+                if text.strip():
+                    texts.append(text)
+                    edges.append(edge)
+                    edge = 0
         speakers += found.speakers or [None] * (len(texts) - len(speakers))
     name = _name_of(origins)
     if not texts:
         raise CorpusError(f"{name} is empty: it holds no words.")
     _log_omissions(name, summary)
-    return PlainText(name, texts, Chat.among(speakers))
+    return PlainText(name, texts, np.array(edges, np.uint8), Chat.among(speakers))
 
 
 def _log_omissions(name: str, summary: Summary) -> None:
@@ -140,7 +147,7 @@ def _load(
         tokens, names = 0, iter(speakers)
         for lines, edges in blocks:
             tokens += builder.add(lines, edges, split == "prose", [*islice(names, len(lines))])
-            text_bytes += size_in_bytes(lines if options.keep_lines else filter(str.strip, lines))
+            text_bytes += size_in_bytes(lines, options)
         if tokens:
             splits[split] += tokens
             genres[genre] += tokens

@@ -54,6 +54,7 @@ class Model(ABC):
     reach: int | None  # how many earlier tokens a prediction sees; None for all of them
     has_end = True  # whether it predicts the end of a sentence
     reads_fragments = True  # whether a sentence may begin with NO_START
+    unknown_is_a_class = True  # whether P(<unk>) is that of many words together
 
     @abstractmethod
     def start(self, n: int, start_id: int = START) -> State:

@@ -29,4 +29,5 @@ def cut_after(documents: Sentences, positions: Array, start_id: int) -> Sentence
     """The same predictions in more rows: a new one begins with `start_id` after each of the positions."""
     is_start = np.insert(documents.is_start, positions + 1, True)
     ids = np.insert(documents.ids, positions + 1, start_id)
-    return Sentences(ids, np.append(np.flatnonzero(is_start), len(ids)))
+    unlisted = None if documents.unlisted is None else np.insert(documents.unlisted, positions + 1, False)
+    return Sentences(ids, np.append(np.flatnonzero(is_start), len(ids)), unlisted)

@@ -135,8 +135,8 @@ def part_probs(parts: Sequence[Model], sentences: Sentences) -> Array:
 
 
 def fit_weights(parts: Sequence[Model], sentences: Sentences) -> list[float]:
-    """The weights that make `sentences` likeliest, by expectation-maximisation."""
-    probs = np.nan_to_num(np.delete(part_probs(parts, sentences), sentences.starts, axis=1))
+    """The weights that make the listed words of `sentences` likeliest, by expectation-maximisation."""
+    probs = np.nan_to_num(part_probs(parts, sentences)[:, sentences.is_listed & ~sentences.is_start])
     probs = probs[:, probs.any(axis=0)]
     if not probs.size:
         return [1 / len(parts)] * len(parts)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from lmrepl.errors import CorpusError, LimitError
@@ -11,18 +11,24 @@ from lmrepl.limits import MAX_LINE_BYTES
 from lmrepl.reading.formats.fields import listed, spelled
 
 _MOST_RECORDS = 1_000_000  # in a group, which is held until it ends
+_MOST_REMEMBERED = 100_000  # groups
+# Running text steps up the alphabet about as often as down. These tell a sorted one by its first rows.
+_ROWS_TO_JUDGE_BY, _FEWEST_STEPS, _NEARLY_ALL = 200, 20, 0.9
+_STRAY_SHARE = 0.25  # a few are no fault: the numbers of sentences may begin again in each story
+_HOW_TO_SORT = "sort the table by the --group field, and then by each word's place in its text"
 
 
 class Member(NamedTuple):
     record: Any  # as it came
     text: str
     group: tuple[Any, ...]  # its value in each field that --group names
+    has_decoded: bool = True
 
 
-def member(record: Any, fields: Mapping[str, Any], text: str, group: Sequence[str]) -> Member:
-    """`fields` is the record's values by name."""
+def group_of(fields: Mapping[str, Any], group: Sequence[str]) -> tuple[Any, ...]:
+    """`fields` is a record's values by name."""
     values = (value_of(fields, name, "--group") for name in group)
-    return Member(record, text, tuple(each.strip() if isinstance(each, str) else each for each in values))
+    return tuple(each.strip() if isinstance(each, str) else each for each in values)
 
 
 def value_of(fields: Mapping[str, Any], name: str, flag: str) -> Any:
@@ -39,17 +45,13 @@ def value_of(fields: Mapping[str, Any], name: str, flag: str) -> Any:
 def whole_groups(batches: Iterable[Iterable[Member]]) -> Iterator[list[list[Member]]]:
     """The groups that each batch completes. The last waits for a record that is not its own."""
     unfinished: list[Member] = []
-    characters, warned = 0, False
+    characters, order = 0, _OrderCheck()
     for batch in batches:
         finished = []
         for each in batch:
             if unfinished and each.group != unfinished[0].group:
-                if not warned and each.text.strip() and (None in each.group or "" in each.group):
-                    warned = True
-                    logging.getLogger("lmrepl").warning(
-                        "The --group cell of %r is empty, so a new text begins there; fill in each row.",
-                        each.text[:40],
-                    )
+                _refuse_unfilled(each, unfinished[0])
+                order.check(unfinished)
                 finished.append(unfinished)
                 unfinished, characters = [], 0
             unfinished.append(each)
@@ -62,4 +64,51 @@ def whole_groups(batches: Iterable[Iterable[Member]]) -> Iterator[list[list[Memb
         if finished:
             yield finished
     if unfinished:
+        order.check(unfinished)
         yield [unfinished]
+
+
+def _refuse_unfilled(record: Member, earlier: Member) -> None:
+    """A spreadsheet often names an item only in its first row, or in a merged cell."""
+    changed = [own for own, other in zip(record.group, earlier.group, strict=True) if own != other]
+    if record.text.strip() and all(value in (None, "") for value in changed):
+        raise CorpusError(
+            f"The --group cell of {record.text[:40]!r} is empty, which would part it from its context; "
+            "fill in each row."
+        )
+
+
+class _OrderCheck:
+    """Refuses records that are not in the order of their texts. A whole text may come again."""
+
+    def __init__(self) -> None:
+        self._seen: dict[str, tuple[int, bool]] = {}  # by group: its text's hash, and whether it is a scrap
+        self._groups = self._strays = 0  # a stray is a scrap of one word, whose group has another text too
+
+    def check(self, group: Sequence[Member]) -> None:
+        texts = [text for each in group if (text := each.text.strip())]
+        if not texts:
+            return
+        name = ", ".join(map(str, group[0].group))
+        own, is_scrap = hash(tuple(texts)), len(set(texts)) == 1
+        earlier, was_scrap = self._seen.get(name, (own, False))
+        self._groups += 1
+        self._strays += earlier != own and (is_scrap or was_scrap)
+        if self._strays >= max(_STRAY_SHARE * self._groups, 2):
+            raise CorpusError(
+                f"The records of group {name[:40]} lie apart, and would lose their context; {_HOW_TO_SORT}."
+            )
+        if _is_alphabetical(texts[:_ROWS_TO_JUDGE_BY]):
+            raise CorpusError(f"The records of group {name[:40]} are in alphabetical order; {_HOW_TO_SORT}.")
+        if len(self._seen) < _MOST_REMEMBERED:
+            self._seen[name] = own, is_scrap
+
+
+def _is_alphabetical(texts: Sequence[str]) -> bool:
+    if len(texts) <= _FEWEST_STEPS:
+        return False
+    words = ["".join(filter(str.isalpha, text)).casefold() for text in texts]
+    steps = [one < other for one, other in pairwise(words) if one != other]
+    return len(steps) >= _FEWEST_STEPS and max(sum(steps), len(steps) - sum(steps)) >= _NEARLY_ALL * len(
+        steps
+    )

@@ -44,7 +44,7 @@ class WordScore:
 @dataclass(frozen=True)
 class Score(Displayed):
     text: str
-    log10: float
+    log10: float  # NaN for a blank line
     tokens: int  # predictions made, sentence ends included
     unknown: int
     words: tuple[WordScore, ...] = ()
@@ -52,6 +52,12 @@ class Score(Displayed):
     @property
     def perplexity(self) -> float:
         return perplexity(self.log10, self.tokens)
+
+    @property
+    def perplexity_known(self) -> float:
+        """Of the rows of `words` that are not unknown."""
+        known = [word.log10 for word in self.words if not word.unknown]
+        return perplexity(sum(known), len(known))
 
     def records(self) -> list[Record]:
         """A row for each word, or one for the line if it was scored without words."""
@@ -84,10 +90,11 @@ class ScoreBatch:
     """Scores of many lines, as columns. Iterating gives a `Score` for each."""
 
     lines: Sequence[str]
-    log10: Array  # (lines,) float64
+    log10: Array  # (lines,) float64; NaN for a line with no tokens
     tokens: Array  # (lines,)
     unknown: Array  # (lines,)
     word_counts: Array  # (lines,) tokens that are not sentence ends
+    log10_unknown: float  # of all the unknown words together
     words: WordColumns | None = None
 
     @property
@@ -123,6 +130,23 @@ class RecordScore(Displayed):
     def records(self) -> list[Record]:
         """Only the figures, so that the rows are flat and can stand beside the table that they came from."""
         return [{name: value for name, value in record_of(self, "bits").items() if name != "record"}]
+
+
+@dataclass(frozen=True)
+class RegionScores(Displayed):
+    """A record whose fields are one text."""
+
+    record: Any  # as it came
+    regions: dict[str, RecordScore]  # by field, in order
+
+    def records(self) -> list[Record]:
+        """One row: `A_bits` and so on for a region A, and the unknown words of them all."""
+        row = {
+            f"{field}_{name}": getattr(score, name)
+            for field, score in self.regions.items()
+            for name in ("text", "bits", "entropy", "rank")
+        }
+        return [row | {"unknown": sum(score.unknown for score in self.regions.values())}]
 
 
 @dataclass(frozen=True)
@@ -168,6 +192,11 @@ class Evaluation(Displayed):
     keystrokes_saved: float | None = None
     bits_per_byte: float | None = None  # of the text's UTF-8, to compare models with other tokens
     incomparable: tuple[str, ...] = ()  # what flatters `bits_per_byte`: "lower-casing", "unknown words"
+
+    @property
+    def unknown_share(self) -> float:
+        """Of the predictions."""
+        return self.unknown / self.tokens
 
 
 @dataclass(frozen=True)

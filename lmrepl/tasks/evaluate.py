@@ -1,81 +1,123 @@
-"""A corpus's pooled perplexity, and how well the model would guess its words."""
+"""A text's pooled perplexity, on the scorer's rules, and how well the model would guess its words."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from lmrepl.corpus.corpus import Corpus
 from lmrepl.corpus.plain import PlainText, rewritten, size_in_bytes
-from lmrepl.errors import require_choice
 from lmrepl.ids import Array, Sentences
+from lmrepl.models.progress import listening
 from lmrepl.results.scores import BITS_PER_LOG10, Evaluation, perplexity
 from lmrepl.tasks.predictor import Predictor, ranks
-from lmrepl.tasks.unknown import CHARGES, UnknownWatch, penalise
+from lmrepl.tasks.score import ScoreOptions, Scorer
+from lmrepl.tasks.unknown import UnknownWatch
+from lmrepl.tokens.text_codec import TextCodec
 
 _BATCH_POSITIONS = 1 << 18
 _SUGGESTIONS = 3
 _MOST_REWRITTEN = 300_000  # tokens; writing more out, only to count their bytes, would slow `eval` down
+_OPENING = 1000  # tokens, to tell raw text by
+
+
+class EncodedText(NamedTuple):
+    """A text as one model reads it."""
+
+    sequences: Sentences
+    sentences: int
+    size: int | None  # in bytes
+    opening: list[str]  # its first words
+    letters: Array | None = None  # (positions,) of each token, if tokens are what a person would type
+
+
+def encode_corpus(corpus: Corpus, codec: TextCodec) -> EncodedText:
+    sequences, words, ids = corpus.encode_for_test(codec), corpus.codec.vocabulary.words, corpus.sentences.ids
+    size = corpus.text_bytes
+    if size is None and corpus.words <= _MOST_REWRITTEN:
+        size = size_in_bytes(rewritten(corpus).passages, corpus.options)
+    opening = [words[id] for id in ids[:_OPENING].tolist() if id not in codec.special_ids]
+    letters = None
+    if codec.unit.word_starts is None:
+        letters = np.zeros(len(sequences.ids), np.int32)
+        letters[~sequences.is_start] = np.array(list(map(len, words)))[ids[~corpus.sentences.is_start]]
+    return EncodedText(sequences, len(corpus.sentences), size, opening, letters)
+
+
+def encode_plain(text: PlainText, predictor: Predictor) -> EncodedText:
+    sequences = predictor.encode(text.documents())[0]
+    return EncodedText(sequences, len(text.passages), size_in_bytes(text.transcript()), [])
+
+
+class _Progress:
+    """Turns counts of positions into the share of the work that is done."""
+
+    def __init__(self, total: int, on_progress: Callable[[float], None] | None) -> None:
+        self._total, self._on_progress = total, on_progress
+        self._done = self._step = self._in_step = 0
+
+    def begin(self, positions: int) -> None:
+        """Ends a step, and begins one of so many positions."""
+        self._done, self._step, self._in_step = self._done + self._step, positions, 0
+        self.add(0)
+
+    def add(self, positions: int) -> None:
+        self._in_step += positions
+        if self._in_step > self._step:  # the next network of a mixture reads the same positions
+            self._in_step -= self._step
+        if self._on_progress:
+            self._on_progress(min((self._done + self._in_step) / self._total, 1))
 
 
 def evaluate(
-    predictor: Predictor, corpus: Corpus, sentences: Sentences, accuracy: bool, charge: str
+    predictor: Predictor,
+    text: EncodedText,
+    accuracy: bool,
+    charge: str,
+    on_progress: Callable[[float], None] | None = None,
 ) -> Evaluation:
-    """`sentences` is the corpus in the model's ids. `charge` is "model" or "penalty", for unknown words."""
-    text_bytes = corpus.text_bytes
-    if text_bytes is None and corpus.words <= _MOST_REWRITTEN:
-        text_bytes = size_in_bytes(rewritten(corpus).passages)
-    plain = _pooled(predictor, sentences, charge, len(corpus.sentences), text_bytes)
-    flattering = {"lower-casing": corpus.options.folds_case, "unknown words": plain.unknown > 0}
-    plain = replace(plain, incomparable=tuple(cause for cause, applies in flattering.items() if applies))
-    if not accuracy:
-        return plain
-    if predictor.codec.subwords:
-        return _with_accuracy(predictor, sentences, None, plain)
-    letters = np.array([len(word) for word in corpus.codec.vocabulary.words])
-    lengths = np.zeros(len(sentences.ids), int)
-    lengths[~sentences.is_start] = letters[corpus.sentences.ids[~corpus.sentences.is_start]]
-    return _with_accuracy(predictor, sentences, lengths, plain)
-
-
-def evaluate_plain(predictor: Predictor, text: PlainText, accuracy: bool, charge: str) -> Evaluation:
-    """For a model of subwords, which reads each passage as it stands."""
-    sentences = predictor.encode(text.passages)[0]
-    plain = _pooled(predictor, sentences, charge, len(sentences), size_in_bytes(text.passages))
-    return _with_accuracy(predictor, sentences, None, plain) if accuracy else plain
-
-
-def _pooled(
-    predictor: Predictor, sentences: Sentences, charge: str, count: int, text_bytes: int | None
-) -> Evaluation:
-    require_choice("--unknown", charge, CHARGES)
+    """`charge` is "model" or "penalty", for unknown words."""
+    sequences, scorer = text.sequences, Scorer(predictor, ScoreOptions(unknown=charge))
+    watch = UnknownWatch(predictor)
+    watch.refuse_raw_text(text.opening)
+    progress = _Progress(sequences.predictions * (2 if accuracy else 1), on_progress)
     total = known = 0.0
-    unknown = 0
-    cuts = np.flatnonzero(np.diff(sentences.starts // _BATCH_POSITIONS)) + 1
-    for rows in np.split(np.arange(len(sentences)), cuts):
-        batch = sentences.take(rows)
-        log10 = predictor.model.log_probs(batch)
-        log10[np.isnan(log10)] = -np.inf
-        is_unknown = predictor.is_unknown(batch.ids)
-        if charge == "penalty":
-            penalise(predictor, log10, is_unknown)
-        log10 = log10.astype(np.float64)
+    tokens = unknown = 0
+    cuts = np.flatnonzero(np.diff(sequences.starts // _BATCH_POSITIONS)) + 1
+    for rows in np.split(np.arange(len(sequences)), cuts):
+        batch = sequences.take(rows)
+        counted, is_unknown = predictor.scored(batch), predictor.is_unknown(batch.ids)
+        progress.begin(batch.predictions)
+        with listening(progress.add):
+            log10 = scorer.log_probs(batch, counted).astype(np.float64)
         total += float(log10.sum())
         known += float(log10[~is_unknown].sum())
+        tokens += int(counted.sum())
         unknown += int(is_unknown.sum())
-    watch = UnknownWatch(predictor)
-    watch.add(unknown, int(predictor.codec.count_words(sentences).sum()))
+    watch.add(unknown, int(predictor.codec.count_words(sequences).sum()))
     watch.judge()
-    tokens = sentences.predictions
-    if predictor.codec.appends_end and not predictor.model.has_end:
-        tokens -= len(sentences)
-    perplexities = perplexity(total, tokens), perplexity(known, tokens - unknown)
-    bits_per_byte = -total * BITS_PER_LOG10 / text_bytes if text_bytes else None
-    return Evaluation(*perplexities, tokens, count, unknown, total, bits_per_byte=bits_per_byte)
+    flattering = {"lower-casing": predictor.codec.options.folds_case, "unknown words": unknown > 0}
+    result = Evaluation(
+        perplexity(total, tokens),
+        perplexity(known, tokens - unknown),
+        tokens,
+        text.sentences,
+        unknown,
+        total,
+        bits_per_byte=-total * BITS_PER_LOG10 / text.size if text.size else None,
+        incomparable=tuple(cause for cause, applies in flattering.items() if applies),
+    )
+    if accuracy:
+        progress.begin(sequences.predictions)
+        result = _with_accuracy(predictor, sequences, text.letters, result, progress)
+    progress.begin(0)
+    return result
 
 
 def _with_accuracy(
-    predictor: Predictor, sentences: Sentences, lengths: Array | None, plain: Evaluation
+    predictor: Predictor, sentences: Sentences, lengths: Array | None, plain: Evaluation, progress: _Progress
 ) -> Evaluation:
     """Adds top-1, top-5 and, given `lengths`, (positions,) each token's letters, keystrokes saved.
 
@@ -86,6 +128,7 @@ def _with_accuracy(
     ids_beginning = cache(predictor.codec.ids_beginning)
     first = fifth = saved = 0
     for positions, probs in predictor.model.distributions(sentences):
+        progress.add(len(positions))
         probs = predictor.without_unknown(probs)
         targets = ids[positions]
         possible = probs[np.arange(len(targets)), targets] > 0

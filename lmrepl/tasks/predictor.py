@@ -27,10 +27,14 @@ class Prefix(NamedTuple):
 
 
 class Predictor:
-    """`raw` fits ordinary typing to a pretokenized vocabulary, and `whole` keeps a line as one sentence."""
+    """`raw` fits ordinary typing to a pretokenized vocabulary, and `whole` keeps a line as one sentence.
 
-    def __init__(self, codec: Codec, model: Model, *, raw: bool = False, whole: bool = False) -> None:
-        self.codec, self.model, self.raw, self.whole = codec, model, raw, whole
+    Where `raw` is None, nobody has said, so tokens are assumed.
+    """
+
+    def __init__(self, codec: Codec, model: Model, *, raw: bool | None = False, whole: bool = False) -> None:
+        self.codec, self.model, self.raw, self.whole = codec, model, bool(raw), whole
+        self.assumes_tokens = raw is None and codec.splits_at_spaces(False)
         self.vocabulary, self.ends = codec.vocabulary, codec.ends
         self.by_character = codec.by_character
         self.has_blank_lines = not codec.empty_ends
@@ -46,6 +50,16 @@ class Predictor:
 
     def encode(self, lines: Sequence[str]) -> tuple[Sentences, Array]:
         return self.codec.encode_lines(lines, raw=self.raw, whole=self.whole)
+
+    def scored(self, sequences: Sentences) -> Array:
+        """(positions,) bool: those that the model predicts."""
+        return self.codec.scored(sequences, with_end=self.model.has_end)
+
+    def gaps_between(self, parts: Sequence[str]) -> list[str]:
+        """What goes before each part, to make one text of them."""
+        from lmrepl.tokens.phrases import gaps_between
+
+        return [" "] * len(parts) if self.codec.options.pretokenized else gaps_between(parts)
 
     def prefix(self, text: str) -> Prefix:
         return self.prefix_of(self.codec.context(text, raw=self.raw, whole=self.whole))

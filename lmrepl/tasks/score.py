@@ -2,16 +2,17 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from lmrepl.errors import OptionError, require_choice
 from lmrepl.ids import NO_START, Array, Sentences
-from lmrepl.results.scores import ScoreBatch
+from lmrepl.models.unknown import CHARGES, penalise
+from lmrepl.results.scores import ScoreBatch, WordColumns
 from lmrepl.tasks.predictor import Predictor
-from lmrepl.tasks.unknown import CHARGES, UnknownWatch, penalise
-from lmrepl.tasks.words import word_columns
+from lmrepl.tasks.unknown import UnknownWatch
+from lmrepl.tasks.words import Spans, TokenScores, spaced_words, token_columns, typed_tokens, word_columns
 
 log = logging.getLogger("lmrepl")
 
@@ -24,8 +25,9 @@ class ScoreOptions:
     spans: bool = True  # words come with where they were typed
     align: str = "tokens"
     entropy: bool = False
-    unknown: str = "model"  # or "penalty"
+    unknown: str = "penalty"  # or "model"
     boundary_correction: bool = True  # for words that are made of subwords
+    given: str | None = None  # read before each line, and not scored; then no end is scored either
 
     def __post_init__(self) -> None:
         require_choice("--unknown", self.unknown, CHARGES)
@@ -43,63 +45,93 @@ class Scorer:
         self._watch = UnknownWatch(predictor)
         self._named_a_zero = False
 
-    def score(self, lines: Sequence[str]) -> ScoreBatch:
+    def score(self, lines: Sequence[str], words: Spans | None = None) -> ScoreBatch:
+        """A line with no tokens has no figure. `words` replaces the words between spaces, to align with."""
         predictor, options = self._predictor, self._options
-        sentences, first_sentence = predictor.encode(lines)  # first_sentence: (lines + 1,)
+        texts = lines if options.given is None else [self._after_given(line) for line in lines]
+        self._watch.refuse_raw_text(texts)
+        sentences, first_sentence = predictor.encode(texts)  # first_sentence: (lines + 1,)
         edges = sentences.bounds[first_sentence]  # line i has the positions edges[i] to edges[i + 1]
         filled = np.flatnonzero(np.diff(edges))
-        counted = np.ones(len(sentences.ids), bool)
-        counted[sentences.starts] = False
         if not options.start:
             sentences.ids[edges[filled]] = NO_START
-        if predictor.codec.appends_end and not predictor.model.has_end:
-            counted[sentences.bounds[1:] - 1] = False
-        elif predictor.codec.appends_end and not options.end:
+        counted = predictor.scored(sentences)
+        if predictor.codec.appends_end and (not options.end or options.given is not None):
             counted[edges[filled + 1] - 1] = False
+        offsets = None  # (lines,) where each begins in its text
+        if options.given is not None:
+            offsets = np.array([len(text) - len(line) for text, line in zip(texts, lines, strict=True)], int)
+            # An end has no width, so that of the given text's last sentence is left out too.
+            ends = typed_tokens(predictor, texts)[1][:, 1]  # (predictions,)
+            predicted = ~sentences.is_start
+            counted[predicted] &= ends > len(options.given.rstrip(" "))
 
-        log10, log10_boundary = self._log_probs(sentences)
-        log10[~counted] = 0
+        log10, log10_boundary = self._log_probs(sentences, counted)
         if not np.isfinite(log10).all():
-            self._name_zero(lines, sentences, edges, log10)
+            self._name_zero(texts, sentences, edges, log10)
             log10[np.isnan(log10)] = -np.inf
-        unknown = predictor.is_unknown(sentences.ids)
-        if options.unknown == "penalty":
-            penalise(predictor, log10, unknown)
+        unknown = predictor.is_unknown(sentences.ids) & counted
 
         def by_line(values: Array, dtype: type) -> Array:
             sums: Array = np.zeros(len(lines), dtype)
             sums[filled] = np.add.reduceat(values, edges[filled], dtype=dtype)
             return sums
 
+        totals, tokens, unknown_counts = (
+            by_line(log10, np.float64),
+            by_line(counted, np.int64),
+            by_line(unknown, np.int64),
+        )
+        totals[tokens == 0] = np.nan
         word_counts = np.diff(np.append(0, predictor.codec.count_words(sentences).cumsum())[first_sentence])
-        unknown_counts = by_line(unknown, np.int64)
         self._watch.add(int(unknown_counts.sum()), int(word_counts.sum()))
-        words = None
+        columns = None
         if options.words:
-            words = word_columns(
-                predictor,
-                lines,
-                sentences,
-                edges,
-                counted,
-                log10,
-                spans=options.spans,
-                by_spaces=options.align == "spaces",
-                entropy=options.entropy,
-                log10_boundary=log10_boundary,
-            )
-        totals = by_line(log10, np.float64), by_line(counted, np.int64), unknown_counts
-        return ScoreBatch(lines, *totals, word_counts, words)
+            scores = TokenScores(sentences, edges, counted, log10, log10_boundary)
+            columns = self._columns(texts, scores, words, offsets)
+        of_unknown = float(log10[unknown].sum(dtype=np.float64))
+        return ScoreBatch(lines, totals, tokens, unknown_counts, word_counts, of_unknown, columns)
 
-    def _log_probs(self, sentences: Sentences) -> tuple[Array, Array | None]:
-        """(positions,) log10 P of each token and, if words need it, of a word's boundary after it."""
-        options, model, subwords = self._options, self._predictor.model, self._predictor.codec.subwords
-        if subwords and options.words and options.align == "spaces" and options.boundary_correction:
-            return model.log_probs_and_next_in(sentences, subwords.begins_word)
-        return model.log_probs(sentences), None
+    def log_probs(self, sentences: Sentences, counted: Array) -> Array:
+        """(positions,) log10 P of each token that is counted, and 0 for the others."""
+        log10 = self._log_probs(sentences, counted)[0]
+        log10[np.isnan(log10)] = -np.inf
+        return log10
 
     def finish(self) -> None:
         self._watch.judge()
+
+    def _after_given(self, line: str) -> str:
+        """It ends with the line, whose leading spaces give way to the one that joins them."""
+        given, own = (self._options.given or "").rstrip(" "), line.lstrip(" ")
+        return given + self._predictor.gaps_between([given, own])[1] + own if own.strip() else ""
+
+    def _log_probs(self, sentences: Sentences, counted: Array) -> tuple[Array, Array | None]:
+        """(positions,) log10 P of each token and, if words need it, of a word's boundary after it."""
+        options, model, word_starts = self._options, self._predictor.model, None
+        if options.words and options.align == "spaces" and options.boundary_correction:
+            word_starts = self._predictor.codec.unit.word_starts
+        if word_starts is None:
+            log10, log10_boundary = model.log_probs(sentences), None
+        else:
+            log10, log10_boundary = model.log_probs_and_next_in(sentences, word_starts)
+        if options.unknown == "penalty":
+            penalise(model, sentences, log10)
+        log10[~counted] = 0
+        return log10, log10_boundary
+
+    def _columns(
+        self, texts: Sequence[str], scores: TokenScores, words: Spans | None, offsets: Array | None
+    ) -> WordColumns:
+        predictor, options = self._predictor, self._options
+        by_spaces = options.align == "spaces"
+        columns = token_columns(predictor, texts, scores, options.spans or by_spaces, options.entropy)
+        if by_spaces:
+            columns = word_columns(predictor, texts, scores, columns, words or spaced_words(texts, offsets))
+        if offsets is None or columns.spans is None:
+            return columns
+        in_line = columns.spans - np.repeat(offsets, np.diff(columns.bounds))[:, None]
+        return replace(columns, spans=np.maximum(in_line, 0))
 
     def _name_zero(self, lines: Sequence[str], sentences: Sentences, edges: Array, log10: Array) -> None:
         if self._named_a_zero:

@@ -1,43 +1,57 @@
-"""Unknown words: what they are charged, and a warning when there are many."""
+"""Unknown words in a text: a warning when there are many, and a refusal when they are only untokenised."""
 
 import logging
-import math
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 import numpy as np
 
-from lmrepl.ids import Array
+from lmrepl.errors import OptionError
 from lmrepl.tasks.predict import without_blank
 from lmrepl.tasks.predictor import Predictor
 
 log = logging.getLogger("lmrepl")
 
-CHARGES = ("model", "penalty")
-
-
-def penalise(predictor: Predictor, log10: Array, is_unknown: Array) -> None:
-    """Caps an unknown word's probability at a tenth of uniform, in place. Both arrays are (positions,).
-
-    P(<unk>) stands for all the rare words together, so it flatters junk.
-    """
-    log10[is_unknown] = np.minimum(log10[is_unknown], -math.log10(10 * (predictor.model.size - 1)))
+_WORDS_TO_JUDGE_BY = 200  # enough for a stream that may never end
+_RAW_SHARE = 0.07  # capitals and attached marks make over a tenth of the words of ordinary prose unknown
 
 
 class UnknownWatch:
-    """Counts words across batches, and warns once if over a fifth are unknown."""
+    """Follows a text across its batches."""
 
     def __init__(self, predictor: Predictor) -> None:
         self._predictor = predictor
         self._unknown = self._words = 0
         self._warned = False
+        self._chunks_seen = self._signs_of_raw = 0
+
+    def refuse_raw_text(self, lines: Iterable[str]) -> None:
+        """Where tokens are only assumed: whether many of the first would be known if they were fitted."""
+        if not self._predictor.assumes_tokens or self._chunks_seen >= _WORDS_TO_JUDGE_BY:
+            return
+        codec, example = self._predictor.codec, ""
+        chunks = (chunk for line in lines for chunk in line.split())
+        for chunk in islice(chunks, 5 * _WORDS_TO_JUDGE_BY):
+            self._chunks_seen += 1
+            if all(token.is_listed for token in codec.word_tokens(chunk, raw=False)):
+                continue
+            if (fitted := codec.word_tokens(chunk)) and all(token.is_listed for token in fitted):
+                self._signs_of_raw += 1 if chunk[-1].isalnum() else 2  # an attached mark is the surer sign
+                example = example or chunk
+        if example and self._signs_of_raw >= max(_RAW_SHARE * self._chunks_seen, 2):
+            raise OptionError(
+                f'The model reads tokens between spaces, and this is ordinary text, as in "{example}"; '
+                "add --input raw to fit it to the model, or --input tokens to read it as it stands."
+            )
 
     def add(self, unknown: int, words: int) -> None:
         self._unknown += unknown
         self._words += words
-        if self._words >= 200:  # enough to judge a stream that may never end
+        if self._words >= _WORDS_TO_JUDGE_BY:
             self.judge()
 
     def judge(self) -> None:
+        """Warns once if over a fifth of the words are unknown."""
         if self._warned or self._unknown * 5 <= self._words:
             return
         self._warned = True
@@ -51,9 +65,10 @@ class UnknownWatch:
 
 
 def watched(predictor: Predictor, texts: Iterable[str]) -> Iterator[str]:
-    """Passes the texts on, and warns once if much of them is unknown to the model."""
+    """Passes the texts on, under an `UnknownWatch`."""
     watch = UnknownWatch(predictor)
     for text in texts:
+        watch.refuse_raw_text([without_blank(text)])
         yield text
         ids = [token.id for sentence in predictor.align(without_blank(text)) for token in sentence]
         watch.add(int(predictor.is_unknown(np.array(ids)).sum()), len(ids))

@@ -99,7 +99,12 @@ class DocumentCodec(TextCodec):
         return replace(traits, utf8=[b"" if id in ends else each for id, each in enumerate(traits.utf8)])
 
     def from_corpus(self, text: Sentences, words: Vocabulary, edges: Array) -> Sentences:
-        return self.join(super().from_corpus(text, words, edges), edges)
+        return self.join(self.unit.from_corpus(text, words), edges).finish_encoding()
+
+    def as_scored(self, sequences: Sentences) -> Sentences:
+        ids = sequences.ids.copy()
+        ids[sequences.bounds[1:] - 1] = END
+        return replace(sequences, ids=ids)
 
     def join(self, sentences: Sentences, edges: Array) -> Sentences:
         """Sentences as documents. edges: (sentences,) the Edge before each."""
@@ -128,7 +133,7 @@ class DocumentCodec(TextCodec):
         after[owners] = Edge.LINE
         opens = np.isin(np.arange(len(sentences)), owners)
         documents = join_sentences(sentences, opens, np.take(self._end_ids, after[1:]))
-        return documents, np.append(0, np.cumsum(opens))[owners]
+        return documents.finish_encoding(), np.append(0, np.cumsum(opens))[owners]
 
     def align(self, line: str, *, raw: bool = False, whole: bool = False) -> list[list[Token]]:
         """The tokens of each sentence, without the ids that end them."""
@@ -219,7 +224,7 @@ class DocumentCodec(TextCodec):
         return [*passages, last] if last.text else passages
 
     def _encode_passages(self, texts: Sequence[str], raw: bool, whole: bool) -> tuple[Sentences, Array]:
-        return super().encode_lines(texts, raw=raw, whole=whole)
+        return self._encode_sentences(texts, raw, whole)
 
     def _align_passage(self, text: str, raw: bool, whole: bool) -> list[list[Token]]:
         return super().align(text, raw=raw, whole=whole)
@@ -305,7 +310,7 @@ class VerbatimCodec(DocumentCodec):
         return list(self._passages(text)) if text else []
 
     def _encode_passages(self, texts: Sequence[str], raw: bool, whole: bool) -> tuple[Sentences, Array]:
-        return VerbatimTable(self.vocabulary.id_of, self.options.folds_case).encode(texts, cut=False)
+        return VerbatimTable(self.vocabulary.id_in_text, self.options.folds_case).encode(texts, cut=False)
 
     def _align_passage(self, text: str, raw: bool, whole: bool) -> list[list[Token]]:
         names = [token_of(character, self.options.folds_case) for character in text]

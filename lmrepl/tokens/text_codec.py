@@ -9,11 +9,11 @@ from functools import partial
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from lmrepl.ids import END, MARKERS, START, UNKNOWN, Array, Sentences
+from lmrepl.ids import END, MARKERS, START, UNKNOWN, UNLISTED, Array, Sentences
 from lmrepl.tokens.codec import Codec, HalfTyped, Token, Written
 from lmrepl.tokens.indentation import with_marked_indentation
 from lmrepl.tokens.languages import ENGLISH
-from lmrepl.tokens.markers import MARKER_OF, is_lower
+from lmrepl.tokens.markers import is_lower
 from lmrepl.tokens.options import RuleSet, TextOptions
 from lmrepl.tokens.sentence_ends import ENDS_SENTENCE, OPEN
 from lmrepl.tokens.spelling import Spellings
@@ -119,18 +119,26 @@ class TextCodec(Codec):
 
         edges: (sentences,) the Edge before each.
         """
-        return self.unit.from_corpus(text, words)
+        return self.unit.from_corpus(text, words).finish_encoding()
+
+    def as_scored(self, sequences: Sentences) -> Sentences:
+        """A corpus's sequences, each ending as `encode_lines` would end it."""
+        return sequences
 
     def encode_lines(
         self, lines: Sequence[str], *, raw: bool = False, whole: bool = False
     ) -> tuple[Sentences, Array]:
+        sentences, firsts = self._encode_sentences(lines, raw, whole)
+        return sentences.finish_encoding(), firsts
+
+    def _encode_sentences(self, lines: Sequence[str], raw: bool, whole: bool) -> tuple[Sentences, Array]:
         from lmrepl.tokens.bulk.tables import ChunkTable, SpacedTable  # one query starts faster without
 
         read = self.unit.reader(raw)
         # A table is taken out while in use, so neither a thread nor Ctrl-C can leave it half-changed.
         table = self._tables.pop(read is None, None)
         if table is None:
-            id_of = self.vocabulary.id_of
+            id_of = self.vocabulary.id_in_text
             table = (
                 SpacedTable(self.vocabulary.ids_as_typed)
                 if read is None
@@ -245,9 +253,10 @@ class TextCodec(Codec):
         for id, chunk in zip(self.vocabulary.ids_as_typed(chunks), chunks, strict=True):
             start = line.find(chunk, end)
             end = start + len(chunk)
-            if id != START and id != END:
-                text = MARKER_OF.get(chunk, chunk) if id == UNKNOWN else chunk
-                tokens.append(_token((id, text, start, end, id != UNKNOWN or text == MARKERS[UNKNOWN])))
+            if id == UNLISTED:
+                tokens.append(_token((UNKNOWN, chunk, start, end, False)))
+            elif id != START and id != END:
+                tokens.append(_token((id, MARKERS[id] if id == UNKNOWN else chunk, start, end, True)))
         return [tokens] if tokens else []
 
     def _align_chunk(self, chunk: str, read: ChunkReader) -> _Aligned:

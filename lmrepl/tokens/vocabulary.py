@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from lmrepl.ids import MARKERS, UNKNOWN, Array
+from lmrepl.ids import MARKERS, UNKNOWN, UNLISTED, Array
 from lmrepl.tokens.markers import MARKER_OF
 
 # Searching the block this many times costs about as much as building the dictionary.
@@ -111,10 +111,14 @@ class Vocabulary(WordList):
             return map(self.index.get, words, repeat(UNKNOWN))
         return map(self.id_of, words)
 
-    def ids_as_typed(self, words: Sequence[str]) -> Iterable[int]:
-        """As `ids_of`, but a marker in another case is that marker, unless it is listed as a word."""
+    def id_in_text(self, word: str) -> int:
+        """As `id_of`, but UNLISTED if the word is absent."""
+        return self.id_of(word) or (UNKNOWN if word == MARKERS[UNKNOWN] else UNLISTED)
+
+    def ids_as_typed(self, words: Sequence[str]) -> list[int]:
+        """As `id_in_text`, but a marker in another case is that marker, unless it is listed as a word."""
         return [
-            _MARKER_IDS.get(word, UNKNOWN) if id == UNKNOWN else id
+            _MARKER_IDS.get(word, UNLISTED) if id == UNKNOWN else id
             for id, word in zip(self.ids_of(words), words, strict=True)
         ]
 

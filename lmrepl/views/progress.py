@@ -1,5 +1,6 @@
 """Long work as it goes, for a person watching standard error."""
 
+import math
 import shutil
 import sys
 from collections.abc import Sequence
@@ -61,19 +62,38 @@ class ScoringProgress:
     def __init__(self, models: Sequence[str], show_progress: bool) -> None:
         self._models, self._show_progress = models, show_progress
         self._lines = 0
-        self._sums = np.zeros((len(models), 3))  # log10, tokens, unknown
+        self._sums = np.zeros((len(models), 4))  # log10 and count: of all tokens, and of unknown words
 
     def add(self, batches: Sequence[ScoreBatch]) -> None:
         self._lines += len(batches[0].lines)
-        self._sums += [(each.log10.sum(), each.tokens.sum(), each.unknown.sum()) for each in batches]
+        self._sums += [
+            (np.nansum(each.log10), each.tokens.sum(), each.log10_unknown, each.unknown.sum())
+            for each in batches
+        ]
         if self._show_progress:
             notices.status(f"{self._lines:,} lines scored")
 
     def finish(self) -> None:
         if not sys.stderr.isatty():
             return
-        for model, (log10, tokens, unknown) in zip(self._models, self._sums.tolist(), strict=True):
-            notices.notice(
-                f"{model}: {style.plural(self._lines, 'line')}, {style.plural(int(tokens), 'prediction')}, "
-                f"{unknown:,.0f} unknown, pooled perplexity {style.figure(perplexity(log10, int(tokens)))}"
-            )
+        for model, (log10, tokens, of_unknown, unknown) in zip(
+            self._models, self._sums.tolist(), strict=True
+        ):
+            facts = [style.plural(self._lines, "line"), style.plural(int(tokens), "prediction")]
+            if tokens:
+                facts.append(f"pooled perplexity {style.figure(perplexity(log10, int(tokens)))}")
+            if unknown:
+                facts.append(f"{unknown / tokens:.1%} unknown")
+            if unknown and math.isfinite(of_unknown):
+                known = perplexity(log10 - of_unknown, int(tokens - unknown))
+                facts.append(f"{style.figure(known)} on the known words")
+            notices.notice(f"{model}: {', '.join(facts)}")
+
+
+def show_evaluating(model: str, watch: notices.Stopwatch, fraction: float) -> None:
+    left = (
+        f", {notices.duration(watch.seconds * (1 / fraction - 1))} left"
+        if watch.seconds > 1 > fraction > 0
+        else ""
+    )
+    notices.status(f"{notices.progress_bar(fraction, 16)} {fraction:4.0%}{left} · evaluating {model}")

@@ -82,7 +82,7 @@ def test_a_line_is_charged_no_end(run, folder, model):
     lines = ["the cat sat. The dog", "", "  café 学 "]
     scored = run("score", "-m", folder, "--format", "jsonl", stdin="\n".join(lines)).objects
     assert [each["log10"] for each in scored] == pytest.approx(
-        [log10_of(ids_of(model, t)) for t in lines], abs=1e-4
+        [log10_of(ids_of(model, t)) if t else None for t in lines], abs=1e-4
     )
     assert [each["tokens"] for each in scored] == [len(ids_of(model, line)) for line in lines]
 
@@ -125,9 +125,11 @@ def test_a_corrected_word_is_the_sum_over_every_text_that_has_it():
     text = sum(words, ())
     boundary = np.log10([table(text[:place])[begins_word].sum() for place in range(len(text) + 1)])
     tokens = np.log10([table(text[:place])[id] for place, id in enumerate(text)])
-    added = corrections(np.array([3, *text]), begins_word, boundary, np.array([1, 3, 4]), np.array([2, 3, 5]))
+    positions = np.arange(1, 6)
+    firsts, lasts = np.isin(positions, [1, 3, 4]), np.isin(positions, [2, 3, 5])
+    added = corrections(np.array([3, *text]), begins_word, boundary, positions, firsts, lasts)
     expected = [mass(words[: count + 1]) / mass(words[:count]) for count in range(3)]
-    assert 10 ** (np.add.reduceat(tokens, [0, 2, 3]) + added) == pytest.approx(expected)
+    assert 10 ** np.add.reduceat(tokens + added, [0, 2, 3]) == pytest.approx(expected)
 
 
 def test_any_kind_of_model_knows_the_chance_of_a_boundary(small_model):
@@ -313,21 +315,21 @@ def test_bits_per_byte_puts_every_kind_on_one_scale(run, folder, model):
     run("train", "ngram", "students", "-o", "words")
     command = "eval", "-m", folder, "-m", "letters", "-m", "words", "--accuracy", "test.txt"
     results = run(*command, "--format", "jsonl").objects
-    total = log10_of(ids_of(model, "the café")) + log10_of(ids_of(model, "the cat sat"))
+    total = log10_of(ids_of(model, "the café\n\nthe cat sat"))
     assert results[0]["log10"] == pytest.approx(total, abs=1e-4)
     for each in results:
         assert each["bits_per_byte"] == pytest.approx(-each["log10"] * math.log2(10) / 22)
     assert [each["incomparable"] for each in results] == [[], [], ["lower-casing", "unknown words"]]
     assert "* flattered by lower-casing and unknown words" in run(*command, "--format", "table").out
     heading, own, *_ = run(*command, "--header").rows
-    assert (heading[-1], own[-1]) == ("keystrokes_saved", "")
+    assert (heading[-3:], own[-3]) == (["keystrokes_saved", "bits_per_byte", "incomparable"], "")
 
 
 def test_held_out_text_is_measured_in_the_same_bytes(model):
     text = "A dog sat.\nA cat sat.\nThe cat sat, too.\nThe dog sat.\n"
     training, held_out = lmrepl.corpus_from_text(text, split="lines").hold_out(0.5)
     own, counted = model.evaluate(held_out), lmrepl.train("ngram", training).evaluate(held_out)
-    assert own.log10 == pytest.approx(sum(model.score(line).log10 for line in text.splitlines()[2:]))
+    assert own.log10 == pytest.approx(model.score("The cat sat, too.\nThe dog sat.").log10)
     for result in (own, counted):
         assert result.bits_per_byte == pytest.approx(-result.log10 * math.log2(10) / 31)
 

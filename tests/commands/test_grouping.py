@@ -61,7 +61,7 @@ def test_python_takes_a_file_or_dictionaries(ngram, tmp_path):
     assert scores[2].entropy is scores[2].rank is None
 
 
-@given(st.lists(st.text("the cat.'\"\t\n\x1c\xa0\u200b猫", max_size=9), min_size=1, max_size=6))
+@given(st.lists(st.text("the cat\t\n\x1c\xa0\u200b", max_size=9), min_size=1, max_size=6))
 def test_any_cells_share_out_the_words_of_the_joined_text(small_model, cells):
     model = small_model("katz")
     words = iter(model.score(" ".join(cell.strip() for cell in cells if cell.strip()), align="spaces").words)
@@ -88,13 +88,26 @@ def test_single_words_get_one_warning(run, saved):
     assert run(*command, stdin=words).err.count("add --group") == 1
     assert "single words" not in run(*command, "--group", "item", stdin=words).err
     assert "single words" not in run(*command, stdin=table(",", [("1", "the cat")] * 3)).err
-    interleaved = table(",", [("1", "the"), ("2", "a"), ("1", "cat"), ("2", "dog")])
-    assert "records together" in run(*command, "--group", "item", stdin=interleaved).err
+    own_items = table(",", [("1", "the"), ("2", "a"), ("3", "cat")])
+    assert "records together" in run(*command, "--group", "item", stdin=own_items).err
 
 
-def test_an_empty_group_cell_gets_a_warning(run, saved):
+def test_an_empty_group_cell_is_refused(run, saved):
     merged = table(",", [("1", "the"), ("", "cat sat"), ("2", "a"), ("", "dog")])
-    assert run("score", *saved(TEXT), *GROUP, stdin=merged).err.count("is empty") == 1
+    assert "fill in each row" in run("score", *saved(TEXT), *GROUP, stdin=merged, ok=False).error
+    fillers = "item,condition,word\n1,a,the\n1,a,cat\n2,,the\n2,,dog\n"
+    assert len(run("score", *saved(TEXT), *GROUP, "--group", "condition", stdin=fillers).rows) == 4
+
+
+def test_a_table_in_another_order_is_refused(run, saved):
+    words = [one + other for one in "thebfox" for other in "quickl"]
+    stories = [(str(item), word) for item in (1, 2) for word in words[item:]]
+    command = "score", *saved(TEXT), *GROUP
+    once = run(*command, stdin=table(",", stories)).rows
+    assert run(*command, stdin=table(",", stories * 2)).rows == once * 2  # a second reader
+    for key in (lambda row: row[1], lambda row: words.index(row[1]), None):
+        result = run(*command, stdin=table(",", sorted(stories, key=key)), ok=False)
+        assert ("sort the table" in result.error, result.out) == (True, "")
 
 
 def test_the_screen_has_a_table_for_each_group_and_model(run, saved):

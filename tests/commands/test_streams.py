@@ -25,7 +25,7 @@ def test_row_n_is_line_n(run, saved):
         "  ",
         "100% last",
     ]
-    assert rows[2][:4] == ["0.000000", "nan", "0", "0"]
+    assert rows[2][:4] == ["nan", "nan", "0", "0"]
     assert float(rows[1][0]) == pytest.approx(lmrepl.load_model("m").score("the cat sat").log10, abs=1e-6)
 
 

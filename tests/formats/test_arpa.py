@@ -234,8 +234,8 @@ def test_raw_input_meets_either_case(vocabulary):
         "ngram", lmrepl.corpus_from_text(vocabulary("the cat .\nthe dog ."), pretokenized=True)
     )
     model = lmrepl.load_model(model.export("m.arpa"))
-    assert model.score("The cat.", input="raw").log10 == model.score(vocabulary("the cat .")).log10
-    assert model.score("The cat.").unknown == 2
+    assert model.score("The cat.").log10 == model.score(vocabulary("the cat .")).log10
+    assert model.score("The cat.", input="tokens").unknown == 2
 
 
 @pytest.mark.parametrize(
@@ -252,7 +252,9 @@ def test_kenlm_gives_our_scores_on_what_we_export(run, options):
     peer = kenlm.Model("m.arpa")
     for line in ("I want to go home.", "She opened the zorp, didn't she?", "the the the"):
         theirs = [log10 for log10, _, _ in peer.full_scores(run("tokenize", "-m", "m", line).out)]
-        assert [word.log10 for word in model.score(line).words] == pytest.approx(theirs, abs=1e-4)
+        assert [word.log10 for word in model.score(line, unknown="model").words] == pytest.approx(
+            theirs, abs=1e-4
+        )
 
 
 @pytest.mark.parametrize(

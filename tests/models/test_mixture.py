@@ -38,9 +38,10 @@ def test_tuning_finds_the_best_weights(small_model, caplog):
     assert "training text" not in caplog.text
 
 
-def test_tuning_on_training_text_warns(ngram, caplog):
-    lmrepl.mix([ngram("a b / b c"), ngram("a b / b c", order=1)], tune=lmrepl.corpus_from_text("a b\nb c"))
-    assert "training text" in caplog.text
+def test_tuning_on_training_text_is_refused(ngram):
+    for text in ("a b\nb c", "a b\nb c\nc a"):
+        with pytest.raises(lmrepl.OptionError, match="reward memory"):
+            lmrepl.mix([ngram("a b / b c"), ngram("c", order=1)], tune=lmrepl.corpus_from_text(text))
 
 
 @pytest.mark.parametrize("weights", [[1], [0.5, 0.6], [-1, 2], [np.nan, 1]])

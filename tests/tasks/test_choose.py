@@ -32,8 +32,10 @@ def test_against_prefers_what_only_one_model_likes(ngram):
 
 
 def test_an_unknown_word_costs_a_tenth_of_uniform_at_least(ngram):
-    model = ngram("<unk> / <unk> / a", order=1, smoothing="mle")  # three things to predict; </s> is 3 of 6
-    assert model.rank(["zzz"])[0].bits == pytest.approx(-math.log2(1 / 30 * 1 / 2) / 2)
+    model = ngram(
+        "<unk> <unk> / <unk> / a", order=1, smoothing="mle"
+    )  # three things to predict; </s> is 3 of 7
+    assert model.rank(["zzz"])[0].bits == pytest.approx(-math.log2(1 / 30 * 3 / 7) / 2)
 
 
 def test_a_tie_counts_a_half(ngram):

@@ -26,22 +26,22 @@ def perplexities(model, lines):
     return [score.perplexity for score in model.score_lines(lines, unknown="penalty", words=False)]
 
 
-def test_each_command_takes_either_charge_and_keeps_its_default(run, saved):
-    model = saved("<unk> / <unk> / a", order=1, smoothing="mle")  # <unk> 1/3, a 1/6, </s> 1/2
+def test_each_command_takes_either_charge_and_has_the_same_default(run, saved):
+    model = saved("<unk> <unk> / <unk> / a", order=1, smoothing="mle")  # <unk> 3/7, a 1/7, </s> 3/7
     Path("z.txt").write_text("zzz\n")
     Path("pairs.txt").write_text("a\tzzz\n")
-    own, penalty = math.sqrt(3 * 2), math.sqrt(30 * 2)
-    for call, field, default, expected in [
-        (["score", "zzz"], "perplexity", "model", {"model": own, "penalty": penalty}),
-        (["eval", "z.txt"], "perplexity", "model", {"model": own, "penalty": penalty}),
-        (["eval", "z.txt"], "perplexity_known", "model", {"model": 2, "penalty": 2}),
-        (["rank"], "bits", "penalty", {"model": math.log2(own), "penalty": math.log2(penalty)}),
-        (["pairs", "pairs.txt"], "accuracy", "penalty", {"model": 0, "penalty": 1}),
+    own, penalty = 7 / 3, math.sqrt(30 * 7 / 3)
+    for call, field, expected in [
+        (["score", "zzz"], "perplexity", {"model": own, "penalty": penalty}),
+        (["eval", "z.txt"], "perplexity", {"model": own, "penalty": penalty}),
+        (["eval", "z.txt"], "perplexity_known", {"model": own, "penalty": own}),
+        (["rank"], "bits", {"model": math.log2(own), "penalty": math.log2(penalty)}),
+        (["pairs", "pairs.txt"], "accuracy", {"model": 0, "penalty": 1}),
     ]:
         for charge in (None, "model", "penalty"):
             flags = ["--unknown", charge] if charge else []
             [result] = run(*call, *model, *flags, "--format", "jsonl", stdin="zzz\n").objects
-            assert result[field] == pytest.approx(expected[charge or default]), (call, charge)
+            assert result[field] == pytest.approx(expected[charge or "penalty"]), (call, charge)
     assert run("filter", *model, "--max-perplexity", 3, stdin="zzz\n").out == ""
     assert run("filter", *model, "--max-perplexity", 3, "--unknown", "model", stdin="zzz\n").out == "zzz\n"
 

@@ -88,7 +88,7 @@ def test_score_lines_is_lazy(prose):
 
 def test_much_unknown_input_names_the_likely_cause(caplog):
     model = lmrepl.train("ngram", lmrepl.corpus_from_text("the cat sat .", pretokenized=True))
-    model.score("the cat sat . zzz")
+    model.score("the cat sat . zzz", input="tokens")
     assert not caplog.text
-    list(model.score_lines(["The cat sat."] * 500))
+    list(model.score_lines(["The cat sat."] * 500, input="tokens"))
     assert caplog.text.count("--input raw") == 1

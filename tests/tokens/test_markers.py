@@ -37,11 +37,8 @@ def test_capitals_change_nothing(options, unknown):
             expected, typed = small.score(line, input=input), capitals(line, unknown)
             [bulk] = large.score_lines([typed], input=input)
             for score in (large.score(typed, input=input), bulk):
-                assert (score.log10, score.tokens, score.unknown) == (
-                    expected.log10,
-                    expected.tokens,
-                    expected.unknown,
-                )
+                assert score.log10 == pytest.approx(expected.log10, abs=0, nan_ok=True)
+                assert (score.tokens, score.unknown) == (expected.tokens, expected.unknown)
             tables = large.next_words(typed, input=input), small.next_words(line, input=input)
             assert [each.prob for each in tables[0]] == [each.prob for each in tables[1]]
 

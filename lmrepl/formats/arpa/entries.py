@@ -17,6 +17,7 @@ from lmrepl.tokens.bulk.spans import SpanCache, padded, runs
 # As in KenLM, any other white space, such as a form feed, is part of a word.
 _SEPARATORS_AS_SPACES = bytes.maketrans(b"\t\n", b"  ")
 _LARGEST_BACKOFF = 30
+_MOST_MISSING = 2  # entries of an order; IRSTLM's header counts one or two that it does not write
 _LARGEST_LOG_PROB = 1e-3  # toolkits round a probability of 1 to a hair above it
 
 
@@ -93,7 +94,9 @@ def blocks(lines: ArpaLines, order: int, size: int) -> Iterator[Block]:
         shortfall = f"the {order}-grams stop at {read:,} of the header's {size:,}"
         if lines.at_end():
             raise lines.broken(f"the file is cut short: {shortfall}")
-        logging.getLogger("lmrepl").warning("%s: %s.", lines.place(), shortfall)  # IRSTLM writes such files
+        if size - read > _MOST_MISSING:
+            raise lines.broken(f"lines are missing: {shortfall}")
+        logging.getLogger("lmrepl").info("%s: %s.", lines.place(), shortfall)
 
 
 def _logs(lines: ArpaLines, fields: _Fields, numbers: Array, largest: float) -> Array:

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from lmrepl.errors import CorpusError, LimitError, ModelFileError
+from lmrepl.errors import CorpusError, LimitError, ModelFileError, OptionError
 from lmrepl.formats.arpa.entries import blocks, quoted
 from lmrepl.formats.arpa.lines import ArpaLines, not_a_model
+from lmrepl.formats.arpa.rules import codec_for
 from lmrepl.formats.bundle import Bundle
 from lmrepl.ids import END, MARKERS, START, UNKNOWN
 from lmrepl.limits import MAX_CONTEXT, require_memory
@@ -18,8 +19,6 @@ from lmrepl.reading import encodings
 from lmrepl.reading.files import open_bytes
 from lmrepl.tokens.bulk.spans import SpanCache
 from lmrepl.tokens.markers import MARKER_OF
-from lmrepl.tokens.options import TextOptions
-from lmrepl.tokens.text_codec import TextCodec
 from lmrepl.tokens.vocabulary import Vocabulary
 
 log = logging.getLogger("lmrepl")
@@ -34,7 +33,7 @@ def read_arpa(path: Path) -> Bundle:
     try:
         with open_bytes(path) as stream:
             lines = ArpaLines(stream, path)
-            sizes = _read_header(lines, path)
+            preamble, sizes = _read_header(lines, path)
             vocabulary, ids, unigrams = _read_unigrams(lines, sizes[0], path)
             listed = [unigrams]
             for order, size in enumerate(sizes[1:], 2):
@@ -48,20 +47,25 @@ def read_arpa(path: Path) -> Bundle:
             lines.skip_rest()
     except CorpusError as error:
         raise ModelFileError(str(error)) from None
-    codec = TextCodec(TextOptions(keep_case=True, pretokenized=True), vocabulary)
+    try:
+        codec = codec_for(vocabulary, preamble)
+    except (ValueError, OptionError):
+        raise ModelFileError(
+            f"The reading rules at the top of {path} are damaged; export it again."
+        ) from None
     return Bundle(codec, assemble(listed, has_end=END in ids.values()))
 
 
-def _read_header(lines: ArpaLines, path: Path) -> list[int]:
-    """The number of n-grams at each order. It reads up to and including the unigrams' heading."""
-    line, skipped = None, 0
+def _read_header(lines: ArpaLines, path: Path) -> tuple[bytes, list[int]]:
+    """The first free text, and the number of n-grams at each order. It reads the unigrams' heading too."""
+    line, skipped, preamble = None, 0, b""
     # Free text may come first, and may imitate the format: the real mark is followed by real sizes.
     while not (line and _SIZE.fullmatch(line)):
         if line and line.lower() == b"\\data\\":
             line = lines.next_line()
             continue
         while text := lines.next_entries():
-            skipped += len(text)
+            skipped, preamble = skipped + len(text), preamble or text
             if lines.number > _PREAMBLE_LINES or skipped > _PREAMBLE_BYTES:
                 raise not_a_model(path)
         if (line := lines.next_line()) is None or lines.number > _PREAMBLE_LINES:
@@ -79,7 +83,7 @@ def _read_header(lines: ArpaLines, path: Path) -> list[int]:
     needed = entries + 50 * max(sizes) + 200 * sizes[0]  # with room to sort one order, and the words
     job = f"Reading the {sum(sizes):,} n-grams of {path}"
     require_memory(needed, job, "prune it, or build a lower order")
-    return sizes
+    return preamble, sizes
 
 
 def _expect(lines: ArpaLines, line: bytes | None, heading: bytes) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from lmrepl.errors import OptionError
+from lmrepl.formats.arpa.rules import reading_rules
 from lmrepl.formats.bundle import Bundle
 from lmrepl.ids import Array
 from lmrepl.models.base import HasBackoffTables
@@ -38,6 +39,8 @@ def write_arpa(bundle: Bundle, path: Path, compress: bool) -> None:
         path.open("wb") as file,
         gzip.GzipFile("", "wb", 4, file, mtime=0) if compress else nullcontext(file) as output,
     ):
+        if rules := reading_rules(bundle.text_codec("ARPA")):
+            output.write(rules.encode())
         for text in _sections(model, sizes, np.array(bundle.codec.vocabulary.words, object)):
             output.write(text.encode("utf-8", "replace"))
 

@@ -79,6 +79,7 @@ def tuned(model: Cached, sentences: Sentences) -> Cached:
     sharpnesses = {cache.part: [round(cache.sharpness * by, 2) for by in _SHARPNESSES] for cache in hidden}
     counters = {cache.part: VoteCounter(cache, sharpnesses[cache.part], words, documents) for cache in hidden}
     probs = part_probs(mixture, sentences, counters)
+    listed = sentences.is_listed[~sentences.is_start]  # (tokens,) the others cost what they cost anyway
     default = _SHARPNESSES.index(1)
     # Each is (2, caches, tokens): first the n-gram caches', then each hidden-state cache's.
     votes = [np.zeros(0), *(counter.votes[:, [default]] for counter in counters.values())]
@@ -86,7 +87,7 @@ def tuned(model: Cached, sentences: Sentences) -> Cached:
 
     def choose(place: int, candidates: list[Array]) -> tuple[int, Fit]:
         tried = (np.concatenate([*votes[:place], each, *votes[place + 1 :]], axis=1) for each in candidates)
-        fits = [_fit(probs, each, start) for each in tried]
+        fits = [_fit(probs[:, listed], each[:, :, listed], start) for each in tried]
         best = int(np.argmin([fit.loss for fit in fits]))
         votes[place] = candidates[best]
         return best, fits[best]

@@ -19,6 +19,7 @@ from lmrepl.models.neural.gradients import Backward, Gradients, Loss, Weights, f
 from lmrepl.models.neural.layout import TABLES, Layout
 from lmrepl.models.neural.options import NetworkOptions, StandardPreset
 from lmrepl.models.neural.recipe import Recipe, preset_recipe
+from lmrepl.models.progress import report_scored
 from lmrepl.results.training import Block, Description, Epoch, Stage
 
 
@@ -144,7 +145,9 @@ class Network(Trainable):
 
     def log_probs_from(self, h: Array, words: Array) -> Array:
         """log10 P of each word, given its row of h. h: (n, hidden); words: (n,) -> (n,)"""
-        return softmax.log10_probabilities(self._project(h), *self.output_weights, words)
+        log_probs = softmax.log10_probabilities(self._project(h), *self.output_weights, words)
+        report_scored(len(words))
+        return log_probs
 
     def distributions(self, sentences: Sentences) -> Iterator[tuple[Array, Array]]:
         rows = max(PROBABILITIES_AT_ONCE // self.size, 1)

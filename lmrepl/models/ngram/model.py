@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from lmrepl.errors import NewerModelError, OptionError
-from lmrepl.ids import END, NO_START, START, Array, Sentences
+from lmrepl.ids import END, NO_START, START, UNKNOWN, Array, Sentences
 from lmrepl.models.base import Account, Entries, Extras, Spec, Trainable
 from lmrepl.models.ngram import account
 from lmrepl.models.ngram.options import SMOOTHINGS, NgramOptions
@@ -39,6 +39,8 @@ class NgramModel(Trainable):
         self.trie = tables.trie
         self.size = self.trie.size
         self.reach = self.trie.order - 1
+        # Smoothing alone gives <unk> no more than one word's even share. The margin is for rounding.
+        self.unknown_is_a_class = bool(tables.log_probs[0][UNKNOWN] > 1e-4 - np.log10(self.size - 1))
 
     @classmethod
     def train(cls, text: Sentences, size: int, options: NgramOptions, extras: Extras) -> NgramModel:

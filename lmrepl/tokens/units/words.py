@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
-from lmrepl.ids import UNKNOWN, Sentences
+from lmrepl.ids import UNKNOWN, UNLISTED, Sentences
 from lmrepl.tokens.detokeniser import Page, WordPage
 from lmrepl.tokens.languages import ELIDED
 from lmrepl.tokens.matching import read_matching
@@ -45,10 +45,12 @@ class Words(Unit):
         return self.corpus_reader(raw)
 
     def from_corpus(self, text: Sentences, words: Vocabulary) -> Sentences:
-        """A corpus's text, whose ids stand for `words`, in this unit's ids."""
+        """A corpus's text, whose ids stand for `words`, in this unit's ids or UNLISTED."""
         if words == self.vocabulary:
             return text
         own_ids = np.fromiter(self.vocabulary.ids_of(words.words), np.int32, len(words))
+        own_ids[own_ids == UNKNOWN] = UNLISTED
+        own_ids[UNKNOWN] = UNKNOWN
         return Sentences(own_ids[text.ids], text.bounds)
 
     def find_traits(self) -> Traits:

@@ -75,8 +75,10 @@ def explanation(model: str, result: Explanation) -> Sheet:
 def evaluations(by_model: Sequence[tuple[str, Evaluation]]) -> Sheet:
     records = [{"model": name} | asdict(result) for name, result in by_model]
     objects = [{field: value for field, value in each.items() if value is not None} for each in records]
-    filled = {field for each in objects for field in each} - {"bits_per_byte", "incomparable"}  # only in JSON
-    table = of_objects(records, [field for field in records[0] if field in filled])
+    columns = [field for field in records[0] if any(field in each for each in objects)]
+    table = of_objects(
+        [each | {"incomparable": ", ".join(each["incomparable"])} for each in records], columns
+    )
     return Sheet(objects, table.columns, table.rows)
 
 

@@ -1,51 +1,50 @@
-"""Records, each with its score in context, as JSON Lines, TSV and CSV."""
+"""Records, each with its own figures, as JSON Lines, TSV and CSV."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from lmrepl.results.scores import RecordScore
-from lmrepl.views.output import Output, Sheet
+from lmrepl.results.display import Record
+from lmrepl.views.output import Sheet
 from lmrepl.views.safe import Carried
 
 
-@dataclass(frozen=True)
+@dataclass
 class RecordRows:
-    output: Output
     models: Sequence[str]
-    entropy: bool
     carried: Sequence[str]  # the input table's own columns; none for JSON Lines
+    figures: Sequence[str]
+    texts: Sequence[str]  # columns that a table has no need of, since it carries its own
+    _seen: int = 0
 
     @property
-    def _figures(self) -> list[str]:
-        return ["log10", "bits", "unknown", *(("entropy", "rank") if self.entropy else ())]
+    def _own(self) -> list[str]:
+        return [*self.figures, *(() if self.carried else self.texts)]
 
     @property
     def columns(self) -> list[str]:
-        own = ["model"] if len(self.models) > 1 else []
-        own += self._figures if self.carried else [*self._figures, "text"]
+        own = ["model", *self._own] if len(self.models) > 1 else self._own
         return [*self.carried, *(f"lmrepl_{name}" if name in self.carried else name for name in own)]
 
-    def write(self, first: int, by_model: Sequence[Sequence[RecordScore]]) -> None:
-        """`first` is the first record's number, from 1."""
+    def sheet(self, records: Sequence[Any], by_model: Sequence[Sequence[Record]]) -> Sheet:
+        """The next records as they came, and for each model the figures and texts of each, by name."""
         scored = [
-            (line, model, score)
-            for line, scores in enumerate(zip(*by_model, strict=True), first)
-            for model, score in zip(self.models, scores, strict=True)
+            (self._seen + row + 1, record, model, scores[row])
+            for row, record in enumerate(records)
+            for model, scores in zip(self.models, by_model, strict=True)
         ]
-        rows = (list(self._cells(model, score)) for _, model, score in scored)
-        self.output.sheet(Sheet((self._object(*each) for each in scored), self.columns, rows))
+        self._seen += len(records)
+        rows = (list(self._cells(*each[1:])) for each in scored)
+        return Sheet((self._object(*each) for each in scored), self.columns, rows)
 
-    def _object(self, line: int, model: str, score: RecordScore) -> dict[str, Any]:
-        record = dict(zip(self.carried, score.record, strict=False)) if self.carried else score.record
-        figures = {name: getattr(score, name) for name in (*self._figures, "text")}
-        return {**record, "lmrepl": {"model": model, "line": line} | figures}
+    def _object(self, line: int, record: Any, model: str, values: Record) -> dict[str, Any]:
+        named = dict(zip(self.carried, record, strict=False)) if self.carried else record
+        own = {name: values[name] for name in (*self.figures, *self.texts)}
+        return {**named, "lmrepl": {"model": model, "line": line} | own}
 
-    def _cells(self, model: str, score: RecordScore) -> Iterator[object]:
+    def _cells(self, record: Any, model: str, values: Record) -> Iterator[object]:
         if self.carried:
-            yield from map(Carried, score.record[: len(self.carried)])
+            yield from map(Carried, record[: len(self.carried)])
         if len(self.models) > 1:
             yield model
-        yield from (getattr(score, name) for name in self._figures)
-        if not self.carried:
-            yield score.text
+        yield from (values[name] for name in self._own)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from lmrepl.results.scores import BITS_PER_LOG10, PERPLEXITY_DECIMALS, Score, ScoreBatch
-from lmrepl.views.output import Output, Sheet
+from lmrepl.views.output import Sheet
 from lmrepl.views.piped.fast_tsv import Numbers, tsv_rows
 from lmrepl.views.safe import Carried
 
@@ -17,16 +17,10 @@ _WORD_COLUMNS = ("word", "log10", "bits", "unknown")
 
 @dataclass(frozen=True)
 class ScoreRows:
-    output: Output
     models: Sequence[str]
     words: bool
     entropy: bool
     carried: Sequence[str] = ()  # the input table's own columns, which CSV and JSON carry through
-
-    @property
-    def is_bulk(self) -> bool:
-        """Whether `bulk` serves, which needs no spans."""
-        return self.output.format == "tsv" and len(self.models) == 1
 
     @property
     def _word_columns(self) -> tuple[str, ...]:
@@ -41,19 +35,16 @@ class ScoreRows:
             own += _LINE_COLUMNS[:-1] if self.carried else _LINE_COLUMNS  # the text is among the carried
         return [*self.carried, *(f"lmrepl_{name}" if name in self.carried else name for name in own)]
 
-    def write(self, first: int, batches: Sequence[ScoreBatch], records: Sequence[Any] | None = None) -> None:
+    def sheet(self, first: int, batches: Sequence[ScoreBatch], records: Sequence[Any] | None = None) -> Sheet:
         """`batches` has one for each model. `records` holds each line's JSON object or row of cells."""
-        if self.is_bulk:
-            self.output.header(self.columns)
-            self.output.text(self.bulk(first, batches[0]))
-            return
         lines = enumerate(zip(*batches, strict=True))
         scored = [(first + row, scores, records[row] if records else None) for row, scores in lines]
         objects = (each for line in scored for each in self._objects(*line))
         rows = (row for line in scored for row in self._rows(*line))
-        self.output.sheet(Sheet(objects, self.columns, rows))
+        return Sheet(objects, self.columns, rows)
 
     def bulk(self, first: int, batch: ScoreBatch) -> str:
+        """One model's rows as TSV, which needs no spans."""
         if not (words := batch.words):
             totals = Numbers(batch.log10, 6), Numbers(batch.perplexity, PERPLEXITY_DECIMALS)
             return tsv_rows([*totals, Numbers(batch.tokens), Numbers(batch.unknown)], batch.lines)

@@ -29,7 +29,7 @@ def show_evaluations(screen: Screen, corpus: str, by_model: Sequence[tuple[str, 
                 name,
                 text(style.figure(r.perplexity), "bold"),
                 style.figure(r.perplexity_known),
-                f"{r.unknown:,}",
+                f"{r.unknown_share:.1%}",
                 "" if r.bits_per_byte is None else f"{r.bits_per_byte:.3f}{'*' if r.incomparable else ' '}",
             ]
             for name, r in by_model

@@ -1,9 +1,9 @@
 """The chain rule for a line, and short rows for many lines."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from lmrepl.ids import END, MARKERS
-from lmrepl.results.scores import Score, WordScore
+from lmrepl.results.scores import Score, WordScore, as_threshold
 from lmrepl.tokens.edges import PARAGRAPH_END
 from lmrepl.views import style
 from lmrepl.views.pictures.heat import HeatMap
@@ -12,8 +12,7 @@ from lmrepl.views.screen import Bar, Cell, Column, Screen, faint, join, text
 
 _FACTORS_SHOWN = 3
 _GIVEN_SHOWN = 12
-
-Figure = Callable[[float], str]  # writes a perplexity
+_BLANK = "A blank line is no sentence."
 
 
 def show_chain(
@@ -21,22 +20,23 @@ def show_chain(
     score: Score,
     reach: int | None,
     start: bool,
-    figure: Figure,
     are_pieces: bool = False,
     is_document: bool = False,
+    before: Sequence[str] = (),
 ) -> None:
     """`reach` is the tokens that the model sees; `start` is false for a fragment.
 
-    Pieces bring their own spaces. In a document, context runs past the end of a sentence.
+    Pieces bring their own spaces. In a document, context runs past the end of a sentence. `before` has the
+    tokens of a given text.
     """
     if not score.words:
-        screen.line(faint("A blank line is no sentence."))
+        screen.line(faint(_BLANK))
         return
     show_heat(screen, [(word.word, word.bits) for word in score.words], style.HOTTEST_BITS)
     screen.blank()
     rows: list[list[Cell]] = []
     opening, between = ("<s> ", "") if are_pieces else ("<s>", " ")
-    given = [opening] if start else []
+    given = [opening, *before] if start else [*before]
     for word in score.words:
         shown = min(_GIVEN_SHOWN if reach is None else reach, _GIVEN_SHOWN)
         hidden = len(given) > shown == _GIVEN_SHOWN
@@ -62,10 +62,10 @@ def show_chain(
     ]
     screen.table([*columns, *map(Column, extras)], rows)
     screen.blank()
-    _show_product(screen, score, figure)
+    _show_product(screen, score)
 
 
-def _show_product(screen: Screen, score: Score, figure: Figure) -> None:
+def _show_product(screen: Screen, score: Score) -> None:
     words = score.words
     end = words[-1] if _is_end(words[-1]) else None
     factors = words[:-1] if end else words
@@ -81,14 +81,17 @@ def _show_product(screen: Screen, score: Score, figure: Figure) -> None:
     screen.table([Column(kind="wrap"), Column(kind="wrap")], rows)
     screen.line(
         f"log10 {score.log10:.2f} · perplexity ",
-        text(figure(score.perplexity), "bold"),
+        text(style.figure(score.perplexity), "bold"),
         f" over {style.plural(score.tokens, 'prediction')}",
         faint(f" · {score.unknown:,} unknown (?)" if score.unknown else ""),
     )
 
 
-def show_side_by_side(screen: Screen, by_model: Sequence[tuple[str, Score]], figure: Figure) -> None:
+def show_side_by_side(screen: Screen, by_model: Sequence[tuple[str, Score]]) -> None:
     """Each model's heat map of bits, and the totals in one table."""
+    if not all(score.tokens for _, score in by_model):
+        screen.line(faint(_BLANK))
+        return
     for name, score in by_model:
         screen.line(text(name, f"bold {style.ACCENT}"), faint("  bits of surprisal"))
         show_heat(
@@ -97,20 +100,33 @@ def show_side_by_side(screen: Screen, by_model: Sequence[tuple[str, Score]], fig
             style.HOTTEST_BITS,
         )
     screen.blank()
-    screen.table(
-        [Column("model", "cut"), Column("log10"), Column("perplexity"), Column("unknown", spare=1)],
-        [[name, f"{s.log10:.2f}", figure(s.perplexity), f"{s.unknown:,}"] for name, s in by_model],
-    )
+    columns = [
+        Column("log10"),
+        Column("perplexity"),
+        Column("known only", spare=2),
+        Column("unknown", spare=1),
+    ]
+    rows: list[list[Cell]] = [
+        [
+            name,
+            f"{s.log10:.2f}",
+            style.figure(s.perplexity),
+            style.figure(s.perplexity_known if s.unknown else s.perplexity),
+            f"{s.unknown / s.tokens:.1%}",
+        ]
+        for name, s in by_model
+    ]
+    screen.table([Column("model", "cut"), *columns], rows)
 
 
-def show_lines(screen: Screen, scored: Sequence[tuple[str, Score]], heading: bool, figure: Figure) -> None:
+def show_lines(screen: Screen, scored: Sequence[tuple[str, Score]], heading: bool) -> None:
     """A row a line, in columns of fixed width so that batches line up. The name may be empty."""
     numbers = [Column(spare=1), Column(), Column(spare=2), Column(spare=1)]
     rows: list[list[Cell]] = [
         [
             name,
-            f"{s.log10:8.2f}",
-            f"{figure(s.perplexity):>10}",
+            f"{s.log10:8.2f}" if s.tokens else " " * 8,
+            f"{as_threshold(s.perplexity) if s.tokens else '':>10}",
             f"{s.tokens:6}",
             f"{s.unknown:7}",
             s.text,

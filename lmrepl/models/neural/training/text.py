@@ -24,7 +24,7 @@ def sample(text: Sentences, positions: int) -> Sentences:
     order = np.random.default_rng(0).permutation(len(text))
     enough = np.searchsorted(np.cumsum(text.lengths[order]), positions) + 1
     chosen = text.take(order[:enough])
-    return Sentences(chosen.ids[:positions], np.minimum(chosen.bounds, positions))
+    return chosen.at(np.arange(len(chosen.ids))[:positions], np.diff(np.minimum(chosen.bounds, positions)))
 
 
 def hold_out(text: Sentences, ends: Sequence[int] = ()) -> tuple[Sentences, Sentences | None]:
@@ -39,7 +39,10 @@ def hold_out(text: Sentences, ends: Sequence[int] = ()) -> tuple[Sentences, Sent
     train, valid = by_stretches or _sentences(text, held)
     # A word that occurs only in the held-out share is as new to the network as any unknown word.
     known = np.isin(valid.ids, train.ids, kind="table") | np.isin(valid.ids, (NO_START, END))
-    return train, Sentences(np.where(known, valid.ids, UNKNOWN), valid.bounds)
+    unlisted = ~known & (valid.ids != UNKNOWN)
+    if valid.unlisted is not None:
+        unlisted |= valid.unlisted
+    return train, Sentences(np.where(known, valid.ids, UNKNOWN), valid.bounds, unlisted)
 
 
 def _stretches(text: Sentences, held: int, ends: Sequence[int]) -> tuple[Sentences, Sentences] | None:
@@ -69,9 +72,8 @@ def _sentences(text: Sentences, held: int) -> tuple[Sentences, Sentences]:
     if cut - text.bounds[sentence] <= held and sentence:
         train, valid = text.take(np.arange(sentence)), text.take(np.arange(sentence, len(text)))
     else:  # the cut is deep inside a very long sentence, whose rest becomes a fragment
-        train = Sentences(text.ids[:cut], np.append(text.bounds[: sentence + 1], cut))
-        bounds = np.append(0, text.bounds[sentence + 1 :] - cut + 1)
-        valid = Sentences(np.insert(text.ids[cut:], 0, NO_START), bounds)
+        pieces = cut_after(text, np.array([cut - 1]), NO_START)
+        train, valid = map(pieces.take, np.split(np.arange(len(pieces)), [sentence + 1]))
     return train, valid
 
 

@@ -27,6 +27,7 @@ from lmrepl.models.neural.training.planning import (
 )
 from lmrepl.models.neural.training.schedule import Schedule
 from lmrepl.models.neural.training.text import UnknownWords, hold_out, in_fragments, in_pieces
+from lmrepl.models.unknown import penalise
 from lmrepl.results.training import Epoch
 
 
@@ -106,7 +107,9 @@ class NetworkLearner(Learner):
         return loss.nats, len(batch.targets)
 
     def log_probs(self, sentences: Sentences) -> Array:
-        return self._network.log_probs(sentences)
+        log10 = self._network.log_probs(sentences)
+        penalise(self._network, sentences, log10)
+        return log10
 
     def model(self, weights: Weights, history: tuple[Epoch, ...]) -> Network:
         return replace(self._network, weights=weights, history=history)

@@ -162,7 +162,7 @@ class _Report:
             notices.status(self.doing)
 
     def finish(self) -> None:
-        if (sweep := self._sweep) and self._output.is_table:
-            self._output.show(
+        if sweep := self._sweep:
+            self._output.conclude(
                 fields.of_objects(sweep.records()), lambda screen: terminal.plots.show_sweep(screen, sweep)
             )

@@ -13,6 +13,7 @@ class BigramTable(Displayed):
     counts: tuple[tuple[int, ...], ...]
     probs: tuple[tuple[float, ...], ...]  # the model's P(column | row), with no earlier context
     model: str  # its title
+    sees_more: bool  # than one word, so that its rows are not those of a bigram model
 
     def records(self) -> list[Record]:
         return [

@@ -68,7 +68,7 @@ def bigram_table(predictor: Predictor, corpus: Sentences | None, text: str) -> B
             )
         probs.append(tuple(model.predict(state)[0, ids].tolist()))
     words = tuple(map(predictor.vocabulary.word, ids))
-    return BigramTable(words, tuple(counts), tuple(probs), model.describe().title)
+    return BigramTable(words, tuple(counts), tuple(probs), model.describe().title, model.reach not in (0, 1))
 
 
 def _distinct_ids(predictor: Predictor, text: str) -> list[int]:

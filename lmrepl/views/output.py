@@ -119,6 +119,15 @@ class Output:
             replace(sheet, rows=rows), lambda screen: terminal.rows.show_rows(screen, sheet.columns, [*rows])
         )
 
+    def conclude(self, sheet: Sheet, draw: Draw) -> None:
+        """The whole of a result whose rows a program has been given one by one, and a person not yet."""
+        if self._last:
+            self._last.clear()
+        if self.is_table:
+            self.show(sheet, draw)
+        elif self._last:
+            self._last.add(sheet, draw)
+
     def _begin(self) -> None:
         """The last result stays until this command has something to show."""
         if self._last and not self._has_begun:

@@ -34,7 +34,7 @@ def runs(content: Text) -> Iterator[tuple[str, Style]]:
     """The stretches of a text that have one look."""
     edges = {0, len(content), *(edge for span in content.spans for edge in span[:2])}
     for part in content.divide(sorted(edges)[1:-1]):
-        looks = (content.style, *(span.style for span in part.spans))
+        looks = (content.style, *(span.style for span in part.spans if span.start < span.end))
         if part.plain:
             yield part.plain, Style.combine(Style.parse(str(look)) for look in looks)
 

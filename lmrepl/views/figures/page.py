@@ -15,7 +15,7 @@ from lmrepl.views.screen import Bar, Cell, Column, Picture, Screen, faint, join,
 
 MOST_ROWS = 5000
 
-_COLUMNS, _WIDEST_CELL = 98, 64  # in characters, at which text wraps
+_COLUMNS, _WIDEST_CELL = 98, 80  # in characters, at which text wraps
 _MARGIN, _COLUMN_GAP, _BLANK, _INDENT = 20, 22, 12, 9
 _FULL_BAR, _BAR_HEIGHT = 200, 14
 

@@ -53,6 +53,8 @@ def show_bigrams(screen: Screen, table: BigramTable) -> None:
     screen.blank()
     screen.line(faint(f"P(column | row) in the model ({table.model}):"))
     screen.picture(Grid(table.words, table.probs, _probability, _heat))
+    if table.sees_more:
+        screen.line(faint("It usually sees more than one word; an ngram of --order 2 is the textbook's."))
 
 
 def _probability(prob: float) -> str:

@@ -46,13 +46,14 @@ def sweep(
     holdout: float | None = None,
     on_row: Callable[[Sweep], None] | None = None,
     on_progress: Callable[[Progress], None] | None = None,
+    on_evaluating: Callable[[float], None] | None = None,
     **fixed: Any,
 ) -> Sweep:
     """Held-out perplexity for each value of a keyword of `train`, or of "words", the amount of text.
 
     It measures on `valid`, or else on the corpus's last `holdout` share. `fixed` are keywords of `train`
     for every run; in a sweep over kinds, for those that take them. `on_row` sees the sweep as it grows,
-    and Ctrl-C raises `SweepInterrupted`.
+    and Ctrl-C raises `SweepInterrupted`. `on_evaluating` gets the share of the held-out text that is done.
     """
     option, values = option.replace("-", "_"), [plain(value) for value in values]
     runs = plan_runs(option, values, fixed | {"kind": kind})
@@ -66,7 +67,7 @@ def sweep(
             began = time.perf_counter()
             model = train(corpus=part, vocabulary=text, on_progress=on_progress, **run)
             seconds = time.perf_counter() - began
-            measured = model.evaluate(held_out)
+            measured = model.evaluate(held_out, on_progress=on_evaluating)
             row = SweepRow(
                 value=value,
                 perplexity=measured.perplexity,
@@ -75,7 +76,7 @@ def sweep(
                 words=part.words,
                 kind=model.kind,
                 perplexity_known=measured.perplexity_known,
-                unknown_share=measured.unknown / measured.tokens,
+                unknown_share=measured.unknown_share,
                 unseen=unseen.get(value),
             )
             result = replace(result, rows=(*result.rows, row))

@@ -77,7 +77,11 @@ def sweep(
     report = _Report(output, option, values)
     try:
         with notices.working(report.doing), notices.without_repeats():
-            watchers: dict[str, Any] = {"on_row": report.add, "on_progress": report.update}
+            watchers: dict[str, Any] = {
+                "on_row": report.add,
+                "on_progress": report.update,
+                "on_evaluating": report.evaluating,
+            }
             sweeping.sweep(option, values, text, valid=held_out, holdout=holdout, **watchers, **fixed)
     finally:  # neither Ctrl-C nor a run that fails loses the rows before it
         report.finish()
@@ -151,13 +155,16 @@ class _Report:
     def update(self, progress: Progress) -> None:
         notices.status(f"{notices.progress_bar(progress.fraction, 12)} {self.doing}")
 
+    def evaluating(self, fraction: float) -> None:
+        notices.status(f"{notices.progress_bar(fraction, 12)} measuring {self.doing}")
+
     def add(self, sweep: Sweep) -> None:
         self._sweep, row = sweep, sweep.rows[-1]
         notices.clear_status()
         if not self._output.is_table:
             self._output.sheet(fields.of_objects(sweep.records()[-1:]))
         elif row.seconds > _SLOW_SECONDS:
-            notices.notice(f"{self._names[self._done - 1]}: perplexity {style.figure(row.perplexity)}")
+            notices.notice(f"{self._names[self._done - 1]}: known only {style.figure(row.perplexity_known)}")
         if self._done < len(self._names):
             notices.status(self.doing)
 

@@ -20,6 +20,9 @@ _BUNDLED = {
     "verse": ("Light verse in four-line stanzas (model-written)", _OWN_TERMS),
     "chat": ("A family's group chat in three voices (model-written)", _OWN_TERMS),
     "students": ('"The students opened their ___", decided by a word far back (generated)', _OWN_TERMS),
+    "gaps": ("A word decides another a few words on; for :tour (generated)", _OWN_TERMS),
+    "long-gaps": ("The same, with many idle words between; for :tour (generated)", _OWN_TERMS),
+    "lists": ("Lists that are said twice; for :tour (generated)", _OWN_TERMS),
     PYTHON_DOCS: ("The prose of this Python's help topics", "Python Software Foundation License"),
 }
 _SEVERAL_FILES = {"starter": ("everyday", "starter/town", "starter/tales")}

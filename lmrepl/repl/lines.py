@@ -53,7 +53,7 @@ def execute(workspace: Workspace, line: str, run: Callable[[Workspace, str], int
     elif name == "tour":
         from lmrepl.repl.tour import give_tour
 
-        give_tour(run, workspace.interactive)
+        give_tour(run, workspace, rest.strip())
     else:
         args, hint = arguments(find_command(name), rest)
         _invoke(workspace, name, args)

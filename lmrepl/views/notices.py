@@ -7,11 +7,13 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
+from contextvars import ContextVar
 
 from lmrepl.views import style
 from lmrepl.views.safe import is_utf8, printable
 
 _CLEAR_LINE = "\r\x1b[K"
+_is_hushed = ContextVar("is_hushed", default=False)
 
 
 def _write(text: str) -> None:
@@ -26,6 +28,8 @@ def _is_live() -> bool:
 
 def notice(message: str, colour: str = style.FAINT, wrap: bool = True) -> None:
     """In a pipe or a log it is exactly one line. On a terminal it wraps, unless it holds a path to copy."""
+    if colour == style.FAINT and _is_hushed.get():
+        return
     if not sys.stderr.isatty():
         _write(printable(message) + "\n")
         return
@@ -40,9 +44,19 @@ def notice(message: str, colour: str = style.FAINT, wrap: bool = True) -> None:
             screen.lines([line])
 
 
+@contextmanager
+def hushed() -> Iterator[None]:
+    """Only warnings, errors and the line of progress show."""
+    before = _is_hushed.set(True)
+    try:
+        yield
+    finally:
+        _is_hushed.reset(before)
+
+
 def excerpt(quoted: str) -> None:
     """A line of the person's text under a notice, cut to the terminal's width. A log gets none."""
-    if sys.stderr.isatty():
+    if sys.stderr.isatty() and not _is_hushed.get():
         from lmrepl.views.screen import Screen, text
 
         screen, line = Screen(sys.stderr), text(f"  {quoted}", style.FAINT)

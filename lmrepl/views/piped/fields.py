@@ -67,6 +67,11 @@ def explanation(model: str, result: Explanation) -> Sheet:
         if (items := getattr(result, name)) or (name == "influence" and result.stages)
     }
     fields = {name: getattr(result, name) for name in ("text", "word", "prob", "unknown", "context", "notes")}
+    if matrix := result.attention_matrix:
+        rows = ([token, *row] for token, row in zip(result.context, matrix, strict=True))
+        return Sheet(
+            [{"model": model, **fields, **lists, "attention_matrix": matrix}], ("word", *result.context), rows
+        )
     detail = lists.get("steps") or lists.get("parts") or lists.get("influence")
     table = of_objects(detail) if detail else of_objects([], ("word", "bits"))
     return Sheet([{"model": model, **fields, **lists}], table.columns, table.rows)
@@ -104,6 +109,9 @@ def model_info(model: str, info: ModelInfo) -> Sheet:
         for name, value in (info.settings | info.text_options).items()
     ]
     rows += [(block.name, " x ".join(map(str, block.shape))) for block in info.blocks]
+    for epoch in info.history:
+        rows.append((f"epoch {epoch.epoch} training perplexity", epoch.training_perplexity))
+        rows.append((f"epoch {epoch.epoch} validation perplexity", epoch.valid_perplexity))
     return Sheet([fields], ("field", "value"), rows + [("note", note) for note in info.notes])
 
 

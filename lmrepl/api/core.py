@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING
 from lmrepl.api.corpora import same_tokens
 from lmrepl.api.texts import TextsAtHand, by_sentence, training_hash
 from lmrepl.errors import LmreplError, OptionError
-from lmrepl.formats.bundle import Bundle
+from lmrepl.formats.bundle import Bundle, Provenance
 from lmrepl.reading.options import ReadOptions
 from lmrepl.tasks.predictor import Predictor
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from lmrepl.corpus.address import Address
     from lmrepl.corpus.corpus import Corpus
     from lmrepl.ids import Sentences
@@ -36,6 +38,11 @@ class ModelCore:
     @property
     def codec(self) -> TextCodec | SubwordCodec:
         return self.bundle.codec
+
+    @property
+    def source(self) -> str | Path | None:
+        """For a pretrained model, the name on the Hub or the folder that opens it."""
+        return None
 
     @property
     def corpus_at_hand(self) -> bool:
@@ -68,8 +75,8 @@ class ModelCore:
     def find_corpus(self) -> bool:
         """Reads its training text again from where it was last seen on this machine, unless it is at hand."""
         if not self._has_looked_for_corpus:
-            for each in self.bundle.provenance:
-                if each.hash not in self.texts.ids and each.address and not self._attach_from(each.address):
+            for each in self._missing_texts():
+                if each.address and not self._attach_from(each.address):
                     log.warning(
                         "%s has moved or changed since %s learnt from it; -c can name the text as it was.",
                         " or ".join(each.address.sources),
@@ -77,6 +84,9 @@ class ModelCore:
                     )
             self._has_looked_for_corpus = True
         return self.corpus_at_hand
+
+    def _missing_texts(self) -> list[Provenance]:
+        return [each for each in self.bundle.provenance if each.hash not in self.texts.ids]
 
     def _attach_from(self, address: Address) -> bool:
         from lmrepl.corpus.loading import readings_at

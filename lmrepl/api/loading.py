@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from lmrepl.api.model import LanguageModel
+from lmrepl.errors import ModelFileError
 from lmrepl.formats import places
 from lmrepl.formats.files import read_bundle
 
@@ -21,7 +22,14 @@ def load_model(name: Source, *, mapped: bool = False, progress: bool = False) ->
     """
     if (source := places.find_pretrained(name)) is not None:
         from lmrepl.api.pretrained import PretrainedModel
+        from lmrepl.api.tuned import TunedModel
+        from lmrepl.formats.pretrained import open_pretrained
 
-        return PretrainedModel(source, progress=progress)
+        opened = open_pretrained(source, progress=progress)
+        return TunedModel(opened) if opened.trained_on else PretrainedModel(opened)
     path = places.find_model(name)
+    if places.is_in_pretrained(path):
+        raise ModelFileError(
+            f"{path} is one file of a pretrained model; name its folder, {path.absolute().parent}."
+        )
     return LanguageModel(read_bundle(path, mapped=mapped), places.model_name(path))

@@ -1,4 +1,4 @@
-"""A model that somebody else trained: lmrepl reads its files, and never writes or changes it."""
+"""A model that somebody else trained. lmrepl reads its files, and never changes them."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from lmrepl.api.model import LanguageModel
 from lmrepl.errors import OptionError
 from lmrepl.formats import places
 from lmrepl.formats.bundle import Bundle
-from lmrepl.formats.pretrained import open_pretrained
+from lmrepl.formats.pretrained import Pretrained, open_pretrained
 from lmrepl.tokens.subword_codec import SubwordCodec
 
 if TYPE_CHECKING:
@@ -26,32 +26,34 @@ if TYPE_CHECKING:
 
 class PretrainedModel(LanguageModel):
     is_pretrained = True
+    _ORIGIN, _has_learnt_its_book = "pretrained", False
 
-    def __init__(self, source: str | Path, *, progress: bool = False) -> None:
-        """`source` is hf:ORG/NAME or a folder. `progress` draws a download's bars on a terminal."""
-        opened = open_pretrained(source, progress=progress)
-        start_id = opened.model.start_id
-        self._codec = SubwordCodec(opened.subwords, start_id, opened.end_ids)
+    def __init__(self, opened: Pretrained) -> None:
+        self._codec = SubwordCodec(opened.subwords, opened.model.start_id, opened.end_ids)
         super().__init__(Bundle(self._codec, opened.model))
-        self.source, self._family, self._folder = source, opened.family.title, opened.folder
+        self.opened, self.has_chat_template = opened, opened.has_chat_template
         self._book: Corpus | None = None
         self._voice: Voice | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return PretrainedModel, (self._folder.resolve(),), {"name": self.name}
+        return _reopened, (self.opened.source,), {"name": self.name}
+
+    @property
+    def source(self) -> str | Path | None:
+        return self.opened.source
 
     @property
     def title(self) -> str:
-        return f"pretrained {super().title}"
+        return f"{self._ORIGIN} {super().title}"
 
     def info(self) -> ModelInfo:
-        info = super().info()
+        info, folder = super().info(), self.opened.folder
         return replace(
             info,
             title=self.title,
             vocabulary=self.bundle.model.size,
-            settings={"family": self._family} | info.settings,
-            notes=(*info.notes, f"Its files are in {self._folder}."),
+            settings={"family": self.opened.family.title} | info.settings,
+            notes=(*info.notes, f"Its files are in {folder}.") if folder else info.notes,
         )
 
     def attach(self, corpus: Corpus) -> bool:
@@ -63,20 +65,23 @@ class PretrainedModel(LanguageModel):
     def material(self) -> Voice:
         from lmrepl.tasks.writing.voice import Voice
 
+        self.find_corpus()
         self._voice = self._voice or Voice(self._codec, self.bundle.model, self._book, _count)
         return self._voice
 
     def samples(self, prefix: str = "", n: int = 1, **options: Any) -> Iterator[Sample]:
         if options.get("novel"):
-            raise OptionError(f"--novel needs the training corpus, and that of {self.name} is not at hand.")
+            raise OptionError(
+                f"--novel does not apply to {self.name}, which is {self._ORIGIN}; `write` copies nothing."
+            )
         return super().samples(prefix, n, **options)
 
-    def count(self, text: str, *, input: str = "tokens", split: str = "auto") -> NoReturn:
+    def count(self, text: str | None = None, **options: Any) -> NoReturn:
         raise OptionError(f"{self.name} holds no counts; to count in a corpus, give -c without -m.")
 
     def save(self, name: Source, *, keep_text: bool | None = None) -> Path:
         raise OptionError(
-            f"{self.name} is pretrained, so there is nothing to save; open it as {self.source}."
+            f"{self.name} is pretrained, so there is nothing to save; open it as {self.opened.source}."
         )
 
     def export(self, file: Source, *, keep_text: bool | None = None) -> Path:
@@ -84,8 +89,12 @@ class PretrainedModel(LanguageModel):
         reason = {
             "arpa": "an ARPA file holds only n-grams",
             "vec": "a word2vec file cannot hold tokens with spaces in them",
-        }.get(kind, f"its own files are in {self._folder}")
-        raise OptionError(f"{self.name} is pretrained, and cannot be exported: {reason}.")
+        }.get(kind, f"its own files are in {self.opened.folder or 'the folder that saving it writes'}")
+        raise OptionError(f"{self.name} is {self._ORIGIN}, and cannot be exported: {reason}.")
+
+
+def _reopened(source: str | Path) -> PretrainedModel:
+    return PretrainedModel(open_pretrained(source))
 
 
 def _count(text: Sentences, size: int, order: int) -> Model:

@@ -127,7 +127,8 @@ def attach(model: LanguageModel, request: CorpusRequest, confirm: Confirm) -> Lo
     """Reads the corpus as the model's training did, and puts it at hand."""
     if model.is_pretrained:
         loaded = load(request, confirm, announce=False)
-        model.attach(loaded.training)
+        if not model.attach(loaded.training) and model.corpus_names:
+            notices.warning(f"{loaded.whole.name} is not the text that {model.name} was trained on.")
         return loaded
     request = request.read_as(model)
     loaded = load(request, confirm, announce=False)

@@ -68,7 +68,7 @@ def readings_at(address: Address, options: TextOptions) -> Iterator[Corpus]:
         yield corpus
 
 
-def load_plain(sources: Sequence[Source], read: ReadOptions) -> PlainText:
+def load_plain(sources: Sequence[Source], read: ReadOptions, *, quiet: bool = False) -> PlainText:
     """Text for a model that cuts it into subwords itself: cleaned, and with wrapped lines rejoined."""
     origins, summary = find_all(sources), Summary()
     texts: list[str] = []
@@ -88,7 +88,8 @@ def load_plain(sources: Sequence[Source], read: ReadOptions) -> PlainText:
     name = _name_of(origins)
     if not texts:
         raise CorpusError(f"{name} is empty: it holds no words.")
-    _log_omissions(name, summary)
+    if not quiet:
+        _log_omissions(name, summary)
     return PlainText(name, texts, np.array(edges, np.uint8), Chat.among(speakers))
 
 

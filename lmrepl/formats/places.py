@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -19,6 +20,7 @@ HUB_SHORT_NAMES = {
     "distilgpt2": "distilbert/distilgpt2",
     "smollm2": "HuggingFaceTB/SmolLM2-135M",
 }
+_REPOSITORY = r"\w[\w.-]*/\w[\w.-]*"
 _LOCAL_FOLDER = Path("saved_models")
 _TITLES = {
     "safetensors": "an lmrepl model",
@@ -74,6 +76,12 @@ def _has_config(folder: Path) -> bool:
     return os.path.isfile(folder / "config.json")  # noqa: PTH113
 
 
+def is_in_pretrained(file: Path) -> bool:
+    """Whether it lies beside a config.json, and is no model by itself."""
+    is_part = file.suffix in (SUFFIX, ".json", ".bin") and _has_config(file.parent)
+    return is_part and not _holds(file, "safetensors")
+
+
 def find_model(name: Source) -> Path:
     """The existing file or folder that a path or a saved name stands for."""
     path = expanded(name)
@@ -83,14 +91,26 @@ def find_model(name: Source) -> Path:
     if name in saved:
         return saved[str(name)]
     if is_path(name):
-        raise ModelFileError(f"There is no file {name}; check the path, or see `lmrepl models`.")
+        hub_name = meant_on_hub(str(name))
+        advice = f"did you mean {hub_name}?" if hub_name else "check the path, or see `lmrepl models`."
+        raise ModelFileError(f"There is no file {name}; {advice}")
     from difflib import get_close_matches
 
-    if str(name).lower() in HUB_SHORT_NAMES:
-        raise ModelFileError(f"There is no saved model named {name}; did you mean {HUB_PREFIX}{name}?")
+    if hub_name := meant_on_hub(str(name)):
+        raise ModelFileError(f"There is no saved model named {name}; did you mean {hub_name}?")
     close = [f"./{name}"] if os.path.isfile(path) else get_close_matches(str(name), saved, 1)  # noqa: PTH113
     advice = f"did you mean {close[0]}?" if close else "`lmrepl models` lists them."
     raise ModelFileError(f"There is no saved model named {name}; {advice}")
+
+
+def meant_on_hub(name: str) -> str | None:
+    """hf:NAME, if the name is a short one, the address of a model's page, or ORG/NAME with no such folder."""
+    if page := re.match(rf"(https?://)?(www\.)?(huggingface|hf)\.co/(?P<name>{_REPOSITORY})", name):
+        return HUB_PREFIX + page["name"]
+    is_repository = re.fullmatch(_REPOSITORY, name) and not _format_of(Path(name))
+    if name.lower() in HUB_SHORT_NAMES or (is_repository and not os.path.isdir(Path(name).parent)):  # noqa: PTH112
+        return HUB_PREFIX + name
+    return None
 
 
 def is_model(name: str) -> bool:

@@ -26,6 +26,7 @@ from lmrepl.formats.model_folder import (
     read_json,
 )
 from lmrepl.formats.places import HUB_PREFIX
+from lmrepl.formats.provenance import Provenance, read_folder
 from lmrepl.formats.tensors import Tensor, list_tensors
 from lmrepl.formats.tokenizer_files import parse_tokenizer, start_and_ends, tokenizer_json
 from lmrepl.formats.tuned import Notes, read_notes
@@ -48,9 +49,11 @@ class Pretrained:
     subwords: Subwords
     family: Family
     end_ids: tuple[int, ...]  # the tokens with which the model ends a text
-    folder: Path
+    source: str | Path | None  # what opens it again; with `folder`, None until a fine-tuned model is saved
+    folder: Path | None
     files: dict[str, bytes]  # its settings and its tokenizer, by file name
     notes: Notes
+    trained_on: tuple[Provenance, ...]  # the texts that it has learnt here
 
     @property
     def has_chat_template(self) -> bool:
@@ -171,7 +174,8 @@ def _read(name: str | Path, folder: Path, adapter: Path, short_name: str) -> Pre
         del weights["U"]
     architecture = replace(architecture, tied="U" not in weights)
     model = Transformer(architecture, weights, start_id, short_name, notes.settings, notes.history)
-    return Pretrained(model, subwords, family, end_ids, folder, files, notes)
+    source = name if _is_on_hub(name) else Path(name).resolve()
+    return Pretrained(model, subwords, family, end_ids, source, folder, files, notes, read_folder(folder))
 
 
 def _read_tensor(tensor: Tensor, change: peft.Change | None) -> Array:

@@ -9,6 +9,7 @@ from lmrepl.tokens.characters import is_han, is_unspaced
 from lmrepl.tokens.marks import CLOSERS, ELLIPSIS, PAIRS, STOPS, any_of, is_finished
 
 _SAMPLE_RUNS, _RUN_CHARACTERS = 12, 6000
+_SAMPLE_RECORDS = 200
 _BLOCK_CHARACTERS = 1 << 21
 # Nobody wraps text narrower or wider than this.
 _WRAP_WIDTHS = range(24, 141)
@@ -70,6 +71,12 @@ def has_paragraph_lines(lines: list[str]) -> bool:
     """Whether sampled lines commonly hold several sentences."""
     filled = [line for line in lines if line]
     return sum(len(_INNER_STOP.findall(line)) for line in filled) > 0.3 * len(filled)
+
+
+def have_paragraphs(records: list[str]) -> bool:
+    """Whether most records have several lines, each of whole sentences, as reviews and posts do."""
+    sampled = [list(filter(str.strip, record.split("\n"))) for record in records[:_SAMPLE_RECORDS]]
+    return sum(len(lines) > 1 and all(map(is_finished, lines)) for lines in sampled) > len(sampled) / 2
 
 
 def is_tokenized(lines: list[str]) -> bool:

@@ -105,7 +105,10 @@ def _laid_out(
     if not read.as_is and model_split is None and layout.is_tokenized(sample):
         warning = "%s looks tokenised already; --pretokenized would keep its tokens as they are."
         logging.getLogger("lmrepl").warning(warning, label)
-    split, edge, rejoin = _choose_split(sample, read, model_split, document.layout is Layout.PROSE)
+    in_paragraphs = document.layout is Layout.PROSE or (
+        document.layout is Layout.RECORDS and model_split != "lines" and layout.have_paragraphs(texts)
+    )
+    split, edge, rejoin = _choose_split(sample, read, model_split, in_paragraphs)
     if rejoin and split == "prose":
         texts = list(map(layout.with_items_apart, texts))
         text = "\n\n".join(texts)

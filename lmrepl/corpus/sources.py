@@ -1,5 +1,6 @@
 """From what a person names (files, folders, corpora, standard input) to documents."""
 
+import logging
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -8,13 +9,15 @@ from typing import NamedTuple, TypeAlias
 
 from lmrepl.corpus import catalogue
 from lmrepl.corpus.python_docs import python_docs
+from lmrepl.corpus.recognising import read_file
 from lmrepl.corpus.summary import Summary
 from lmrepl.errors import CorpusError, OptionError
 from lmrepl.reading import archives
 from lmrepl.reading.budget import Budget
-from lmrepl.reading.document import NOT_TEXT, Document, File, Layout, NotText, is_same_name
+from lmrepl.reading.document import NOT_TEXT, Document, File, NotText, Unreadable, is_same_name
 from lmrepl.reading.files import STDIN, Source, label, read_bytes, uncompressed_name, with_plain_lines
 from lmrepl.reading.formats import registry
+from lmrepl.reading.neighbours import Neighbours
 from lmrepl.reading.options import ReadOptions
 
 Found: TypeAlias = tuple[Path | str, Document]  # after its file, or its name in messages if it has no file
@@ -61,8 +64,10 @@ def _find(source: Source) -> Origin:
 def documents(origins: list[Origin], read: ReadOptions, summary: Summary) -> Iterator[Found]:
     """Reads one file at a time, and tells `summary` of each. Only the chosen speaker's passages are kept."""
     unused = {flag for flag, value in _file_flags(read).items() if value}
+    has_text = False
     for where, file in _files(origins, read, summary):
         for document in _read(file, summary):
+            has_text = has_text or bool(document.text or document.passages)
             unused -= _heeded(file.options, document)
             summary.left_out.update(document.left_out)
             summary.speakers.update(filter(None, (passage.speaker for passage in document.passages)))
@@ -70,6 +75,11 @@ def documents(origins: list[Origin], read: ReadOptions, summary: Summary) -> Ite
             yield where, document if read.speaker is None else document.spoken_by(read.speaker)
     if unused and not summary.left_out[NOT_TEXT]:
         raise OptionError(f"{min(unused)} does not apply to {origins[0].name}; leave it out.")
+    if summary.refusals:
+        if not has_text:
+            raise CorpusError(summary.refusals[0])
+        others = f" and {len(summary.refusals) - 1:,} more" if summary.refusals[1:] else ""
+        logging.getLogger("lmrepl").warning("Skipped one file%s: %s", others, summary.refusals[0])
     if read.speaker is not None and not any(is_same_name(read.speaker, name) for name in summary.speakers):
         if not summary.speakers:
             raise OptionError("--speaker needs a chat or subtitles that name their speakers; this has none.")
@@ -98,10 +108,13 @@ def _heeded(read: ReadOptions, document: Document) -> set[str]:
 
 def _files(origins: list[Origin], read: ReadOptions, summary: Summary) -> Iterator[tuple[Path | str, File]]:
     budget = Budget()
+    neighbours = Neighbours(lambda path: read_bytes(path) if Path(path).is_file() else None)
 
     def opened(path: Source, read: ReadOptions, in_folder: bool = False) -> tuple[Path | str, File]:
         ending = uncompressed_name(Path(path)).suffix.lower()
         file = File(label(path), ending, read_bytes(path), read, budget, in_folder)
+        if path != STDIN:
+            file.path, file.neighbours = Path(path).as_posix(), neighbours
         return path if isinstance(path, Path) else file.label, file
 
     for origin in origins:
@@ -129,16 +142,13 @@ def _read(file: File, summary: Summary) -> Iterator[Document]:
                 member.in_folder = True
                 yield from _read(member, summary)
             return
-        format = registry.recognise(file)
-        document = format.read(file)
-        if document.layout is Layout.TABLES:
-            from lmrepl.reading.formats.records import of_tables
-
-            document = of_tables(document, file)
-    except NotText:
+        format, document = read_file(file)
+    except NotText as refusal:
         if not file.in_folder:
             raise
-        summary.left_out[NOT_TEXT] += 1
+        if isinstance(refusal, Unreadable):
+            summary.refusals.append(str(refusal))
+        summary.left_out["unreadable file" if isinstance(refusal, Unreadable) else NOT_TEXT] += 1
         return
     if format not in (registry.TEXT, registry.RECORDS):  # records are announced by their field
         summary.formats[format.title] += 1

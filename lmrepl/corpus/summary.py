@@ -12,6 +12,7 @@ class Summary:
     formats: Counter[str] = field(default_factory=Counter)  # files, by their format's title; not plain text
     speakers: Counter[str] = field(default_factory=Counter)  # passages, before --speaker chose among them
     record_fields: list[str] = field(default_factory=list)
+    refusals: list[str] = field(default_factory=list)  # why each file with words in it was skipped
 
     def findings(self, speaker: str | None) -> list[str]:
         notes = [f"taken for {', '.join(self.formats)}"] if self.formats else []

@@ -10,7 +10,8 @@ from typing import Protocol
 from lmrepl.errors import LimitError
 from lmrepl.reading.document import NOT_TEXT, File, NotText, damage_reported
 from lmrepl.reading.files import decompressed, uncompressed_name
-from lmrepl.reading.formats import registry, signatures
+from lmrepl.reading.formats import foreign, registry, signatures
+from lmrepl.reading.neighbours import Neighbours
 
 MAX_DEPTH = 8
 
@@ -32,10 +33,10 @@ class _Archive(Protocol):
 
 
 def is_archive(file: File) -> bool:
-    """EPUB, DOCX and XLSX are zip files too, but each has a reader of its own."""
+    """Many kinds of document are zip files too. Each has a reader of its own, or is refused."""
     if signatures.is_zip(file):
-        return registry.recognise_binary(file) is None
-    return signatures.is_tar(file) or file.ending in (".zip", ".tar")
+        return registry.recognise_binary(file) is None and not foreign.is_binary(file)
+    return signatures.is_tar(file) or (file.ending in (".zip", ".tar") and not foreign.is_binary(file))
 
 
 def members(file: File, left_out: Counter[str], depth: int = 1) -> Iterator[File]:
@@ -45,6 +46,7 @@ def members(file: File, left_out: Counter[str], depth: int = 1) -> Iterator[File
     archive = _open(file)
     names = worth_reading(sorted(archive.sizes), left_out)
     file.budget.require(sum(archive.sizes[name] for name in names), file.label)
+    neighbours = Neighbours(lambda name: archive.read(name) if name in archive.sizes else None)
     for name in names:
         path = _path(name)
         shown = "".join(char if char.isprintable() else "?" for char in str(path))
@@ -52,6 +54,7 @@ def members(file: File, left_out: Counter[str], depth: int = 1) -> Iterator[File
         member = replace(
             file, label=f"{file.label}/{shown}", ending=inner.suffix.lower(), data=archive.read(name)
         )
+        member.path, member.neighbours = name, neighbours
         if inner != path:
             member.data = _decompressed(member)
         if not is_archive(member):
@@ -106,7 +109,7 @@ class _Tar:
         self._file = file
         self._errors = (tarfile.TarError, ValueError, IndexError, OverflowError, RecursionError)
         with damage_reported(file, "a tar archive", *self._errors):
-            self._tar = tarfile.TarFile(fileobj=io.BytesIO(file.data), errors="replace")
+            self._tar = tarfile.TarFile(fileobj=io.BytesIO(file.data), errors="surrogateescape")
             self._entries = {entry.name: entry for entry in self._tar if entry.isfile()}
             # tarfile takes a damaged header for the end, which is rightly marked by zeros.
             if set(file.data[self._tar.offset : self._tar.offset + tarfile.BLOCKSIZE]) - {0}:

@@ -98,10 +98,11 @@ def _zstd() -> tuple[Decompressor, type[Exception]]:
 _BZIP2_MAGICS = tuple(
     b"BZh%d%s" % (level, mark) for level in range(1, 10) for mark in (b"1AY&SY", b"\x17rE8P\x90")
 )
+_SKIPPABLE_FRAMES = tuple(b"%c*M\x18" % first for first in range(0x50, 0x60))  # pzstd begins with one
 
 COMPRESSIONS = (
     Compression("gzip", (b"\x1f\x8b",), _gzip),
     Compression("bzip2", _BZIP2_MAGICS, _bzip2),
     Compression("xz", (b"\xfd7zXZ\x00",), _xz),
-    Compression("zstd", (b"\x28\xb5\x2f\xfd", b"P*M\x18"), _zstd),  # pzstd begins with a skippable frame
+    Compression("zstd", (b"\x28\xb5\x2f\xfd", *_SKIPPABLE_FRAMES), _zstd),
 )

@@ -14,6 +14,7 @@ from lmrepl.errors import CorpusError, LmreplError
 from lmrepl.reading import encodings
 from lmrepl.reading.budget import Budget
 from lmrepl.reading.files import with_plain_lines
+from lmrepl.reading.neighbours import Neighbours
 from lmrepl.reading.options import ReadOptions
 
 Table: TypeAlias = list[list[str]]  # rows of cells
@@ -36,6 +37,10 @@ class NotText(CorpusError):
     """A file is binary, damaged or locked, or holds no text. A folder or an archive skips it."""
 
 
+class Unreadable(NotText):
+    """A file holds words that cannot be read as it is. A folder or an archive skips it, and says why."""
+
+
 @dataclass(eq=False)
 class File:
     """A file, standard input or a member of an archive, already decompressed."""
@@ -46,6 +51,8 @@ class File:
     options: ReadOptions = field(default_factory=ReadOptions)
     budget: Budget = field(default_factory=Budget)  # shared with every file that is unpacked from this one
     in_folder: bool = False  # found there or in an archive, rather than named
+    path: str = ""  # among its `neighbours`
+    neighbours: Neighbours = field(default_factory=Neighbours)
 
     @cached_property
     def encoding(self) -> str:
@@ -78,6 +85,19 @@ class File:
     def head(self) -> str:
         """Enough of the text to recognise its format by."""
         return self.text[:_HEAD_CHARACTERS].lstrip()
+
+    @cached_property
+    def zip_names(self) -> list[str]:
+        """Of its members; none unless it is a sound zip file."""
+        if not self.data.startswith(b"PK"):
+            return []
+        import io
+        import zipfile
+
+        try:
+            return zipfile.ZipFile(io.BytesIO(self.data)).namelist()
+        except (zipfile.BadZipFile, ValueError, NotImplementedError, OverflowError):
+            return []
 
     def _binary(self) -> NotText:
         return NotText(f"{self.label} is binary, not text; if it is text, name its encoding with --encoding.")
@@ -155,6 +175,12 @@ def damaged(file: File, kind: str) -> NotText:
     return NotText(
         f"Cannot read {file.label} as {kind}: it is damaged, cut short or something else; "
         "get a fresh copy, or name its format with --as."
+    )
+
+
+def too_complex(label: str) -> Unreadable:
+    return Unreadable(
+        f"{label} would take far more time or memory to read than its size warrants; save it as plain text."
     )
 
 

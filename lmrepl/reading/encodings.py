@@ -30,9 +30,14 @@ def declared(page: bytes) -> str | None:
         return None
     if page.decode(errors="ignore").encode() == page:
         return None
+    return labelled(label[1].decode())
+
+
+def labelled(label: str) -> str | None:
+    """As browsers and mail programs take it: "iso-8859-1" means windows-1252, and "gb2312" GB18030."""
     import webencodings
 
-    encoding = webencodings.lookup(label[1].decode())
+    encoding = webencodings.lookup(label) if label.isascii() else None
     is_possible = encoding and not encoding.name.startswith("utf-16")  # the label could not have been read
     return _known(encoding.codec_info.name) if is_possible else None
 

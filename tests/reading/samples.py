@@ -2,11 +2,17 @@
 
 import io
 import json
+import re
+import shutil
+import subprocess
 import sys
 import tarfile
 import zipfile
+from functools import cache
 from pathlib import PurePath
 from urllib.parse import quote
+
+import pytest
 
 from lmrepl.reading.document import File
 from lmrepl.reading.formats import registry
@@ -140,6 +146,99 @@ def srt(*cues):
     )
 
 
+def odt(body):
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for name in ("office", "text")
+    )
+    members = {
+        "mimetype": "application/vnd.oasis.opendocument.text",
+        "content.xml": f"<office:document-content {spaces}><office:automatic-styles/><office:body>"
+        f"<office:text>{body}</office:text></office:body></office:document-content>",
+        "styles.xml": f"<office:document-styles {spaces}><office:styles/></office:document-styles>",
+    }
+    return zipped(members, zipfile.ZIP_STORED)
+
+
+def pptx(*paragraphs):
+    """One slide, with one box of text."""
+    base = "http://schemas.openxmlformats.org"
+    relation = f"{base}/officeDocument/2006/relationships"
+    spaces = (
+        f'xmlns:p="{base}/presentationml/2006/main" xmlns:a="{base}/drawingml/2006/main" xmlns:r="{relation}"'
+    )
+
+    def relationships(kind, target):
+        link = f'<Relationship Id="r1" Type="{relation}/{kind}" Target="{target}"/>'
+        return f'<Relationships xmlns="{base}/package/2006/relationships">{link}</Relationships>'
+
+    box = "".join(f"<a:p><a:r><a:t>{text}</a:t></a:r></a:p>" for text in paragraphs)
+    members = {
+        "_rels/.rels": relationships("officeDocument", "ppt/presentation.xml"),
+        "ppt/_rels/presentation.xml.rels": relationships("slide", "slides/slide1.xml"),
+        "ppt/presentation.xml": f'<p:presentation {spaces}><p:sldIdLst><p:sldId id="256" r:id="r1"/>'
+        "</p:sldIdLst></p:presentation>",
+        "ppt/slides/slide1.xml": f"<p:sld {spaces}><p:cSld><p:spTree><p:sp><p:txBody>{box}</p:txBody></p:sp>"
+        "</p:spTree></p:cSld></p:sld>",
+    }
+    return zipped(members)
+
+
+def letter(body, sender="Ida Roe <ida@example.org>", headers="Content-Type: text/plain; charset=utf-8"):
+    return f"From: {sender}\nSubject: Trip\n{headers}\n\n{body}\n"
+
+
+def mbox(*letters):
+    return "".join(f"From ida@example.org Mon Jun  5 07:00:00 2023\n{each}\n" for each in letters)
+
+
+def ass(*events):
+    """An event is a text, or a text after its kind, second and name."""
+    rows = [("Dialogue", at, "", each) if isinstance(each, str) else each for at, each in enumerate(events)]
+    return "[Script Info]\nScriptType: v4.00+\n\n[Events]\n" + "".join(
+        f"{kind}: 0,0:00:{at % 60:02}.00,0:00:{at % 60:02}.90,Main,{name},0,0,0,,{text}\n"
+        for kind, at, name, text in rows
+    )
+
+
+def messenger(*messages):
+    """From pairs of a sender and a text, oldest first, or from the keys of a message."""
+
+    def bytewise(text):
+        return text.encode().decode("latin-1")
+
+    keyed = (
+        each if isinstance(each, dict) else {"sender_name": bytewise(each[0]), "content": bytewise(each[1])}
+        for each in messages
+    )
+    timed = [message | {"timestamp_ms": time} for time, message in enumerate(keyed)]
+    return json.dumps({"participants": [{"name": "Ida"}], "messages": timed[::-1]}, indent=1)
+
+
+def slack(*messages):
+    keyed = (each if isinstance(each, dict) else {"text": each} for each in messages)
+    return json.dumps([{"type": "message", "user": "U1", "ts": "1.5"} | each for each in keyed], indent=1)
+
+
+def notebook(*cells):
+    listed = [{"cell_type": kind, "source": text.splitlines(keepends=True)} for kind, text in cells]
+    return json.dumps({"cells": listed, "nbformat": 4}, indent=1)
+
+
+@cache
+def _pandoc_version():
+    if not shutil.which("pandoc"):
+        return ()
+    said = subprocess.run(["pandoc", "--version"], capture_output=True, text=True, check=True).stdout
+    return tuple(map(int, re.search(r"\d[\d.]+", said)[0].split(".")))
+
+
+def skip_if_unreadable(name):
+    if registry.named(name).module == "pandoc" and _pandoc_version() < (
+        (3, 8, 3) if name == "pptx" else (2, 15)
+    ):
+        pytest.skip(f"needs a pandoc that reads {name}")
+
+
 def _each(template):
     return "".join(template.format(number=number, text=text) for number, text in enumerate(SENTENCES, 1))
 
@@ -164,6 +263,27 @@ SAMPLES = {
         "window.YTD.tweets.part0 = "
         + json.dumps([{"tweet": {"full_text": text}} for text in SENTENCES], indent=1),
     ),
+    "messenger": ("message_1.json", messenger(*(("Ida", text) for text in SENTENCES))),
+    "slack": ("2023-06-05.json", slack(*SENTENCES)),
+    "irc": ("a.log", _each("[07:0{number}] <ida> {text}\n")),
+    "mbox": ("a.mbox", mbox(*map(letter, SENTENCES))),
+    "eml": ("a.eml", letter("\n\n".join(SENTENCES))),
+    "ipynb": ("a.ipynb", notebook(("code", "x = 1"), *(("markdown", text) for text in SENTENCES))),
+    "latex": (
+        "a.tex",
+        "\\documentclass{book}\n\\begin{document}\n" + _each("\\emph{{{text}}}\n\n") + "\\end{document}",
+    ),
+    "rst": ("a.rst", "Trip\n====\n\n" + _each("*{text}*\n\n")),
+    "mediawiki": (
+        "a.wiki",
+        "== Trip ==\n" + _each("{text}\n\n").replace("ferry", "[[ferry]]").replace("us", "[[We|us]]"),
+    ),
+    "wikipedia": ("a.txt", "== Trip ==\n" + _each("{text}\n")),
+    "odt": ("a.odt", odt(_each("<text:p>{text}</text:p>"))),
+    "rtf": ("a.rtf", "{\\rtf1\\ansi " + _each("{{\\b {text}}}\\par\n").replace("é", "\\'e9") + "}"),
+    "pptx": ("a.pptx", pptx(*SENTENCES)),
+    "sbv": ("a.sbv", _each("0:00:0{number}.000,0:00:0{number}.900\n{text}\n\n")),
+    "ass": ("a.ass", ass(*SENTENCES)),
     "html": ("a.html", "<!DOCTYPE html>\n<title>Trip</title>\n" + _each("<p>{text}</p>\n")),
     "markdown": ("a.md", "# Trip\n\n" + _each("- *{text}*\n")),
     "epub": ("a.epub", epub({name: f"<p>{text}</p>" for name, text in zip("zma", SENTENCES, strict=True)})),

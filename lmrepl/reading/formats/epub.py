@@ -4,7 +4,7 @@ import posixpath
 from urllib.parse import unquote
 
 from lmrepl.reading.document import Document, File, Layout, NotText, damaged
-from lmrepl.reading.formats.html import add_paragraphs
+from lmrepl.reading.formats.html import add_paragraphs, without_cdata
 from lmrepl.reading.formats.packages import parse_part
 from lmrepl.reading.zips import Zip
 
@@ -23,7 +23,8 @@ def read(file: File) -> Document:
     document.leave_out("missing chapter", len(chapters) - len(present))
     file.budget.require(sum(book.sizes[name] for name in present), file.label)
     for name in present:
-        add_paragraphs(File(file.label, ".xhtml", book.read(name)).text, document)
+        page = File(file.label, ".xhtml", book.read_markup(name))
+        add_paragraphs(without_cdata(page.text), document, file)
     return document
 
 

@@ -1,16 +1,19 @@
 """The XML parts of a document that is a zip file."""
 
+from typing import Any
+
 from lxml import etree
 
 from lmrepl.reading.document import damage_reported
 from lmrepl.reading.zips import Zip
 
-_TREE_BYTES_PER_BYTE = 16
-
 
 def parse_part(package: Zip, name: str) -> etree._Element:
-    """Entities stay unexpanded, so a part can neither read other files nor swell."""
-    file = package.file
-    file.budget.require(package.sizes.get(name, 0), file.label, _TREE_BYTES_PER_BYTE)
-    with damage_reported(file, package.kind, etree.XMLSyntaxError):
-        return etree.fromstring(package.read(name), etree.XMLParser(resolve_entities=False, huge_tree=True))
+    return walk_part(package, name, None)
+
+
+def walk_part(package: Zip, name: str, target: Any) -> etree._Element:
+    """Gives a `target` the events in place of a tree. Entities can neither read other files nor swell."""
+    parser = etree.XMLParser(resolve_entities=False, huge_tree=True, target=target)
+    with damage_reported(package.file, package.kind, etree.XMLSyntaxError):
+        return etree.fromstring(package.read_markup(name), parser)

@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from lmrepl.errors import OptionError
 from lmrepl.reading.document import Document, File
-from lmrepl.reading.formats import signatures
+from lmrepl.reading.formats import foreign, signatures
+
+_PANDOC = "pandoc"
 
 
 class Format(NamedTuple):
@@ -19,9 +21,12 @@ class Format(NamedTuple):
     binary: bool = False  # recognised without decoding the file
     has_fields: bool = False  # --field asks for it to be read as records instead
     genre: str | None = None  # None leaves it to be guessed from the text
+    is_source: bool = False  # its marks are part of the text under --keep-lines or --pretokenized
+    is_strict: bool = False  # its reader refuses other files, so it can be tried on one that was refused
 
     def read(self, file: File) -> Document:
-        document: Document = import_module(f"{__package__}.{self.module}").read(file)
+        read = import_module(f"{__package__}.{self.module}").read
+        document: Document = read(file, self.name) if self.module == _PANDOC else read(file)
         if not self.binary:
             document.encoding = file.encoding
         document.genre = self.genre
@@ -37,44 +42,91 @@ TEXT = Format("text", "plain text", "plain")
 MARKDOWN = Format("markdown", "Markdown", "markdown", (".md", ".markdown"))
 NUMBERED = Format("numbered", "numbered sentences", "numbered", (), signatures.is_numbered, has_fields=True)
 RECORDS = Format("records", "records", "records", (".csv", ".tsv", ".jsonl", ".ndjson", ".json"), is_records)
-TRANSCRIPT = Format("transcript", "a chat", "transcript", (), signatures.is_transcript, genre="list")
+TRANSCRIPT = Format(
+    "transcript", "a chat", "transcript", (), signatures.is_transcript, genre="list", is_source=True
+)
+HTML = Format("html", "a web page", "html", (".html", ".htm", ".xhtml"), signatures.is_html)
+
+
+def _chat(name: str, title: str, matches: Callable[[File], bool], has_fields: bool = False) -> Format:
+    return Format(name, title, name, (), matches, has_fields=has_fields, genre="list", is_strict=True)
+
+
+def _subtitles(name: str, title: str, matches: Callable[[File], bool], *other_endings: str) -> Format:
+    module = "ass" if name == "ass" else "cues"
+    return Format(name, title, module, (f".{name}", *other_endings), matches, genre="prose", is_strict=True)
+
 
 FORMATS = (
     TEXT,
-    Format("whatsapp", "a WhatsApp chat", "whatsapp", (), signatures.is_whatsapp, genre="list"),
-    Format("telegram", "a Telegram chat", "telegram", (), signatures.is_telegram, genre="list"),
-    Format("discord", "a Discord chat", "discord", (), signatures.is_discord, has_fields=True, genre="list"),
-    Format("tweets", "a tweet archive", "tweets", (), signatures.is_tweets, has_fields=True, genre="list"),
-    Format("html", "a web page", "html", (".html", ".htm", ".xhtml"), signatures.is_html),
+    _chat("whatsapp", "a WhatsApp chat", signatures.is_whatsapp),
+    _chat("telegram", "a Telegram chat", signatures.is_telegram),
+    _chat("discord", "a Discord chat", signatures.is_discord, has_fields=True),
+    _chat("messenger", "a Messenger or Instagram chat", signatures.is_messenger),
+    _chat("slack", "a Slack chat", signatures.is_slack, has_fields=True),
+    _chat("irc", "an IRC log", signatures.is_irc),
+    _chat("tweets", "a tweet archive", signatures.is_tweets, has_fields=True),
+    Format("mbox", "a mailbox", "mail", (".mbox",), signatures.is_mbox, binary=True),
+    Format("eml", "an email", "mail", (".eml",), signatures.is_eml, binary=True),
+    HTML,
     MARKDOWN,
+    Format("ipynb", "a Jupyter notebook", "notebook", (".ipynb",), signatures.is_notebook, is_strict=True),
+    Format("latex", "a LaTeX document", _PANDOC, (".tex", ".latex"), signatures.is_latex, is_source=True),
+    Format("rst", "reStructuredText", _PANDOC, (".rst",), is_source=True),
+    Format(
+        "mediawiki",
+        "MediaWiki markup",
+        _PANDOC,
+        (".wiki", ".mediawiki"),
+        signatures.is_mediawiki,
+        is_source=True,
+    ),
+    Format(
+        "wikipedia",
+        "Wikipedia's text",
+        "wikipedia",
+        (),
+        signatures.is_wikipedia,
+        has_fields=True,
+        is_source=True,
+    ),
+    Format("odt", "an OpenDocument text", _PANDOC, (".odt",), signatures.is_odt, binary=True),
+    Format("rtf", "an RTF document", _PANDOC, (), signatures.is_rtf, binary=True),
+    Format("pptx", "a PowerPoint presentation", _PANDOC, (".pptx",), signatures.is_pptx, binary=True),
     Format("epub", "an EPUB book", "epub", (".epub",), signatures.is_epub, binary=True),
     Format("docx", "a Word document", "docx", (".docx",), signatures.is_docx, binary=True),
     Format("pdf", "a PDF", "pdf", (".pdf",), signatures.is_pdf, binary=True),
     Format("xlsx", "an Excel workbook", "xlsx", (".xlsx", ".xlsm"), signatures.is_xlsx, binary=True),
     Format("parquet", "a Parquet table", "parquet", (".parquet",), signatures.is_parquet, binary=True),
-    Format("vtt", "WebVTT subtitles", "subtitles", (".vtt",), signatures.is_vtt, genre="prose"),
-    Format("srt", "SRT subtitles", "subtitles", (".srt",), signatures.is_srt, genre="prose"),
+    _subtitles("vtt", "WebVTT subtitles", signatures.is_vtt),
+    _subtitles("srt", "SRT subtitles", signatures.is_srt),
+    _subtitles("sbv", "SBV subtitles", signatures.is_sbv),
+    _subtitles("ass", "ASS subtitles", signatures.is_ass, ".ssa"),
     Format("conllu", "a CoNLL-U treebank", "treebank", (".conllu",), signatures.is_conllu),
     TRANSCRIPT,
     NUMBERED,
     RECORDS,  # last, as a chat's JSON or CSV is records too
 )
 
-# Where the exports of Discord and Twitter keep what people wrote, among much else.
+# Where the exports of Discord, Meta and Twitter keep what people wrote, among much else.
 _EXPORTED_TEXT = r"""(?ix) (?:\A|/) (?:
-    messages/c?\d+/messages\.(?:csv|json) | data/tweets?(?:-part\d+)?\.js | data/js/tweets/\d+_\d+\.js ) \Z"""
+    messages/c?\d+/messages\.(?:csv|json) | messages/\w+/[^/]+/message_\d+\.(?:json|html)
+    | data/tweets?(?:-part\d+)?\.js | data/js/tweets/\d+_\d+\.js ) \Z"""
+_SLACK_DAY = r"/\d{4}-\d\d-\d\d\.json\Z"
 _WHATSAPP_CHAT = r"(?i)(?:\b_chat|WhatsApp[^/]{0,200})\.txt\Z"
 
 
 def recognise(file: File) -> Format:
     """The one that the options name, else by binary content, by the ending, and by the start of the text.
 
-    Raises NotText for a binary file of no known format.
+    Raises NotText for a binary file of no known format, and for the kinds that `foreign` knows.
     """
     options = file.options
+    if not any(format.binary and format.matches and format.matches(file) for format in FORMATS):
+        foreign.refuse_binary(file)
     format = _guess(file) if options.file_format is None else named(options.file_format)
-    if options.file_format is None and (options.as_is or options.keep_lines) and format is TRANSCRIPT:
-        format = TEXT  # its names are part of the lines that are kept
+    if options.file_format is None and (options.as_is or options.keep_lines) and format.is_source:
+        format = TEXT
     if options.file_format is None and options.as_is and format in (MARKDOWN, NUMBERED):
         format = TEXT  # in pretokenized text, marks and numbers are tokens
     if options.field is not None and (format.has_fields or format in (TEXT, MARKDOWN, TRANSCRIPT)):
@@ -83,9 +135,12 @@ def recognise(file: File) -> Format:
 
 
 def _guess(file: File) -> Format:
-    by_ending = _by_ending(file)
-    if format := recognise_binary(file) or (by_ending if by_ending is not RECORDS else None):
+    if format := recognise_binary(file):
         return format
+    foreign.refuse_textual(file)
+    by_ending = _by_ending(file)
+    if by_ending and by_ending is not RECORDS:
+        return by_ending
     by_content = (each for each in FORMATS if each.matches and not each.binary and each.matches(file))
     return next(by_content, by_ending or TEXT)
 
@@ -110,6 +165,8 @@ def texts_of_export(paths: list[str]) -> list[str]:
     """The paths that hold the messages, if these are the files of an app's export; otherwise none."""
     if exported := [path for path in paths if re.search(_EXPORTED_TEXT, path)]:
         return exported
+    if any(path.rpartition("/")[2] == "channels.json" for path in paths):
+        return [path for path in paths if re.search(_SLACK_DAY, path)]
     if any(re.search(_WHATSAPP_CHAT, path) for path in paths):  # the rest are attachments
         return [path for path in paths if path.lower().endswith((".txt", ".zip"))]
     return []

@@ -1,5 +1,6 @@
 """Cheap tests of a file's content. They look only at its start, or at the list in a zip file."""
 
+import codecs
 import re
 from itertools import pairwise
 
@@ -20,9 +21,28 @@ IPHONE_STAMP = (
     rf"{_MARKS}\[{_MARKS}(?:{_DATE}{_WORDS}{{1,16}}{_SECOND}|{_SECOND}{_WORDS}{{1,16}}{_DATE})"
     rf"{_WORDS}{{0,20}}\]{_SPACE}"
 )
+# Until 2017 an iPhone wrote no brackets. A log has such stamps too, but with the year first.
+OLD_IPHONE_STAMP = rf"(?=\d\d?[./-]){_DATE},? {_MINUTE}[:.]\d\d{_WORDS}{{0,8}}:{_SPACE}"
+WHATSAPP_STAMPS = (ANDROID_STAMP, IPHONE_STAMP, OLD_IPHONE_STAMP)
+
+_IRC_STAMP = (
+    r"[\[(]?(?:\d{1,4}[./-]\d\d?[./-]\d{1,4}[ T]|\w{3} [ \d]\d )?\d\d?:\d\d(?::\d\d)?(?:Z| [AP]M)?[\])]?"
+)
+_NICK = r"(?:[^\W\d]|[][\\`^{|}])[^\s<>]{0,39}"
+# "<nick> ", with a mark of rank inside, or WeeChat's column between tabs.
+IRC_MESSAGE = (
+    rf"(?:{_IRC_STAMP}\s{{1,20}})?<[ @+%&~]{{0,20}}(?P<nick>{_NICK})>(?:\s|$)"
+    rf"|\d{{4}}-\d\d-\d\d \d\d:\d\d:\d\d\t[@+%&~]?(?P<column>{_NICK})\t"
+)
+
+MBOX_SEPARATOR = rb"(?m)^From \S{0,200}.{0,80} \d\d?:\d\d.{0,40}\n(?=[\w-]{1,80}:)"
+WIKI_ARTICLE = r'(?m)^<doc id="[^\n]{0,2000}">$'
+WIKI_HEADING = r"(={2,6})([^=\n]{1,200})\1"
+WORD_MAIN_PART = r"word/document\d*\.xml"  # Word on the web calls it document2.xml
 
 _CUE_TIME = r"(?:\d{1,3}:)?\d\d?:\d\d?(?:[,.]\d{1,3})?"
 CUE_TIMING = rf"(?m)^[ \t]{{0,9}}({_CUE_TIME}) {{0,9}}--?> {{0,9}}({_CUE_TIME}).*"
+SBV_TIMING = r"(?m)^(\d{1,3}:\d\d:\d\d\.\d{1,3}),(\d{1,3}:\d\d:\d\d\.\d{1,3})[ \t]{0,9}$"
 
 # "7<tab>", "7. " or "7) ". Tatoeba's lists put a language's code after the number.
 SENTENCE_NUMBER = r" {0,9}(\d{1,12})(?:\t[a-z]{3}\t|[.)]?\t|[.)] )"
@@ -32,6 +52,7 @@ SPEAKER_LABEL = r"((?![a-z])[^\W\d_][\w.'’-]{0,24}(?: (?![a-z])[\w.'’-]{1,24
 _LOG_LEVELS = frozenset(("DEBUG", "INFO", "WARN", "WARNING", "ERROR"))
 
 _DISCORD_COLUMNS = ({"authorid", "author", "date", "content"}, {"id", "timestamp", "contents", "attachments"})
+_MAIL_HEADERS = {b"subject", b"message-id", b"mime-version", b"date"}
 _TITLE_LINES = 3  # that a person may have typed above the content
 
 
@@ -52,15 +73,96 @@ def is_parquet(file: File) -> bool:
 
 
 def is_epub(file: File) -> bool:
-    return _zip_lists(file, "META-INF/container.xml")
+    return "META-INF/container.xml" in file.zip_names
 
 
 def is_docx(file: File) -> bool:
-    return _zip_lists(file, "word/document.xml")
+    return any(re.fullmatch(WORD_MAIN_PART, name) for name in file.zip_names)
 
 
 def is_xlsx(file: File) -> bool:
-    return _zip_lists(file, "xl/workbook.xml")
+    return "xl/workbook.xml" in file.zip_names
+
+
+def is_pptx(file: File) -> bool:
+    return "ppt/presentation.xml" in file.zip_names
+
+
+def is_odt(file: File) -> bool:
+    """The standard puts the type first, and unpacked."""
+    return is_zip(file) and file.data.startswith(b"mimetypeapplication/vnd.oasis.opendocument.text", 30)
+
+
+def is_rtf(file: File) -> bool:
+    return file.data.startswith(b"{\\rtf")
+
+
+def is_mbox(file: File) -> bool:
+    start = _start(file)
+    return start.startswith(b"From ") and bool(re.match(MBOX_SEPARATOR, start))
+
+
+def is_eml(file: File) -> bool:
+    """A block of headers with a sender, and something else that only mail has."""
+    block = _start(file).partition(b"\n\n")[0].lower()
+    if b"from:" not in block and b"received:" not in block:
+        return False
+    names = [line.partition(b":")[0] for line in block.split(b"\n") if not line[:1].isspace()]
+    is_mail = b"received" in names or (b"from" in names and not _MAIL_HEADERS.isdisjoint(names))
+    return is_mail and all(re.fullmatch(rb"[\w-]*", name) for name in names)
+
+
+def is_latex(file: File) -> bool:
+    first = next((line for line in _lines(file) if not line.startswith("%")), "")
+    return first.startswith("\\") and "\\documentclass" in file.head
+
+
+def is_mediawiki(file: File) -> bool:
+    links = re.findall(r"\[\[[^][\n]{1,200}\]\]", file.head) if "[[" in file.head else ()
+    return len(links) >= 2 and ("'''" in file.head or "{{" in file.head or _has_wiki_heading(file))
+
+
+def is_wikipedia(file: File) -> bool:
+    if file.head.startswith(("<doc ", '{"id"')):
+        return bool(re.match(rf'{WIKI_ARTICLE}|\{{"id": "\d+", "revid": "\d*", "url":', file.head))
+    return _has_wiki_heading(file)
+
+
+def _has_wiki_heading(file: File) -> bool:
+    """Wikipedia's paragraphs are never wrapped, as those of a program's notes with such headings are."""
+    if "\n==" not in f"\n{file.head}":
+        return False
+    lines = _lines(file)
+    wrapped = sum(
+        len(line) > 50 and line[-1].isalpha() and after[0].islower() for line, after in pairwise(lines)
+    )
+    return wrapped < len(lines) / 10 and any(re.fullmatch(WIKI_HEADING, line.strip()) for line in lines)
+
+
+def is_notebook(file: File) -> bool:
+    return file.head.startswith("{") and bool(re.search(r'"cell_type":\s*"|"nbformat":\s*\d', file.head))
+
+
+def is_messenger(file: File) -> bool:
+    return bool(re.match(r'(?s)\{\s*"participants":\s*\[.*"(?:sender_name|senderName)":', file.head))
+
+
+def is_slack(file: File) -> bool:
+    patterns = (r"\A\[\s*\{", r'"type":\s*"message"', r'"ts":\s*"\d+\.\d+"')
+    return file.head.startswith("[") and all(re.search(pattern, file.head) for pattern in patterns)
+
+
+def is_irc(file: File) -> bool:
+    """Most lines have a stamp, and somebody speaks after one."""
+    if "<" not in file.head and "\t" not in file.head:
+        return False
+    lines = _lines(file)
+    stamped = [line for line in lines if re.match(_IRC_STAMP, line)]
+    spoken = (found for line in stamped if (found := re.match(IRC_MESSAGE, line)))
+    names = {found["nick"] or found["column"] for found in spoken}
+    return (
+        len(stamped) > len(lines) / 2 and bool(names) and not {name.upper() for name in names} & _LOG_LEVELS
+    )
 
 
 def is_whatsapp(file: File) -> bool:
@@ -69,11 +171,11 @@ def is_whatsapp(file: File) -> bool:
 
 def whatsapp_stamp(file: File) -> str | None:
     """The pattern of the stamps, if the text opens with one and somebody speaks."""
-    opening = "\n".join(_lines(file)[: _TITLE_LINES + 1])
+    opening = "\n".join(_lines(file)[: _TITLE_LINES + 1]).replace("\ufeff", "")
     if re.search(r"\d[:.h ]{1,3}\d\d", opening):  # spares most texts the compiling of the long patterns
-        for stamp in (ANDROID_STAMP, IPHONE_STAMP):
+        for stamp in WHATSAPP_STAMPS:
             if re.search(f"(?m)^{stamp}", opening) and re.search(
-                f"(?m)^{stamp}.{{1,80}}:{_SPACE}", file.head
+                f"(?m)^{stamp}.{{1,80}}:{_SPACE}", file.head.replace("\ufeff", "")
             ):
                 return stamp
     return None
@@ -151,6 +253,14 @@ def is_srt(file: File) -> bool:
     return "->" in opening and bool(re.search(CUE_TIMING, opening))
 
 
+def is_sbv(file: File) -> bool:
+    return file.head[:1].isdigit() and bool(re.match(SBV_TIMING, file.head))
+
+
+def is_ass(file: File) -> bool:
+    return file.head[:13].lower() == "[script info]"
+
+
 def is_conllu(file: File) -> bool:
     first = next((line for line in _lines(file) if not line.startswith("#")), "")
     cells = first.split("\t")
@@ -182,14 +292,6 @@ def _lines(file: File) -> list[str]:
     return [line for line in file.head.split("\n") if line.strip()]
 
 
-def _zip_lists(file: File, name: str) -> bool:
-    """Whether a zip file has a member of this name."""
-    if not is_zip(file):
-        return False
-    import io
-    import zipfile
-
-    try:
-        return name in zipfile.ZipFile(io.BytesIO(file.data)).namelist()
-    except (zipfile.BadZipFile, ValueError, NotImplementedError, OverflowError):
-        return False
+def _start(file: File) -> bytes:
+    """For mail, whose parts each have an encoding of their own."""
+    return file.data[:4096].removeprefix(codecs.BOM_UTF8).lstrip().replace(b"\r\n", b"\n")

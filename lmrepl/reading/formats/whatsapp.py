@@ -7,12 +7,13 @@ import re
 
 from lmrepl.reading.document import Document, File, Layout, NotText, tidy
 from lmrepl.reading.formats.chats import MEDIA, SYSTEM
-from lmrepl.reading.formats.signatures import ANDROID_STAMP, IPHONE_STAMP, whatsapp_stamp
+from lmrepl.reading.formats.signatures import IPHONE_STAMP, WHATSAPP_STAMPS, whatsapp_stamp
 
 # An iPhone puts a left-to-right mark before all that it wrote itself, and before an attachment's stamp.
 _MARK = "\u200e"
 
-_SENDER = re.compile(r"([^\n]{1,80}?):(?:\s|\Z)")
+# Some phones put no space after the name. That is not the colon of a time, a link or a smiley in a name.
+_SENDER = re.compile(r"([^\n]{1,80}?)(?::(?:\s|\Z)|(?<=\S)[:：](?!//)(?<!\d:(?=\d)))")
 _QUOTES = re.compile('["“”„«»]')
 _PASTED_STAMP = re.compile(rf"(?m)^{IPHONE_STAMP}[^\n:]{{1,80}}: ")
 # Such as "<Media omitted>" or "<Mensagem editada>", but not "<3" or "<sigh>".
@@ -49,8 +50,8 @@ _DELETED = frozenset(
 
 
 def read(file: File) -> Document:
-    stamp = whatsapp_stamp(file) or f"(?:{ANDROID_STAMP}|{IPHONE_STAMP})"
-    title, *parts = re.split(f"(?m)^({stamp})", file.text.lstrip())
+    stamp = whatsapp_stamp(file) or f"(?:{'|'.join(WHATSAPP_STAMPS)})"
+    title, *parts = re.split(f"(?m)^({stamp})", file.text.replace("\ufeff", "").lstrip())
     if not parts:
         raise NotText(f"No line of {file.label} has WhatsApp's date and time; try --as text.")
     document = Document(Layout.SEQUENCES)
@@ -62,7 +63,7 @@ def read(file: File) -> Document:
             document.leave_out(SYSTEM)
             continue
         body = entry[sender.end() :].strip()
-        if "[" in opening:
+        if not opening.rstrip().endswith(("-", "–")):  # as only Android's stamps do
             body = _without_iphone_notices(body, opening.startswith(_MARK), document)
         elif not body:
             document.leave_out(MEDIA)

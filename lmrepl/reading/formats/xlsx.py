@@ -4,15 +4,25 @@ import datetime
 import io
 import warnings
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Iterator
+from typing import Any
 
 import openpyxl
 from openpyxl.utils.escape import unescape
+from openpyxl.worksheet._reader import WorkSheetParser
 
-from lmrepl.reading.document import Document, File, Layout, Table, damage_reported, tidy
+from lmrepl.reading.document import Document, File, Layout, Table, damage_reported, tidy, too_complex
 from lmrepl.reading.zips import Zip
 
-_MAX_ROWS = 1 << 20  # as in Excel
+# openpyxl knows only the transitional names of "Strict Open XML Spreadsheet".
+_TRANSITIONAL = {
+    b"purl.oclc.org/ooxml/spreadsheetml/main": b"schemas.openxmlformats.org/spreadsheetml/2006/main",
+    b"purl.oclc.org/ooxml/officeDocument/relationships": (
+        b"schemas.openxmlformats.org/officeDocument/2006/relationships"
+    ),
+}
+_NUMBERED_COLUMNS = 100  # these keep their places, for --field NUMBER; further ones close up
+_FREE_CELLS, _CELLS_PER_FILLED = 2_000_000, 100  # of the table that holds a sheet's filled cells
 
 
 def read(file: File) -> Document:
@@ -28,35 +38,46 @@ def read(file: File) -> Document:
             if sheet.sheet_state != "visible":
                 document.leave_out("hidden sheet")
                 continue
-            sheet.reset_dimensions()  # some programs state a wrong size
-            if table := _table(sheet.iter_rows(max_row=_MAX_ROWS, values_only=True), file):
+            if table := _table(_filled_rows(sheet), file):
                 document.tables.append(table)
     return document
 
 
 def _xml_parts(package: Zip) -> io.BytesIO:
     """A copy without pictures and already unpacked, as openpyxl knows nothing of the budget."""
-    names = [name for name in package.sizes if name.endswith((".xml", ".rels"))]
-    package.file.budget.require(sum(package.sizes[name] for name in names), package.file.label)
     copy = io.BytesIO()
     with zipfile.ZipFile(copy, "w") as unpacked:
-        for name in names:
-            unpacked.writestr(name, package.read(name))
+        for name, part in package.xml_parts():
+            for strict, transitional in _TRANSITIONAL.items():
+                part = part.replace(strict, transitional)
+            unpacked.writestr(name, part)
     return copy
 
 
-def _table(rows: Iterable[tuple[object, ...]], file: File) -> Table:
-    """Without empty rows. Each row ends at its last filled cell."""
-    table = []
-    for row in filter(None, rows):
-        cells = [_text(value) for value in row]
-        # A few bytes can name a far column, or use a long shared string once more.
-        file.budget.spend(len(cells) + sum(map(len, cells)), file.label)
-        while cells and not cells[-1]:
-            cells.pop()
-        if cells:
-            table.append(cells)
-    return table
+def _filled_rows(sheet: Any) -> Iterator[dict[int, str]]:
+    """Each row's texts by column, from 0. `iter_rows` would pad a row out to its last empty cell."""
+    book = sheet.parent
+    with sheet._get_source() as source:
+        parser = WorkSheetParser(
+            source, sheet._shared_strings, True, book.epoch, book._date_formats, book._timedelta_formats
+        )
+        for _, cells in parser.parse():
+            if row := {cell["column"] - 1: text for cell in cells if (text := _text(cell["value"]))}:
+                yield row
+
+
+def _table(filled_rows: Iterator[dict[int, str]], file: File) -> Table:
+    """Each row ends at its last filled cell."""
+    rows = []
+    for row in filled_rows:
+        file.budget.spend(sum(map(len, row.values())), file.label)  # a few bytes can use a long string again
+        rows.append(row)
+    used = set().union(*rows)
+    columns = sorted(used.union(range(min(max(used, default=0), _NUMBERED_COLUMNS))))
+    if len(rows) * len(columns) > _FREE_CELLS + _CELLS_PER_FILLED * sum(map(len, rows)):
+        raise too_complex(file.label)
+    places = {column: place for place, column in enumerate(columns)}
+    return [[row.get(column, "") for column in columns[: places[max(row)] + 1]] for row in rows]
 
 
 def _text(value: object) -> str:

@@ -12,7 +12,15 @@ import pytest
 import lmrepl
 from lmrepl.errors import CorpusError, OptionError
 from lmrepl.reading.formats import registry
-from tests.reading.samples import SAMPLES, SENTENCES, file, read, texts, zipped
+from tests.reading.samples import SAMPLES, SENTENCES, file, read, skip_if_unreadable, texts, zipped
+
+APART = ("pandoc", "pdf")  # these readers start a process, which is too slow to do hundreds of times
+
+
+@pytest.fixture(autouse=True)
+def _readable(request):
+    if format := getattr(request.node, "callspec", None) and request.node.callspec.params.get("format"):
+        skip_if_unreadable(format.name)
 
 
 def formats(keep=lambda format: True):
@@ -33,7 +41,7 @@ def test_content_is_enough_to_recognise_it(format):
     assert registry.recognise(file("standard input", SAMPLES[format.name][1])) is format
 
 
-@formats(lambda format: not format.binary)
+@formats(lambda format: not format.binary and format.module not in APART)
 @pytest.mark.parametrize(
     ("encoding", "line_end"), [("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-8", "\r"), ("utf-8", "\n")]
 )
@@ -72,7 +80,7 @@ def assert_result_or_one_line(format, sample):
         "".join(texts(document)).encode()  # half an emoji would raise
 
 
-@formats()
+@formats(lambda format: format.module not in APART)
 def test_any_other_file_gives_a_result_or_one_line(format):
     for name, content in [
         *SAMPLES.values(),
@@ -106,7 +114,7 @@ def test_fuzzed_sample_gives_a_result_or_one_line(format, rounds=100):
     if data.startswith(b"PK"):
         package = zipfile.ZipFile(io.BytesIO(data))
         parts = {part: package.read(part) for part in package.namelist() if "theme" not in part}
-    for _ in range(rounds // 4 if format.name == "xlsx" else rounds):
+    for _ in range(2 if format.module in APART else rounds // 4 if format.name == "xlsx" else rounds):
         if parts and rng.random() < 0.7:  # damage inside a part, which the checksums would otherwise catch
             part = rng.choice(list(parts))
             damaged = zipped(parts | {part: mutated(parts[part], rng)})
@@ -154,5 +162,5 @@ def test_recognising_a_novel_imports_no_reader():
         [sys.executable, "-c", program], cwd=root, capture_output=True, text=True, check=True
     )
     readers = {f"lmrepl.reading.formats.{format.module}" for format in registry.FORMATS}
-    libraries = {"lxml", "pypdfium2", "openpyxl", "conllu", "markdown_it", "tarfile"}
+    libraries = {"lxml", "pypdfium2", "openpyxl", "conllu", "markdown_it", "tarfile", "pysubs2", "psutil"}
     assert not (readers | libraries) & set(done.stdout.split())

@@ -4,31 +4,37 @@ from pathlib import Path
 
 import click
 
-from lmrepl.cli import cli
-from lmrepl.commands.group import REPL_ONLY, find_command
+from lmrepl.commands import help_pages
+from lmrepl.commands.group import REPL_ONLY, SHARED, find_command, help_topics
+from lmrepl.repl.loop import repl
 
 PAGE = Path(__file__).with_name("commands.md")
 
 _OPENING = """\
 # Commands
 
-Generated from `--help` by `make docs`. In the REPL each command begins with a colon, and the loaded corpus
-and the current model are the defaults. [Pipelines](pipelines.md) lists the output fields.
+This page is generated from `--help` by `make docs`. In the REPL each command begins with a colon, and the
+loaded corpus and the current model are the defaults. The [options](#options) that several commands share
+are at the end. [Pipelines](pipelines.md) lists the output fields.
 """
 
 
 def page() -> str:
-    root = click.Context(cli)
-    commands = {"lmrepl": cli} | {
-        f"lmrepl {name}": cli.get_command(root, name) for name in cli.list_commands(root)
-    }
+    topics, width = help_topics(), help_pages.WIDEST
+    commands = {"lmrepl repl": repl} | {f"lmrepl {name}": find_command(name) for name in SHARED}
     commands |= {f":{name}": find_command(name) for name in REPL_ONLY}
     sections = [_OPENING]
-    for name, command in commands.items():
-        assert command is not None
-        context = click.Context(command, info_name=name, terminal_width=100, **command.context_settings)
-        sections.append(f"## {name}\n\n```text\n{command.get_help(context)}\n```\n")
+    for call, command in commands.items():
+        sections.append(_section(f"## {call}", help_pages.command_page(command, call, topics, width, False)))
+        if shared := help_pages.shared_by(command, topics):
+            sections.append("Also: " + ", ".join(f"[{name}](#{name})" for name in shared) + ".\n")
+    sections.append("## Options\n")
+    sections += [_section(f"### {name}", help_pages.topic_page(name, topics, width)) for name in topics]
     return "\n".join(sections)
+
+
+def _section(heading: str, text: str) -> str:
+    return f"{heading}\n\n```text\n{click.unstyle(text)}\n```\n"
 
 
 if __name__ == "__main__":

@@ -9,7 +9,14 @@ import click
 
 from lmrepl._version import __version__
 from lmrepl.commands import signals
-from lmrepl.commands.group import REPL_ONLY, SHARED, find_command, reporting_errors, unknown_command
+from lmrepl.commands.group import (
+    REPL_ONLY,
+    SHARED,
+    find_command,
+    help_topics,
+    reporting_errors,
+    unknown_command,
+)
 from lmrepl.views import notices
 from lmrepl.views.safe import finish_streams, prepare_streams
 
@@ -49,6 +56,11 @@ class _Commands(click.Group):
         if args[at] in (*REPL_ONLY, "tour"):
             raise click.UsageError(f"{args[at]} belongs to the REPL; run lmrepl, and type :{args[at]}.")
         if args[at] == "help":
+            from lmrepl.commands import help_pages
+
+            if (topic := "".join(args[at + 1 : at + 2])) in help_pages.TOPICS:
+                click.echo(help_pages.topic_page(topic, help_topics(), help_pages.page_width()))
+                ctx.exit()
             return super().parse_args(ctx, [*args[at + 1 : at + 2], "--help"])
         raise unknown_command(args[at], self.list_commands(ctx), "", "`lmrepl --help` lists them.")
 

@@ -10,7 +10,6 @@ import pytest
 import lmrepl
 from lmrepl.commands.group import find_command
 from lmrepl.commands.settings import SETTINGS
-from lmrepl.repl.parsing import flags_of
 
 READ = "--split --encoding --field --no-header --as --speaker"
 CORPUS = f"--unit --keep-case --pretokenized --keep-lines {READ}"
@@ -188,7 +187,7 @@ OUTPUTS = [
 
 @pytest.mark.parametrize("command", FLAGS)
 def test_flags(command):
-    assert set(FLAGS[command].split()) <= set(flags_of(find_command(command)))
+    assert set(FLAGS[command].split()) <= set(find_command(command).flags)
 
 
 def test_set_options():

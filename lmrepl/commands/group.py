@@ -33,7 +33,7 @@ SHARED = {
     "similar": "inspecting",
     "info": "inspecting",
     "export": "storing",
-    "models": "storing",
+    "models": "listing",
     "corpora": "storing",
 }
 REPL_ONLY = {
@@ -41,6 +41,7 @@ REPL_ONLY = {
     "save": "session",
     "open": "session",
     "use": "session",
+    "close": "session",
     "compare": "predicting",
     "story": "story",
     "retry": "story",
@@ -59,11 +60,34 @@ class Command(click.Command):
         super().__init__(*args, **kwargs)
         self.free_text = free_text
 
+    @property
+    def flags(self) -> dict[str, click.Option]:
+        options = (each for each in self.get_params(click.Context(self, **self.context_settings)))
+        return {
+            flag: each
+            for each in options
+            if isinstance(each, click.Option)
+            for flag in each.opts + each.secondary_opts
+        }
+
+    def get_help(self, ctx: click.Context) -> str:
+        from lmrepl.commands.help_pages import command_page, page_width
+
+        return command_page(self, ctx.command_path, help_topics(), page_width())
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        if not ctx.resilient_parsing:
-            *_, typed = self.make_parser(ctx).parse_args(list(args))
-            effects.refuse_repeated_flags(typed)
-        return super().parse_args(ctx, args)
+        if ctx.resilient_parsing:
+            return super().parse_args(ctx, args)
+        *_, typed = self.make_parser(ctx).parse_args(list(args))
+        effects.refuse_repeated_flags(typed)
+        may_be_slip = self.free_text and "--" not in args and sys.stdout.isatty()
+        rest = super().parse_args(ctx, args)
+        if may_be_slip and (words := ctx.params.get("words")) and isinstance(words, tuple):
+            from lmrepl.commands.slips import file_for_text
+
+            if slip := file_for_text(ctx.command_path, " ".join(words), self.flags):
+                raise click.UsageError(slip)
+        return rest
 
     def invoke(self, ctx: click.Context) -> Any:
         effects.refuse_idle_flags(ctx)
@@ -76,13 +100,21 @@ class Command(click.Command):
 def command(
     name: str, free_text: bool = False, context: dict[str, Any] | None = None
 ) -> Callable[[Callable[..., Any]], Command]:
-    settings = {"help_option_names": ["-h", "--help"], "max_content_width": 100, **(context or {})}
+    settings = {"help_option_names": ["-h", "--help"], **(context or {})}
     return click.command(name, cls=Command, free_text=free_text, context_settings=settings)
 
 
 def find_command(name: str) -> Command:
     module = import_module(f"lmrepl.commands.{(SHARED | REPL_ONLY)[name]}")
     return next(each for each in vars(module).values() if isinstance(each, Command) and each.name == name)
+
+
+def help_topics() -> dict[str, list[click.Option]]:
+    """The options that have help pages of their own, by page."""
+    from lmrepl.commands.help_pages import TOPICS
+
+    flags = {name: find_command(topic.source).flags for name, topic in TOPICS.items()}
+    return {name: [flags[name][f] for f in TOPICS[name].flags.split() if f in flags[name]] for name in TOPICS}
 
 
 def unknown_command(name: str, known: list[str], mark: str, otherwise: str) -> click.UsageError:

@@ -1,14 +1,27 @@
 """Opens a model for a command, and speaks up before a download."""
 
+import sys
+
 from lmrepl.api.loading import load_model
 from lmrepl.api.model import LanguageModel
-from lmrepl.commands.workspace import Workspace
+from lmrepl.commands.workspace import Origin, Workspace
 from lmrepl.errors import LmreplError
 from lmrepl.formats import places
 from lmrepl.views import notices
 
 
+def origin_of(name: str) -> Origin:
+    return Origin.of(places.find_pretrained(name) or places.find_model(name))
+
+
 def open_by_name(workspace: Workspace, name: str, mapped: bool = False) -> LanguageModel:
+    model = _load(workspace, name, mapped)
+    if model.has_chat_template and sys.stderr.isatty():
+        notices.notice(f"{model.name} can chat, but lmrepl continues text and does not answer questions.")
+    return model
+
+
+def _load(workspace: Workspace, name: str, mapped: bool) -> LanguageModel:
     if (source := places.find_pretrained(name)) is not None:
         from lmrepl.formats.pretrained import download_size
 

@@ -6,12 +6,13 @@ import click
 
 from lmrepl.api.model import LanguageModel
 from lmrepl.commands import options
+from lmrepl.commands.corpus import CorpusRequest
 from lmrepl.commands.group import command
 from lmrepl.commands.models import ModelChoice
 from lmrepl.commands.text import Text, asks_about_text
 from lmrepl.commands.workspace import Workspace, pass_workspace
 from lmrepl.tasks.unknown import watched
-from lmrepl.views import terminal
+from lmrepl.views import notices, terminal
 from lmrepl.views.output import Output
 from lmrepl.views.piped import fields
 
@@ -41,15 +42,37 @@ def next_words(choice: ModelChoice, text: Text, output: Output, top: int, temper
 
 @command("compare", free_text=True)
 @options.prefix
+@click.option(
+    "-m",
+    "--model",
+    "names",
+    type=options.MODEL,
+    multiple=True,
+    help="A model to show; repeatable.  [default: the latest that fit]",
+)
 @options.top(5, "How many words; 0 is all.")
 @options.together(options.typing, options.output, pass_workspace)
 def compare(
-    workspace: Workspace, output: Output, words: tuple[str, ...], input: str | None, top: int
+    workspace: Workspace,
+    output: Output,
+    words: tuple[str, ...],
+    names: tuple[str, ...],
+    input: str | None,
+    top: int,
 ) -> None:
-    """Put every open model side by side on a prefix."""
-    workspace.require_current()
-    models = [each.model for each in workspace.models.values()]
+    """Put models side by side on a prefix. In a pipe, the default is every open model."""
+    from lmrepl.views.pictures.panels import fitting_across
+
+    if names:
+        models = ModelChoice(workspace, names, CorpusRequest((), {})).all()
+    else:
+        room = max(fitting_across(output.screen.width), 2) if output.is_table else len(workspace.models)
+        models = workspace.latest(room)
     _show_next(output, models, " ".join(words), top, {"input": input or "raw"}, labelled=False)
+    if not names and len(models) < len(workspace.models):
+        notices.notice(
+            f"These are {len(models)} of {len(workspace.models)} open models; -m NAME picks others."
+        )
 
 
 def _show_next(

@@ -1,4 +1,4 @@
-"""The REPL's own commands for its corpus and models: load, save, open and use."""
+"""The REPL's own commands for its corpus and models: load, save, open, use and close."""
 
 from dataclasses import replace
 
@@ -9,14 +9,14 @@ from lmrepl.api.training import train
 from lmrepl.commands import corpus, keeping, options, signals
 from lmrepl.commands.corpus import CorpusRequest, with_request
 from lmrepl.commands.group import command
-from lmrepl.commands.opening import open_by_name
+from lmrepl.commands.opening import open_by_name, origin_of
 from lmrepl.commands.rescue import report_saved
 from lmrepl.commands.workspace import OpenModel, Origin, Workspace, pass_workspace
 from lmrepl.errors import LmreplError, OptionError
 from lmrepl.formats import places
 from lmrepl.views import notices
 
-_A_MOMENT_WORDS = 3_000_000
+_A_MOMENT_WORDS, _AN_INSTANT_WORDS = 3_000_000, 500_000
 
 
 @command("load")
@@ -88,12 +88,32 @@ def save(workspace: Workspace, name: str | None, force: bool, keep_text: bool | 
 def open_model(workspace: Workspace, source: str, name: str | None) -> None:
     """Open a saved model, an ARPA file or a pretrained model such as hf:gpt2."""
     workspace.check_name(name)
+    if name is None and (opened := _already_open(workspace, source)):
+        workspace.current = opened.model
+        _announce("Using", opened.model)
+        return
     model = open_by_name(workspace, source)
-    workspace.add(OpenModel(model), name)
+    workspace.add(OpenModel(model, origin=origin_of(source)), name)
     # A pretrained model takes on the voice of any corpus, and nobody chose the demo's.
     if workspace.corpus and not (model.is_pretrained and workspace.corpus_origin == "demo"):
         model.attach(workspace.corpus.training)
+    find_small_corpus(model)
     _announce("Opened", model)
+
+
+def _already_open(workspace: Workspace, source: str) -> OpenModel | None:
+    try:
+        origin = origin_of(source)
+    except LmreplError:
+        return workspace.find(source)
+    return next((each for each in workspace.models.values() if each.origin == origin), None)
+
+
+def find_small_corpus(model: LanguageModel) -> None:
+    """For the sources that `explain` shows, and the copies that `sample` marks. `write` reads any corpus."""
+    if sum(each.words for each in model.bundle.provenance) <= _AN_INSTANT_WORDS:
+        with notices.working("Reading its corpus..."):
+            model.find_corpus()
 
 
 @command("use")
@@ -101,13 +121,25 @@ def open_model(workspace: Workspace, source: str, name: str | None) -> None:
 @pass_workspace
 def use(workspace: Workspace, name: str) -> None:
     """Make an open model the current one."""
-    models = workspace.models
-    if name not in models:
-        is_saved = name in places.saved_models()
-        advice = f"use :open {name}" if is_saved else f"the open ones are {', '.join(models)}"
-        raise LmreplError(f"No open model is named {name}; {advice}.")
-    workspace.current = models[name].model
-    _announce("Using", models[name].model)
+    workspace.current = workspace.require(name).model
+    _announce("Using", workspace.current)
+
+
+@command("close")
+@click.argument("names", nargs=-1, type=options.OPEN_MODEL, metavar="[NAME]...")
+@pass_workspace
+def close(workspace: Workspace, names: tuple[str, ...]) -> None:
+    """Close open models; the current one by default. A saved model stays saved."""
+    closing = {
+        each.model.name: each for each in map(workspace.require, names or [workspace.require_current().name])
+    }
+    unsaved = ", ".join(name for name in workspace.costly_unsaved() if name in closing)
+    if unsaved and workspace.interactive and not workspace.confirm(f"Not saved: {unsaved}. Close anyway?"):
+        return
+    for opened in closing.values():
+        workspace.close(opened)
+    left = f"the current model is {workspace.current.name}" if workspace.current else "no model is open"
+    notices.notice(f"Closed {', '.join(closing)}; {left}.")
 
 
 def _announce(verb: str, model: LanguageModel) -> None:

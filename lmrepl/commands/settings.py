@@ -1,17 +1,18 @@
 """set: options that last until the REPL ends."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import click
 
-from lmrepl.commands.group import Command, command
+from lmrepl.commands.group import REPL_ONLY, SHARED, Command, command, find_command
 from lmrepl.commands.workspace import Workspace, pass_workspace
 from lmrepl.errors import OptionError
 from lmrepl.tokens.options import CONTEXTS
-from lmrepl.views import notices
+from lmrepl.views import notices, terminal
 from lmrepl.views.output import FORMATS, Output
 from lmrepl.views.piped import fields
 
@@ -22,6 +23,7 @@ class Setting:
 
     type: click.ParamType[Any]
     applies_to: Callable[[Command], bool]
+    unset: str = "off"  # what holds where the option has no default value
 
 
 def _only(*names: str) -> Callable[[Command], bool]:
@@ -30,22 +32,24 @@ def _only(*names: str) -> Callable[[Command], bool]:
 
 _writers = _only("write", "sample", "story")
 SETTINGS = {
-    "top": Setting(click.IntRange(0), _only("next", "compare", "similar")),
+    "top": Setting(click.IntRange(0), _only("next", "compare", "similar"), "10"),
     "n": Setting(click.IntRange(1), _writers),
     "temperature": Setting(click.FloatRange(0, 1e30), _writers),
     "top-k": Setting(click.IntRange(0), _writers),
     "top-p": Setting(click.FloatRange(0, 1, min_open=True), _writers),
     "min-p": Setting(click.FloatRange(0, 1), _writers),
-    "max-words": Setting(click.IntRange(1), _only("sample")),
-    "sentences": Setting(click.IntRange(1), _writers),
-    "seed": Setting(click.IntRange(0), _writers),
+    "max-words": Setting(click.IntRange(1), _only("sample"), "200 a sentence"),
+    "sentences": Setting(click.IntRange(1), _writers, "a paragraph"),
+    "seed": Setting(click.IntRange(0), _writers, "random"),
     "novel": Setting(click.BOOL, _only("sample")),
     "readable": Setting(click.BOOL, _only("sample")),
     "keep-text": Setting(click.BOOL, _only("save", "train", "mix")),
-    "context": Setting(click.Choice(CONTEXTS), _only("train")),
-    "input": Setting(click.Choice(["tokens", "raw"]), lambda command: command.free_text),
-    "format": Setting(click.Choice(FORMATS), lambda command: True),
-    "live": Setting(click.BOOL, _only()),  # the candidates under the prompt
+    "context": Setting(
+        click.Choice(CONTEXTS), _only("train"), "document for a network on prose, else sentence"
+    ),
+    "input": Setting(click.Choice(["tokens", "raw"]), lambda command: command.free_text, "raw"),
+    "format": Setting(click.Choice(FORMATS), lambda command: True, "table"),
+    "live": Setting(click.BOOL, _only(), "on"),  # the candidates under the prompt
 }
 
 
@@ -65,16 +69,27 @@ def set_option(workspace: Workspace, option: str | None, value: str | None) -> N
             settings.pop(option, None)
         else:
             settings[option] = _convert(option, value)
-        notices.notice(f"{option} is now {_shown(settings.get(option))}.")
+        notices.notice(f"{option} is now {_in_effect(option, settings)}.")
         return
-    listed = {name: _shown(settings.get(name)) for name in ([option] if option else SETTINGS)}
-    output = Output(None)
-    if output.is_table:
-        from lmrepl.views.terminal.facts import show_fields
+    values = {name: _in_effect(name, settings) for name in ([option] if option else SETTINGS)}
+    marked = {name: value + "  (set)" * (name in settings) for name, value in values.items()}
+    Output(None).show(
+        fields.of_objects([{"option": name, "value": value} for name, value in values.items()]),
+        lambda screen: terminal.facts.show_fields(screen, marked),
+    )
 
-        show_fields(output.screen, listed)
-    else:
-        output.sheet(fields.of_objects([{"option": name, "value": shown} for name, shown in listed.items()]))
+
+def _in_effect(name: str, settings: dict[str, Any]) -> str:
+    """The value that was set, or else the default, and that of each command which has another."""
+    if name in settings:
+        return _shown(settings[name])
+    setting, by_default = SETTINGS[name], defaultdict(list)
+    for each in filter(setting.applies_to, map(find_command, SHARED | REPL_ONLY)):
+        if option := each.flags.get(f"--{name}" if len(name) > 1 else f"-{name}"):
+            has_value = isinstance(option.default, str | int | float)
+            by_default[_shown(option.default) if has_value else setting.unset].append(f":{each.name}")
+    usual, *others = by_default or [setting.unset]
+    return "; ".join([usual, *(f"{value} in {', '.join(by_default[value])}" for value in others)])
 
 
 def _convert(option: str, value: str) -> Any:
@@ -90,4 +105,4 @@ def _convert(option: str, value: str) -> Any:
 def _shown(value: object) -> str:
     if isinstance(value, bool):
         return "on" if value else "off"
-    return "default" if value is None else str(value)
+    return str(value)

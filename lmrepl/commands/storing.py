@@ -1,4 +1,4 @@
-"""export, models and corpora."""
+"""export and corpora."""
 
 from dataclasses import asdict
 
@@ -9,7 +9,6 @@ from lmrepl.commands.group import command
 from lmrepl.commands.keeping import check_destination, input_paths
 from lmrepl.commands.models import ModelChoice, chooses_models
 from lmrepl.commands.rescue import report_saved
-from lmrepl.commands.workspace import Workspace, pass_workspace
 from lmrepl.corpus import catalogue
 from lmrepl.errors import OptionError
 from lmrepl.formats import places
@@ -20,7 +19,7 @@ from lmrepl.views.piped import fields
 
 @command("export")
 @click.option("-o", "--output", "target", type=options.FILE, required=True, help="The file to write.")
-@click.option("--keep-text", is_flag=True, help="Put the corpus in a .safetensors file, for anyone to read.")
+@click.option("--keep-text", is_flag=True, help="Put the corpus in a .safetensors file.")
 @chooses_models
 def export(choice: ModelChoice, target: str, keep_text: bool) -> None:
     """Write a model as .arpa, .arpa.gz, .vec or .safetensors, by the file's ending."""
@@ -31,29 +30,6 @@ def export(choice: ModelChoice, target: str, keep_text: bool) -> None:
         report_saved(
             model.export(path, keep_text=keep_text or None), kind == "safetensors" and model.info().keeps_text
         )
-
-
-@command("models")
-@options.together(options.output, pass_workspace)
-def models(workspace: Workspace, output: Output) -> None:
-    """List the saved models and, in the REPL, the open ones."""
-    listed = []
-    for name, opened in workspace.models.items():
-        status = "current" if opened.model is workspace.current else "open"
-        about = opened.model.info()
-        trained = f", on {about.corpus}" if about.corpus else ""
-        unsaved = "" if opened.unsaved_seconds is None else " (not saved)"
-        listed.append({"name": name, "status": status, "about": about.title + trained + unsaved})
-    for name, path in places.saved_models().items():
-        listed.append({"name": name, "status": "saved", "about": str(path)})
-    if not listed:
-        notices.notice("No model is saved yet; `train KIND CORPUS -o NAME` saves one.")
-    elif output.is_table:
-        from lmrepl.views.terminal.facts import show_listing
-
-        show_listing(output.screen, [list(each.values()) for each in listed])
-    else:
-        output.sheet(fields.of_objects(listed))
 
 
 @command("corpora")

@@ -25,17 +25,18 @@ LONG_TRAINING_SECONDS = 5
 
 
 class Origin(NamedTuple):
-    """Where a model was opened from or saved to. A file that has been replaced since is another origin."""
+    """The file that a model was opened from or saved to, whatever it is called now, or a name on the Hub."""
 
-    place: str  # a resolved path, or a name on the Hub
-    changed: int = 0
+    file: tuple[int, ...] = ()
+    hub_name: str = ""
 
     @classmethod
     def of(cls, source: str | Path) -> Origin:
         if isinstance(source, Path):
-            return cls(str(source.resolve()), source.stat().st_mtime_ns)
+            status = source.stat()
+            return cls((status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns))
         name = source.removeprefix(places.HUB_PREFIX)
-        return cls(places.HUB_SHORT_NAMES.get(name.lower(), name))
+        return cls(hub_name=places.HUB_SHORT_NAMES.get(name.lower(), name))
 
 
 @dataclass(eq=False)
@@ -81,6 +82,24 @@ class Workspace:
         renamed = (each for each in reversed(self.models.values()) if each.former_name == name)
         return self.models.get(name) or next(renamed, None)
 
+    def require(self, name: str) -> OpenModel:
+        if opened := self.find(name):
+            return opened
+        advice = f"the open ones are {', '.join(self.models)}" if self.models else "none is open"
+        advice = f"use :open {name}" if name in places.saved_models() else advice
+        raise LmreplError(f"No open model is named {name}; {advice}.")
+
+    def latest(self, most: int) -> list[LanguageModel]:
+        """The current model and the newest others, in the order in which they were opened."""
+        current, models = self.require_current(), [each.model for each in self.models.values()]
+        chosen = [current, *(model for model in reversed(models) if model is not current)][:most]
+        return [model for model in models if model in chosen]
+
+    def close(self, opened: OpenModel) -> None:
+        del self.models[opened.model.name]
+        if self.current is opened.model:
+            self.current = next((each.model for each in reversed(self.models.values())), None)
+
     def free_name(self, name: str) -> str:
         names = (name if number == 1 else f"{name}-{number}" for number in count(1))
         return next(each for each in names if each not in self.models)
@@ -106,14 +125,15 @@ class Workspace:
         """Calls a model by its saved name. Another that was open under it becomes NAME.previous."""
         if opened.model.name == name:
             return
-        self.vacate(name)
+        if other := self.models.get(name):
+            self._take_name(other, name + places.PREVIOUS if other.origin else self.free_name(name))
         opened.former_name = opened.model.name
         self.rename(opened, name)
 
-    def vacate(self, name: str) -> None:
+    def _take_name(self, opened: OpenModel, name: str) -> None:
         if other := self.models.get(name):
-            # That of a file which has since been replaced is now the saved NAME.previous.
-            self.rename(other, self.free_name(name + places.PREVIOUS if other.origin else name))
+            self.rename(other, self.free_name(name))
+        self.rename(opened, name)
 
     def rename(self, opened: OpenModel, name: str) -> None:
         opened.model.name, opened.is_automatic = name, False

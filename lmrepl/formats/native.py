@@ -24,7 +24,7 @@ MAX_HEADER_BYTES = 100_000_000  # safetensors' own limit
 _TEXT = "text."  # then the hash of a kept text
 _DTYPES = {"U8": "u1", "U16": "<u2", "U32": "<u4", "I64": "<i8", "F32": "<f4"}
 # What reading JSON of the wrong shape can raise.
-_MISSHAPEN = (LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
+MISSHAPEN = (LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
 _ALWAYS_READ_BYTES = 16 * 2**20  # up to here, nobody notices the time that reading takes
 
 
@@ -43,6 +43,8 @@ def write_native(bundle: Bundle, path: Path) -> None:
     arrays |= {_TEXT + hash: ids.astype(narrowest) for hash, ids in bundle.texts.items()}
     trained_on = provenance.pack(bundle.provenance, named=bool(bundle.texts))
     document: dict[str, Any] = {"text": text, "model": model, "trained_on": trained_on}
+    about = bundle.model.describe()
+    document["about"] = {"title": about.title, "settings": about.settings}
     if bundle.form:
         document["form"], form_arrays = bundle.form.pack(private=not bundle.texts)
         arrays |= form_arrays
@@ -73,7 +75,7 @@ def read_native(path: Path, mapped: bool = False) -> Bundle:
         arrays = {name: _view(content, **entry) for name, entry in header.items()}
     except OSError as error:
         raise ModelFileError(f"Cannot read {path}: {error.strerror or error}.") from None
-    except (ValueError, *_MISSHAPEN):
+    except (ValueError, *MISSHAPEN):
         raise _damaged(path, "its header is broken, or it was cut short") from None
     try:
         if _checksum(arrays) != document["crc32"]:
@@ -97,7 +99,7 @@ def read_native(path: Path, mapped: bool = False) -> Bundle:
         raise _newer(path, str(error)) from None
     except (LmreplError, ValueError) as error:
         raise _damaged(path, str(error).rstrip(".")) from None
-    except _MISSHAPEN:
+    except MISSHAPEN:
         raise _damaged(path, "its settings are incomplete") from None
 
 
@@ -123,6 +125,13 @@ def _view(content: Array, dtype: str, shape: list[int], data_offsets: list[int])
     if not 0 <= first <= stop <= len(content):
         raise ValueError
     return content[first:stop].view(_DTYPES[dtype]).reshape(shape)
+
+
+def read_metadata(path: Path) -> dict[str, Any]:
+    """Unchecked, and without reading the arrays."""
+    with path.open("rb") as file:
+        header = json.loads(file.read(min(int.from_bytes(file.read(8), "little"), MAX_HEADER_BYTES)))
+    return dict(json.loads(header["__metadata__"]["lmrepl"]))
 
 
 def _checksum(arrays: dict[str, Array]) -> int:

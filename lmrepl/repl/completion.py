@@ -12,8 +12,8 @@ import click
 from lmrepl.commands import options
 from lmrepl.commands.group import REPL_ONLY, SHARED, Command, find_command
 from lmrepl.commands.workspace import Workspace
-from lmrepl.repl.lines import COMMANDS, split_line
-from lmrepl.repl.parsing import arguments, flags_of
+from lmrepl.repl.lines import COMMANDS, split_line, with_plain_colon
+from lmrepl.repl.parsing import arguments
 
 if TYPE_CHECKING:
     from lmrepl.api.story import Story
@@ -45,6 +45,7 @@ def offer(workspace: Workspace, line: str, ask_model: bool = True) -> Offer:
     if name is None:
         return _predicted(workspace, line, len(line) - len(rest), ask_model)
     if not any(char.isspace() for char in line.lstrip()):
+        line = with_plain_colon(line)
         return _among(line, line.lstrip(), [f":{each}" for each in COMMANDS])
     if name == "help":
         from lmrepl.repl.help import TOPICS
@@ -62,7 +63,7 @@ def offer(workspace: Workspace, line: str, ask_model: bool = True) -> Offer:
         text_start = len(line) - len(typed) - len(args[-1]) + 1
         return Offer() if name in _NOT_PREDICTED else _predicted(workspace, line, text_start, ask_model)
     if typed.startswith("-"):
-        return _among(line, typed, list(flags_of(command)))
+        return _among(line, typed, list(command.flags))
     parameter = _parameter(command, args[:-1])
     return _among(line, typed, list(_values(workspace, parameter, typed)) if parameter else [])
 
@@ -111,7 +112,7 @@ def _among(line: str, typed: str, names: list[str]) -> Offer:
 
 def _parameter(command: Command, args: list[str]) -> click.Parameter | None:
     """The option or argument that the word after `args` fills."""
-    flags, position = flags_of(command), 0
+    flags, position = command.flags, 0
     waiting: click.Parameter | None = None
     for arg in args:
         if waiting:

@@ -1,10 +1,12 @@
-""":help. Each page fits a screen of 24 lines. A test runs the examples of `GROUPS`, in their order."""
+""":help. Each page fits a screen of 24 lines."""
 
 from collections.abc import Sequence
 
 import click
 
-from lmrepl.commands.group import REPL_ONLY, SHARED, find_command, unknown_command
+from lmrepl.commands import help_pages
+from lmrepl.commands.examples import examples_of
+from lmrepl.commands.group import REPL_ONLY, SHARED, find_command, help_topics, unknown_command
 from lmrepl.views import style
 from lmrepl.views.screen import Column, Screen, faint, join, text
 
@@ -19,53 +21,61 @@ FIRST = (
     (":save campus", "keep the model for another day"),
 )
 # No topic has a command's name, so that :help NAME means one thing.
-GROUPS: dict[str, tuple[Example, ...]] = {
-    "text": (
-        (":corpora", "list corpora, or get one"),
-        (":load --holdout 0.1 students", "read a name, file or folder"),
-        (":count opened their books", "count a text's n-grams"),
-        (":tokenize Don't stop, Mr. Hall!", "show the tokens"),
-    ),
-    "training": (
-        (":train window --epochs 2", "train an n-gram or a network"),
-        (":mix -m ngram3 -m window4", "mix models, or add a --cache"),
-        (":use window4", "switch to an open model"),
-        (":info", "describe corpus and model"),
-        (":save campus", "save the current model"),
-        (":open campus", "open a saved model, or hf:gpt2"),
-        (":export -o campus.vec", "write .arpa or .vec"),
-        (":models", "list open and saved models"),
-    ),
-    "asking": (
-        (":next --top 3 opened their", "next words, as a plain line does"),
-        (":compare the students opened their", "all open models side by side"),
-        (":complete the stud", "suggest phrases"),
-        (":score the pupils found their books.", "the chain rule"),
-        (":explain the students opened their books", "why the last word?"),
-        (":similar --map books pupils", "nearest embeddings, or a map"),
-    ),
-    "writing": (
-        (":write --contains exams", "write a new paragraph"),
-        (":sample -n 3 the students", "continue at random"),
-        (":story The students", "write in turns with the model"),
-        (":retry", "have its last turn written again"),
-        (":undo", "take the last turn back"),
-    ),
-    "measuring": (
-        (":eval --accuracy", "perplexity on held-out text"),
-        (":sweep order 1..4", "plot it against an option"),
-        (":rank --file lines.txt", "sort lines by fluency"),
-        (":filter --max-unknown 0 --file lines.txt", "keep the lines within limits"),
-        (":pairs pairs.tsv", "accuracy on minimal pairs"),
-    ),
-    "prompt": (
-        (":set temperature 0.7", "keep an option; :set lists them"),
-        (":tour", "what models can and cannot do"),
-        (":help sample", "a command's options"),
-        (":quit", "leave; so does Ctrl-D"),
-    ),
+_PURPOSES = {
+    "text": {
+        "corpora": "list corpora, or get one",
+        "load": "read a name, file or folder",
+        "count": "count a text's n-grams",
+        "tokenize": "show the tokens",
+    },
+    "training": {
+        "train": "train an n-gram or a network",
+        "mix": "mix models, or add a --cache",
+        "info": "describe corpus and model",
+        "export": "write .arpa or .vec",
+    },
+    "keeping": {
+        "models": "list open and saved models",
+        "use": "switch to an open model",
+        "save": "save the current model",
+        "open": "open a saved model, or hf:gpt2",
+        "close": "put an open model away",
+        "figure": "save the last result",
+    },
+    "asking": {
+        "next": "next words, as a plain line does",
+        "compare": "models side by side",
+        "complete": "suggest phrases",
+        "score": "the chain rule",
+        "explain": "why the last word?",
+        "similar": "nearest embeddings, or a map",
+    },
+    "writing": {
+        "write": "write a new paragraph",
+        "sample": "continue at random",
+        "story": "write in turns with the model",
+        "retry": "have its last turn written again",
+        "undo": "take the last turn back",
+    },
+    "measuring": {
+        "eval": "perplexity on held-out text",
+        "sweep": "plot it against an option",
+        "rank": "sort lines by fluency",
+        "filter": "keep the lines within limits",
+        "pairs": "accuracy on minimal pairs",
+    },
+    "prompt": {
+        "set": "keep an option; :set lists them",
+        "tour": "what models can and cannot do",
+        "help": "a command's options",
+        "quit": "leave; so does Ctrl-D",
+    },
 }
-TOPICS = ["all", *GROUPS]
+GROUPS: dict[str, tuple[Example, ...]] = {
+    topic: tuple((examples_of(name, in_repl=True)[0], does) for name, does in purposes.items())
+    for topic, purposes in _PURPOSES.items()
+}
+TOPICS = ["all", *GROUPS, *help_pages.TOPICS]
 _KEYS = (
     "Tab cycles through the candidates and the right arrow takes the grey text. Ctrl-C stops a command. "
     "Options go before free text, and :: is a literal colon."
@@ -76,32 +86,26 @@ def _name(example: Example) -> str:
     return example[0].split()[0]
 
 
-def _groups() -> dict[str, tuple[Example, ...]]:
-    """`GROUPS`, and after them any command that has no example there."""
-    listed = {_name(example) for group in GROUPS.values() for example in group}
-    others = [name for name in SHARED | REPL_ONLY if f":{name}" not in listed]
-    lines = tuple((f":{name}", find_command(name).get_short_help_str(32)) for name in others)
-    return GROUPS | {"others": lines} if lines else GROUPS
-
-
 def show_help(name: str) -> None:
-    screen, groups = Screen(), _groups()
-    examples = {_name(example).removeprefix(":"): example for group in groups.values() for example in group}
+    screen = Screen()
+    purposes = {command: does for group in _PURPOSES.values() for command, does in group.items()}
     if not name:
         _show_first(screen)
     elif name == "all":
-        _show_all(screen, groups)
-    elif name in groups:
-        _show_examples(screen, name.capitalize(), groups[name])
+        _show_all(screen)
+    elif name in GROUPS:
+        _show_examples(screen, name.capitalize(), GROUPS[name])
         screen.line(faint(_KEYS if name == "prompt" else ":help COMMAND gives a command's options."))
-    elif name not in examples:
-        raise unknown_command(name, list(examples), ":", ":help all lists them.")
+    elif name in help_pages.TOPICS:
+        click.echo(help_pages.topic_page(name, help_topics(), help_pages.page_width()))
+    elif name in SHARED | REPL_ONLY:
+        command = find_command(name)
+        click.echo(command.get_help(click.Context(command, info_name=f":{name}")))
+    elif name in purposes:
+        screen.line(text(f":{name}", "bold"), f"  {purposes[name]}")
+        screen.line(faint("Examples: "), " · ".join(examples_of(name, in_repl=True)))
     else:
-        if name in SHARED | REPL_ONLY:
-            command = find_command(name)
-            context = click.Context(command, info_name=f":{name}", terminal_width=min(screen.width, 100))
-            click.echo(command.get_help(context) + "\n")
-        screen.line(faint("Example: "), text(examples[name][0], "bold"), faint(f"  {examples[name][1]}"))
+        raise unknown_command(name, [*purposes, *TOPICS], ":help ", ":help all lists them.")
 
 
 def _show_first(screen: Screen) -> None:
@@ -114,12 +118,12 @@ def _show_first(screen: Screen) -> None:
     screen.line(faint(" · ").join(join([text(line, "bold"), faint(f" {does}")]) for line, does in further))
 
 
-def _show_all(screen: Screen, groups: dict[str, tuple[Example, ...]]) -> None:
+def _show_all(screen: Screen) -> None:
     screen.table(
         [Column(kind="label"), Column(kind="wrap")],
         [
             [text(topic, f"bold {style.ACCENT}"), " ".join(map(_name, group))]
-            for topic, group in groups.items()
+            for topic, group in GROUPS.items()
         ],
     )
     screen.blank()

@@ -7,11 +7,12 @@ from dataclasses import replace
 import click
 
 from lmrepl._version import __version__
-from lmrepl.commands import corpus, signals
+from lmrepl.commands import corpus, latest, signals
 from lmrepl.commands.group import command
 from lmrepl.commands.models import ModelChoice, chooses_models
+from lmrepl.commands.opening import origin_of
 from lmrepl.commands.rescue import rescue_costly_models, rescue_story
-from lmrepl.commands.session import adopt, refuse_stdin
+from lmrepl.commands.session import adopt, find_small_corpus, refuse_stdin
 from lmrepl.commands.text import stdin_is_terminal
 from lmrepl.commands.workspace import OpenModel, Workspace
 from lmrepl.reading.stream import LineStream
@@ -64,10 +65,12 @@ def _open_first_models(choice: ModelChoice) -> None:
         adopt(workspace, loaded, announce=False)
         workspace.corpus_origin = "loaded" if named else "demo"
         return
-    for model in replace(choice, request=replace(request, sources=())).all():
-        workspace.add(OpenModel(model))
+    models = replace(choice, request=replace(request, sources=())).all()
+    for model, name in zip(models, choice.names, strict=True):
+        workspace.add(OpenModel(model, origin=origin_of(name)))
         if request.sources:
             workspace.corpus = corpus.attach(model, request, workspace.confirm)
+        find_small_corpus(model)
 
 
 def _script() -> Iterator[str]:
@@ -93,6 +96,8 @@ def _converse(workspace: Workspace) -> bool:
             "or :load alice to fetch one. :help lists commands, and :tour explains the models."
         )
     )
+    if way_back := latest.way_back():
+        screen.line(faint(way_back))
     prompt = Prompt(workspace)
     while not signals.is_ending():
         try:

@@ -59,7 +59,7 @@ def describe(workspace: Workspace) -> tuple[str, str]:
     """The corpus and the model, as the status bar and the banner name them."""
     text, model = workspace.corpus and workspace.corpus.training, workspace.current
     return (
-        f"corpus {text.name} ({style.plural(text.words, 'word')})" if text else "no corpus",
+        f"corpus {text.name} ({style.corpus_size(text.words, text.options.unit)})" if text else "no corpus",
         f"model {model.name} ({model.title})" if model else "no model",
     )
 

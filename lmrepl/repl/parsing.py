@@ -2,23 +2,17 @@
 
 import os
 import re
+from itertools import islice
 
 import click
 
+from lmrepl.commands import slips
 from lmrepl.commands.group import Command
 
 # A word, in which a backslash is only a backslash (paths have them) and a quote opens only at its start.
 _ARGUMENT = re.compile(r"""\s*(?:(-[\w-]+=)?(?:"([^"]*)"|'([^']*)')(?=\s|$)|((?:\\ |\S)+))""")
-
-
-def flags_of(command: click.Command) -> dict[str, click.Option]:
-    options = (each for each in command.get_params(command.make_context("", [], resilient_parsing=True)))
-    return {
-        flag: each
-        for each in options
-        if isinstance(each, click.Option)
-        for flag in each.opts + each.secondary_opts
-    }
+_WORD = re.compile(r"\S+")
+_MOST_WORDS_IN_A_NAME = 20
 
 
 def next_argument(line: str, position: int) -> tuple[str, int] | None:
@@ -30,23 +24,39 @@ def next_argument(line: str, position: int) -> tuple[str, int] | None:
     flag, double, single, bare = match.groups()
     if bare is None:
         return (flag or "") + (single if double is None else double), match.end()
+    if spaced := _path_with_spaces(line, match.start(4)):
+        return _expanded(spaced), match.start(4) + len(spaced)
     if bare[0] in "\"'" and bare[0] not in line[match.start(4) + 1 :]:
         raise click.UsageError(f"The quote in {bare} is never closed.")
-    bare = bare.replace("\\ ", " ")  # as a terminal types a dropped file's name
-    return os.path.expanduser(bare) if bare.startswith("~/") else bare, match.end()  # noqa: PTH111
+    return _expanded(bare.replace("\\ ", " ")), match.end()  # as a terminal types a dropped file's name
+
+
+def _expanded(path: str) -> str:
+    return os.path.expanduser(path) if path.startswith("~/") else path  # noqa: PTH111
+
+
+def _path_with_spaces(line: str, start: int) -> str | None:
+    """The longest run of words that names a file or a folder, unless each of them names one by itself."""
+
+    def exists(path: str) -> bool:
+        return os.path.exists(_expanded(path))  # noqa: PTH110 (Path.exists raises on a long name)
+
+    ends = [word.end() for word in islice(_WORD.finditer(line, start), 1, _MOST_WORDS_IN_A_NAME)]
+    runs = (line[start:end] for end in reversed(ends))
+    return next((run for run in runs if exists(run) and not all(map(exists, run.split()))), None)
 
 
 def arguments(command: Command, line: str) -> tuple[list[str], str | None]:
-    """The arguments for `command`, and a hint if its free text looks like a misplaced option."""
+    """The arguments for `command`, and what to say if the line looks like a slip."""
     found: list[str] = []
     position = 0
     if not command.free_text:
         while argument := next_argument(line, position):
             found.append(argument[0])
             position = argument[1]
-        return found, None
+        return found, slips.redirection(line)
 
-    flags = flags_of(command)
+    flags = command.flags
     while (word := line[position:].split(None, 1)[:1]) and word[0] != "--":
         option = flags.get(word[0].partition("=")[0]) or _joined_number(word[0], flags)
         if option is None:
@@ -61,18 +71,15 @@ def arguments(command: Command, line: str) -> tuple[list[str], str | None]:
     text = line[position:].lstrip()
     if text.split(None, 1)[:1] == ["--"]:
         return [*found, "--", text[3:]], None
-    return [*found, "--", text] if text else found, _hint(command, text, flags)
+    call = f":{command.name}"
+    slip = (
+        slips.misplaced_flag(call, text, flags)
+        or slips.redirection(text)
+        or slips.file_for_text(call, text, flags)
+    )
+    return [*found, "--", text] if text else found, slip
 
 
 def _joined_number(word: str, flags: dict[str, click.Option]) -> click.Option | None:
     """-n3 is an option, though -kind is a word."""
     return flags.get(word[:2]) if word[2:].isdigit() else None
-
-
-def _hint(command: Command, text: str, flags: dict[str, click.Option]) -> str | None:
-    words = text.split()
-    if misplaced := [word for word in words[-2:] if word.partition("=")[0] in flags]:
-        return f"{misplaced[0]} was read as text; options go first: :{command.name} [OPTIONS] TEXT"
-    if words and re.fullmatch(r"--[a-z][\w=-]*", words[0]):
-        return f"{words[0]} is no option of :{command.name}, so it was read as text."
-    return None

@@ -34,6 +34,7 @@ from lmrepl.home import data_folder, private_file
 from lmrepl.repl import panel
 from lmrepl.repl.background import BackgroundOffers
 from lmrepl.repl.completion import Offer, offer, story_joined_by
+from lmrepl.repl.lines import split_line, with_plain_colon
 from lmrepl.views import notices, style
 from lmrepl.views.safe import is_utf8, printable, to_ascii
 
@@ -226,8 +227,8 @@ class Prompt:
         """Pasted lines become one line of text, which waits for Enter and is never a command."""
         lines = event.data.strip("\r\n").splitlines()
         text = printable(" ".join(lines))
-        if len(lines) > 1 and not self._buffer.text.strip() and text.lstrip().startswith(":"):
-            text = ":" + text.lstrip()
+        if len(lines) > 1 and not self._buffer.text.strip() and split_line(text)[0] is not None:
+            text = ":" + with_plain_colon(text).lstrip()
         self._buffer.insert_text(text)
 
 

@@ -46,6 +46,7 @@ class CorpusInfo:
     notes: tuple[str, ...]
     orders: tuple[OrderInfo, ...]
     examples: tuple[str, ...] = ()  # sentences from across the corpus, as they were learnt
+    unit: str = "word"  # under "char", `words` counts characters
 
 
 @dataclass(frozen=True)

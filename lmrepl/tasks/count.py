@@ -77,4 +77,5 @@ def survey(corpus: Corpus) -> CorpusInfo:
         corpus.notes,
         tuple(orders),
         examples(corpus),
+        unit=corpus.options.unit,
     )

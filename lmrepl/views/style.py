@@ -1,6 +1,7 @@
 """How numbers and bars look. The colours are mid-tones, which show on light and on dark."""
 
 import math
+from collections.abc import Mapping
 
 ACCENT = "#0087d7"
 GOOD = "#00875f"
@@ -81,6 +82,23 @@ def token_noun(unit: str) -> str:
 
 def tokens(count: int, unit: str) -> str:
     return plural(count, token_noun(unit))
+
+
+def corpus_size(count: int, unit: str) -> str:
+    """A corpus has words or characters; only a model cuts words into subwords."""
+    return tokens(count, "char" if unit == "char" else "word")
+
+
+def settings(values: Mapping[str, object], most: int | None = None) -> str:
+    """As the flags that set them, without the dashes. Those that are off are left out."""
+
+    def shown(value: object) -> str:
+        if isinstance(value, list | tuple):
+            return "/".join(map(shown, value))
+        return f"{value:.3g}" if isinstance(value, float) else str(value)
+
+    named = [(name.replace("_", "-"), v) for name, v in values.items() if v is not None and v is not False]
+    return ", ".join(name if value is True else f"{name} {shown(value)}" for name, value in named[:most])
 
 
 def marked(word: str, unknown: bool) -> str:

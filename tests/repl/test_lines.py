@@ -14,7 +14,6 @@ from lmrepl.commands.group import find_command
 from lmrepl.commands.workspace import OpenModel, Workspace
 from lmrepl.repl import tour
 from lmrepl.repl.completion import offer
-from lmrepl.repl.help import FIRST, GROUPS, TOPICS
 from lmrepl.repl.lines import COMMANDS, run_line
 from lmrepl.repl.parsing import arguments
 
@@ -100,37 +99,6 @@ def test_eval_never_passes_off_training_text(script):
 def test_the_prompt_reads_raw_input(script):
     Path("tokens.txt").write_text("the cat .\n")
     assert script(":load --pretokenized tokens.txt", ":score The cat.").rows[0][2:4] == ["4", "0"]
-
-
-def test_every_example_in_the_help_runs(script):
-    Path("lines.txt").write_text("the students opened their books.\nzzz\n")
-    Path("pairs.tsv").write_text("their books\tbooks their\n")
-    examples = [example for group in GROUPS.values() for example, _ in group]
-    assert sorted(example.split()[0][1:] for example in examples) == sorted(COMMANDS)
-    listing = script(*(f":help {topic}" for topic in GROUPS)).out
-    assert all(example in listing for example in examples)
-    assert "--temperature" in script(*(each for each in examples if each != ":tour")).out
-
-
-def test_the_first_page_of_help_runs_and_the_rest_is_a_step_further(script):
-    typed = [line for line, _ in FIRST]
-    first, everything = script(":help").out, script(":help all").out
-    assert all(line in first for line in typed) and ":help all" in first and ":rank" not in first
-    assert {f":{name}" for name in COMMANDS} <= set(everything.split())
-    assert "Saved" in script(*(line + " --epochs 1" if "lstm" in line else line for line in typed)).err
-
-
-@pytest.mark.parametrize("columns", [80, 50])
-def test_each_page_of_help_fits_a_small_screen(script, monkeypatch, columns):
-    monkeypatch.setenv("COLUMNS", str(columns))
-    for topic in ["", *TOPICS]:
-        lines = script(f":help {topic}").out.splitlines()
-        assert len(lines) <= (16 if columns == 80 else 20) and max(map(len, lines)) <= columns, topic
-
-
-def test_a_command_with_no_example_is_still_listed(script, monkeypatch):
-    monkeypatch.delitem(GROUPS, "measuring")
-    assert ":pairs" in script(":help all").out and ":pairs" in script(":help others").out
 
 
 @pytest.mark.parametrize(("word", "command"), [("quit", ":quit"), ("Exit", ":quit"), ("help ", ":help")])

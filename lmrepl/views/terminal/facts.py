@@ -36,19 +36,18 @@ def show_model(screen: Screen, name: str, info: ModelInfo) -> None:
 
 def _show_model(screen: Screen, name: str, info: ModelInfo, brevity: _Brevity) -> None:
     screen.line(text(name, f"bold {style.ACCENT}"), f"  {info.title}")
-    has_subwords = info.text_options["unit"] == "bpe"
-    counted = "subwords" if has_subwords else "words"
+    unit = str(info.text_options["unit"])
     show_fields(
         screen,
         {
-            "corpus": f"{info.corpus} ({info.corpus_words:,} {counted})" if info.corpus else "",
+            "corpus": f"{info.corpus} ({style.tokens(info.corpus_words or 0, unit)})" if info.corpus else "",
             "keeps": "the corpus's text, in its file" if info.keeps_text else "",
-            "vocabulary": f"{info.vocabulary:,}" + (" subwords" if has_subwords else ", with </s> and <unk>"),
+            "vocabulary": _vocabulary(info, unit),
             "parameters": f"{info.parameters:,}",
             "stored": _blocks_in_brief(info.blocks) if brevity >= _Brevity.SHAPES else "",
             "trained": _history_in_brief(info.history),
-            "settings": _settings(info.settings),
-            "text": _settings(
+            "settings": style.settings(info.settings),
+            "text": style.settings(
                 {name: value for name, value in info.text_options.items() if value != "sentence"}
             ),
         },
@@ -64,6 +63,13 @@ def _show_model(screen: Screen, name: str, info: ModelInfo, brevity: _Brevity) -
         if brevity < _Brevity.NOTES:
             screen.blank()
         screen.picture(_learning_curves(info.history, is_low=brevity > _Brevity.NOTHING))
+
+
+def _vocabulary(info: ModelInfo, unit: str) -> str:
+    size = info.vocabulary
+    predicted = f"{size:,} subwords" if unit == "bpe" else f"{size:,}, with </s> and <unk>"
+    is_stored = any(size + 1 in block.shape for block in info.blocks)
+    return predicted + (f"; {size + 1:,} with <s>, which is only read" if is_stored else "")
 
 
 def _show_blocks(screen: Screen, blocks: Sequence[Block], with_roles: bool) -> None:
@@ -105,16 +111,6 @@ def _history_in_brief(history: Sequence[Epoch]) -> str:
     return ", ".join(facts)
 
 
-def _settings(settings: Mapping[str, object]) -> str:
-    def shown(value: object) -> str:
-        if isinstance(value, list):
-            return "/".join(map(shown, value))
-        return f"{value:.3g}" if isinstance(value, float) else str(value)
-
-    named = {name.replace("_", "-"): v for name, v in settings.items() if v is not None and v is not False}
-    return ", ".join(name if value is True else f"{name} {shown(value)}" for name, value in named.items())
-
-
 def _learning_curves(history: Sequence[Epoch], is_low: bool) -> Chart:
     training = {epoch.epoch: epoch.training_perplexity for epoch in history}
     valid = {epoch.epoch: epoch.valid_perplexity for epoch in history if epoch.valid_perplexity}
@@ -126,11 +122,12 @@ def _learning_curves(history: Sequence[Epoch], is_low: bool) -> Chart:
 
 
 def show_corpus(screen: Screen, info: CorpusInfo) -> None:
+    size = style.corpus_size(info.words, info.unit)
     screen.line(text(info.corpus, f"bold {style.ACCENT}"))
     show_fields(
         screen,
         {
-            "size": f"{style.plural(info.sentences, 'sentence')}, {style.plural(info.words, 'word')}",
+            "size": f"{style.plural(info.sentences, 'sentence')}, {size}",
             "vocabulary": f"{info.vocabulary:,}, with </s> and <unk>",
             "read as": "; ".join([f"{info.encoding}, split {info.split}", *info.notes]),
         },
@@ -147,7 +144,7 @@ def show_corpus(screen: Screen, info: CorpusInfo) -> None:
     shown = [order for order in info.orders[:3] if order.commonest]
     columns = []
     for order in shown:
-        heading = f"{order.order}-grams" if order.order > 1 else "commonest words"
+        heading = f"{order.order}-grams" if order.order > 1 else "commonest"
         columns.append(Column(heading, "cut", order.order - 1))
         columns += [Column(spare=order.order - 1)]
     rows: list[list[Cell]] = [

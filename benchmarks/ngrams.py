@@ -41,7 +41,7 @@ def _building() -> Iterator[Row]:
     yield faster("The same, 9.5 million words", ours.seconds, "the same", theirs.seconds, 2.5)
     peak = ours.megabytes
     yield Row(
-        "Its peak memory", f"{peak:,.0f} MB", f"{theirs.megabytes:,.0f} MB", "", "< 1,500 MB", peak < 1500
+        "Its peak memory", f"{peak:,.0f} MB", f"{theirs.megabytes:,.0f} MB", "", "≤ 650 MB", peak <= 650
     )
     yield within("Its time a million words", ours.seconds / 9.5, "ours at 1 million", ours_small.seconds, 1.6)
 

@@ -1,5 +1,6 @@
 """Scoring a stream against KenLM, and reading raw prose."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
@@ -20,19 +21,20 @@ def _scoring() -> Iterator[Row]:
     run(train(peers.ptb("train"), "ptb"))
     run(kenlm_train(peers.ptb("train"), "ptb"))
     text, score, sink = peers.rotated(), (LMREPL, "score", "-m", "ptb.safetensors"), (">", "/dev/null")
-    ours, theirs = race(
-        shell(*score, "<", text, *sink),
-        shell(peers.kenlm("query"), "-v", "sentence", "ptb.klm", "<", text, *sink),
-        repeats=5,
+    query = (peers.kenlm("query"), "-v", "sentence", "ptb.klm")
+    two, one = (("taskset", "-c", ",".join(map(str, sorted(os.sched_getaffinity(0))[:n]))) for n in (2, 1))
+    ours, theirs, alone = race(
+        *(shell(*call, "<", text, *sink) for call in (two + score, two + query, one + score)), repeats=5
     )
     yield within(
-        "Scoring 8.9 million words, 5-gram", ours.seconds, "`query -v sentence`", theirs.seconds, 1.5
+        "Scoring 8.9 million words, 5-gram, 2 cores", ours.seconds, "`query -v sentence`", theirs.seconds, 0.8
     )
+    yield within("The same on 1 core", alone.seconds, "the same", theirs.seconds, None)
     words, loop = race(
-        shell(*score, "--words", "<", text, *sink),
+        shell(*two, *score, "--words", "<", text, *sink),
         shell(peers.peers_python(), JOBS, "kenlm_words", "ptb.klm", "<", text, *sink),
     )
-    yield faster("The same with `--words`", words.seconds, "`full_scores` loop", loop.seconds, 1)
+    yield faster("The same with `--words`, 2 cores", words.seconds, "`full_scores` loop", loop.seconds, 1)
     once, tenfold = (run(shell("cat", *[text] * n, "|", *score, *sink)).megabytes for n in (1, 10))
     ratio = tenfold / once
     yield Row(

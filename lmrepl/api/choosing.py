@@ -36,7 +36,7 @@ class Choosing(ModelCore):
         max_unknown: float | None = None,
         invert: bool = False,
         skip_bad: bool = False,
-        input: str = "tokens",
+        input: str | None = None,
         split: str = "auto",
         unknown: str = "penalty",
     ) -> Iterator[Item]:
@@ -61,7 +61,7 @@ class Choosing(ModelCore):
         min_perplexity: float | None = None,
         max_unknown: float | None = None,
         skip_bad: bool = False,
-        input: str = "tokens",
+        input: str | None = None,
         split: str = "auto",
         unknown: str = "penalty",
     ) -> FilterReport:
@@ -80,7 +80,7 @@ class Choosing(ModelCore):
         field: str | None = None,
         against: ModelCore | None = None,
         skip_bad: bool = False,
-        input: str = "tokens",
+        input: str | None = None,
         split: str = "auto",
         unknown: str = "penalty",
     ) -> Results[Ranked]:

@@ -102,8 +102,6 @@ def asks_about_text(
                 fields, stream_options, request = _parted(request)
                 if len(fields) > 1 and not several_fields:
                     raise OptionError("Give --field once; only score takes several.")
-            elif skip_bad:
-                raise OptionError("--skip-bad is for the records of --file or stdin; leave it out.")
             by_default = "raw" if raw or stream_options is None else None
             reading = {"input": input or by_default, "split": request.split}
             choice = replace(choice, request=request, one_answer=quick and bool(words))

@@ -18,7 +18,7 @@ from lmrepl.corpus.corpus import Corpus
 from lmrepl.errors import OptionError, TrainingInterrupted
 from lmrepl.formats import places
 from lmrepl.models.kinds import TRAINABLE
-from lmrepl.models.ngram.options import SMOOTHINGS
+from lmrepl.models.ngram.options import OTHER_NAMES, SMOOTHINGS
 from lmrepl.tokens.options import CONTEXTS
 from lmrepl.views import notices
 from lmrepl.views.progress import TrainingProgress
@@ -38,7 +38,7 @@ _ngram_options = options.together(
     click.option("--order", type=int, metavar="N", help="N-gram: its length.  [default: 3]"),
     click.option(
         "--smoothing",
-        type=click.Choice(list(SMOOTHINGS)),
+        type=click.Choice([*SMOOTHINGS, *OTHER_NAMES]),
         metavar="NAME",
         help=f"N-gram: {', '.join(SMOOTHINGS)}.  [default: kneser-ney]",
     ),
@@ -159,6 +159,9 @@ def train(
         keep(workspace, model, seconds, path, name)
         view.finish()
         report("Trained", model, seconds, path)
+    info = model.info()
+    for note in () if info.history else info.notes:  # a network's notes describe it, and are for `info`
+        notices.notice(note)
 
 
 def _model_or_corpus(workspace: Workspace, name: str) -> LanguageModel | str:

@@ -119,7 +119,7 @@ def _sentences(path: Source, read: ReadOptions) -> Iterator[Batch]:
         if document.layout is Layout.UNKNOWN:
             yield batches.of_texts(document.text.removesuffix("\n").split("\n"))
             continue
-        blocks, split, _ = passages(document, str(where), read, None, summary.left_out)
+        blocks, split, *_ = passages(document, str(where), read, None, summary.left_out)
         for block, _ in blocks:
             if texts := list(filter(str.strip, block)):
                 yield batches.of_texts(_cut(texts) if split == "prose" else texts)

@@ -14,7 +14,7 @@ from lmrepl.models.ngram.trie import Trie, sort_together, word_bits
 _BLOCK = 2**16
 
 # Peak bytes while counting and smoothing, for each token and for each n-gram that might be distinct.
-_BYTES_PER_TOKEN, _BYTES_PER_NGRAM = 50, 26
+_BYTES_PER_TOKEN, _BYTES_PER_NGRAM = 30, 18
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Counts:
     """In each list, item k is order k + 1, and is in the order of the trie's keys."""
 
     trie: Trie
-    counts: list[Array]  # int32 occurrences
+    counts: list[Array]  # occurrences, in the narrowest unsigned type that holds them
     suffixes: list[Array]  # int32 node, one order down, of the n-gram without its first word
 
     def starts_sentence(self) -> list[slice]:
@@ -39,21 +39,23 @@ def count_ngrams(sentences: Sentences, size: int, order: int, openings: Array | 
     _require_memory(sentences, size, order)
     ids, shift = sentences.ids, word_bits(size)
     keys: list[Array] = [np.arange(size, dtype=np.int64)]
-    counts: list[Array] = [np.bincount(ids, minlength=size).astype(np.int32)]
+    counts: list[Array] = [count_nodes(ids, size)]
     suffixes: list[Array] = [np.zeros(size, np.int32)]
     if order == 1:
-        return Counts(Trie(size, keys), counts, suffixes)
+        return Counts(Trie(size, keys), [narrow(counts[0])], suffixes)
 
     # `ends` is where each occurrence ends, grouped by n-gram; `node_at` is the n-gram ending at a position.
     ends = _positions_by_word(ids, size)
     if openings is not None:
         ends = np.insert(ends, np.full(len(openings), counts[0][:START].sum()), openings)
         counts[0][START] += len(openings)
+    counts[0] = narrow(counts[0])
     goes_on = ~np.roll(sentences.is_start, -1)  # (positions,) false at the end of a row
     node_at = ids
     for _ in range(1, order):
         longer_at = np.empty(len(ids), np.int32)
-        blocks = []
+        # Room for every occurrence to be distinct. The pages that stay unwritten take no memory.
+        columns = [np.empty(len(ends), dtype) for dtype in (np.int64, counts[-1].dtype, np.int32)]
         found = kept = 0
         for first, block_counts, span in _blocks(counts[-1]):
             followed = goes_on.take(ends[span])
@@ -63,16 +65,32 @@ def count_ngrams(sentences: Sentences, size: int, order: int, openings: Array | 
             is_new = np.ones(len(at), bool)
             np.not_equal(sorted_keys[1:], sorted_keys[:-1], out=is_new[1:])
             firsts = np.flatnonzero(is_new)
-            occurrences = np.diff(firsts, append=len(at)).astype(np.int32)
-            blocks.append((sorted_keys[firsts] + (first << shift), occurrences, node_at[at[firsts]]))
+            occurrences = np.diff(firsts, append=len(at))
+            block = sorted_keys[firsts] + (first << shift), occurrences, node_at[at[firsts]]
+            for column, values in zip(columns, block, strict=True):
+                column[found : found + len(firsts)] = values
             # An n-gram from an opening sorts before the real one that ends with it, which overwrites it here.
             longer_at[at] = np.cumsum(is_new, dtype=np.int32) + (found - 1)
             ends[kept : kept + len(at)] = at  # never past what has been read
             found, kept = found + len(firsts), kept + len(at)
-        for column, collected in enumerate((keys, counts, suffixes)):
-            collected.append(np.concatenate([collected[-1][:0], *(block[column] for block in blocks)]))
+        for column in columns:
+            column.resize(found, refcheck=False)
+        keys.append(columns[0])
+        counts.append(narrow(columns[1]))
+        suffixes.append(columns[2])
         node_at = longer_at
     return Counts(Trie(size, keys), counts, suffixes)
+
+
+def count_nodes(nodes: Array, total: int) -> Array:
+    """(total,) int32, as from `bincount`, which would copy its input and give its result in 64 bits."""
+    counts = np.zeros(total, np.int32)
+    np.add.at(counts, nodes, np.int32(1))
+    return counts
+
+
+def narrow(counts: Array) -> Array:
+    return counts.astype(np.min_scalar_type(int(counts.max(initial=0))), copy=False)
 
 
 def _positions_by_word(ids: Array, size: int) -> Array:
@@ -83,8 +101,10 @@ def _positions_by_word(ids: Array, size: int) -> Array:
 
 def _blocks(counts: Array) -> Iterator[tuple[int, Array, slice]]:
     """Runs of whole n-grams: the first one's node, their counts, and the slice of their occurrences."""
-    edges = np.concatenate([[0], np.cumsum(counts)])
-    cuts = sorted({*edges.searchsorted(np.arange(0, edges[-1], _BLOCK)).tolist(), len(counts)})
+    edges = np.zeros(len(counts) + 1, np.int32)
+    edges[1:] = counts
+    np.cumsum(edges, out=edges)
+    cuts = sorted({*edges.searchsorted(np.arange(0, edges[-1], _BLOCK, np.int32)).tolist(), len(counts)})
     for first, stop in pairwise(cuts):
         yield first, counts[first:stop], slice(edges[first], edges[stop])
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import asdict, replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -15,9 +16,11 @@ from lmrepl.models.ngram import account
 from lmrepl.models.ngram.options import SMOOTHINGS, NgramOptions
 from lmrepl.models.ngram.tables import Tables
 from lmrepl.models.ngram.trie import TOO_LONG
+from lmrepl.parallel import side_by_side, threads
 from lmrepl.results.training import Description
 
 _LN_10 = np.float32(np.log(10))
+_PART_POSITIONS = 80_000  # scored at a time by one thread
 _SUM_TOLERANCE = 0.01  # toolkits round their logarithms to as few as four places
 _PROBABILITIES_SUMMED = 500_000  # at each order: every context of a small model, a spread of a large one's
 
@@ -80,11 +83,17 @@ class NgramModel(Trainable):
         return _exp10(scores)
 
     def log_probs(self, sentences: Sentences) -> Array:
+        return np.concatenate(side_by_side(self._log_probs, _parts(sentences)))
+
+    def _log_probs(self, sentences: Sentences) -> Array:
         scores: Array = self.tables.log_probs[0].take(sentences.ids)
         for match in self.trie.matches(sentences):
             k = match.context_length
-            backed_off = scores.take(match.positions) + self.tables.backoffs[k - 1].take(match.contexts)
-            scores[match.positions] = _lookup(self.tables.log_probs[k], match.nodes, backed_off)
+            longer = _values_at(self.tables.log_probs[k], match.nodes)
+            unseen = np.flatnonzero(match.nodes < 0)
+            backoffs = self.tables.backoffs[k - 1].take(match.contexts.take(unseen))
+            longer[unseen] = scores.take(match.positions.take(unseen)) + backoffs
+            scores[match.positions] = longer
         scores[sentences.starts] = 0
         return scores
 
@@ -196,7 +205,7 @@ class OneOrderModel(NgramModel):
     def probs_of(self, state: Array, rows: Array, words: Array) -> Array:
         return self.predict(state)[rows, words]  # NgramModel's shortcut would back off
 
-    def log_probs(self, sentences: Sentences) -> Array:
+    def _log_probs(self, sentences: Sentences) -> Array:
         ids, starts = sentences.ids, sentences.starts
         first_context = np.repeat(starts + (ids[starts] == NO_START), sentences.lengths)
         lengths = np.minimum(np.arange(len(ids)) - first_context, self.reach)
@@ -274,8 +283,26 @@ def _model_class(options: NgramOptions) -> type[NgramModel]:
 
 def _lookup(values: Array, nodes: Array, missing: Array | float) -> Array:
     """values[nodes], and `missing` where there is no node."""
-    found = values.take(nodes, mode="clip") if len(values) else np.zeros(len(nodes), values.dtype)
-    return np.where(nodes >= 0, found, missing)
+    return np.where(nodes >= 0, _values_at(values, nodes), missing)
+
+
+def _values_at(values: Array, nodes: Array) -> Array:
+    """values[nodes], and any value where there is no node."""
+    return values.take(nodes, mode="clip") if len(values) else np.zeros(len(nodes), values.dtype)
+
+
+def _parts(sentences: Sentences) -> list[Sentences]:
+    """Runs of whole sentences, about equal in length."""
+    count = len(sentences.ids) // _PART_POSITIONS
+    if count < 2:
+        return [sentences]
+    count += -count % threads()
+    bounds = sentences.bounds
+    cuts = sorted(set(bounds.searchsorted(np.linspace(0, bounds[-1], count + 1)).tolist()))
+    return [
+        Sentences(sentences.ids[bounds[first] : bounds[stop]], bounds[first : stop + 1] - bounds[first])
+        for first, stop in pairwise(cuts)
+    ]
 
 
 def _exp10(logs: Array) -> Array:

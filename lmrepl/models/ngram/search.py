@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from threading import Lock
+
 import numpy as np
 
 from lmrepl.ids import Array
@@ -19,6 +21,7 @@ class KeySearch:
         self._keys = keys
         self._queries = 0
         self._tables: list[Array] = []
+        self._building = Lock()
 
     def __reduce__(self) -> tuple[type[KeySearch], tuple[Array]]:
         return KeySearch, (self._keys,)
@@ -30,7 +33,8 @@ class KeySearch:
         if len(queries) > _FEW_QUERIES:
             self._queries += len(queries)
             if self._queries * _KEYS_HASHED_PER_QUERY > len(self._keys):
-                self._tables = self._tables or self._hash_tables()
+                with self._building:
+                    self._tables = self._tables or self._hash_tables()
                 return self._probe(queries, 0)
         nodes: Array = self._keys.searchsorted(queries)
         nodes[self._keys.take(nodes, mode="clip") != queries] = UNSEEN

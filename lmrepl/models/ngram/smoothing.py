@@ -2,7 +2,7 @@
 
 Each frees some probability in every context h, by taking a discount from the counts or by adding to
 their total. The word w keeps (c(h w) - discount) / (c(h) + added), and the rest is h's leftover.
-Training does this for a whole order, and `explain` does it again for one context.
+Training does this for many contexts at once, and `explain` does it again for one context.
 """
 
 from __future__ import annotations
@@ -20,7 +20,7 @@ Discounts = tuple[float, ...]  # taken from counts of 1, 2, ...
 
 
 class Order:
-    """The n-grams `context word` of one order."""
+    """The n-grams `context word` of one order, for some of its contexts."""
 
     def __init__(self, counts: Array, contexts: Array, context_total: int, words: int) -> None:
         self.counts = counts  # (n,) c(context word), adjusted if the smoothing asks for that
@@ -36,10 +36,6 @@ class Order:
     def totals(self) -> Array:
         """(contexts,) c(context)"""
         return self.sum_by_context(self.counts)
-
-    def counts_of_counts(self, largest: int) -> list[int]:
-        """Item r is how many n-grams have the count r."""
-        return [int(np.count_nonzero(self.counts == r)) for r in range(largest + 1)]
 
 
 class Freed(NamedTuple):
@@ -59,7 +55,8 @@ class Smoothing:
     # word's probability in the order below), words, and the smoothing's options.
     arithmetic: str
     options: Mapping[str, object] = field(default_factory=dict)  # its fields of NgramOptions, with defaults
-    estimate_discounts: Callable[[Order], Discounts | None] = lambda order: ()  # None where it cannot
+    # From a whole order's counts; None where it cannot.
+    estimate_discounts: Callable[[Array], Discounts | None] = lambda counts: ()
     fixed_discounts: Discounts = ()  # for an order whose own cannot be estimated
     adjusts_counts: bool = False  # below the top order, it counts the different words before an n-gram
     gives_zeros: bool = False  # it frees nothing, and has no answer in a new context
@@ -72,7 +69,6 @@ class Smoothing:
         leftover = np.divide(spared, totals, out=np.ones(len(totals)), where=totals > 0)
         probs = totals[order.contexts]
         np.divide(kept, probs, out=probs)
-        del totals, spared, kept  # each is as large as the model
         if self.leftover != "backed off":
             probs += leftover[order.contexts] * lower
             return probs, leftover
@@ -109,9 +105,14 @@ WITTEN_BELL = Smoothing(
 )
 
 
-def _kneser_ney_discounts(order: Order) -> Discounts | None:
+def _counts_of_counts(counts: Array, largest: int) -> list[int]:
+    """Item r is how many n-grams have the count r."""
+    return [int(np.count_nonzero(counts == r)) for r in range(largest + 1)]
+
+
+def _kneser_ney_discounts(counts: Array) -> Discounts | None:
     """For adjusted counts of 1, 2, and 3 or more (Chen and Goodman's equation 26)."""
-    n = order.counts_of_counts(4)
+    n = _counts_of_counts(counts, 4)
     if not (n[1] and n[2] and n[3]):
         return None
     y = n[1] / (n[1] + 2 * n[2])
@@ -136,13 +137,13 @@ _KATZ_LARGEST_DISCOUNTED = 5
 _KATZ_FIXED_DISCOUNT = 0.5
 
 
-def _katz_discounts(order: Order) -> Discounts | None:
+def _katz_discounts(counts: Array) -> Discounts | None:
     """A count r up to 5 keeps the share d(r) = (r*/r - A) / (1 - A).
 
     Good-Turing's r* is (r + 1) n(r + 1) / n(r), and A is 6 n(6) / n(1).
     """
     top = _KATZ_LARGEST_DISCOUNTED
-    n = order.counts_of_counts(top + 1)
+    n = _counts_of_counts(counts, top + 1)
     if not all(n[1:]) or (a := (top + 1) * n[top + 1] / n[1]) >= 1:
         return None
     shares = [((r + 1) * n[r + 1] / n[r] / r - a) / (1 - a) for r in range(1, top + 1)]

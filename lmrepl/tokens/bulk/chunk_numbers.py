@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TypeAlias
+from functools import partial
+from itertools import islice
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from lmrepl.ids import Array, ranges
-from lmrepl.tokens.bulk.spans import SpanCache, padded, runs
+from lmrepl.parallel import side_by_side
+from lmrepl.tokens.bulk.spans import LookedUp, SpanCache, padded, runs
 
 # Numbers strings in bulk, as `map` over a dictionary does without a Python call for each.
 Numbering: TypeAlias = Callable[[list[str]], Iterable[int]]
@@ -16,6 +19,15 @@ Numbering: TypeAlias = Callable[[list[str]], Iterable[int]]
 WIDE_SPACES = "\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
 
 _BLOCK = 1 << 17  # characters at a time: few enough for the arrays to stay in the processor's cache
+_BLOCKS_AT_ONCE = 10  # looked up before any of their new chunks is remembered
+
+
+class _Block(NamedTuple):
+    text: str
+    codes: Array  # (bytes,) uint8
+    starts: Array  # (chunks,) in bytes
+    lengths: Array
+    line_ends: Array  # (lines,) how many chunks come before each
 
 
 class ChunkNumbers:
@@ -29,33 +41,32 @@ class ChunkNumbers:
         """A (chunks,) int32 number for every chunk, and the (lines + 1,) index of each line's first."""
         text = "\n".join([*lines, ""])
         numbers, line_starts, total = [np.zeros(0, np.int32)], [np.zeros(1, np.int64)], 0
-        for block in _blocks(text):
-            found, line_ends = self._read(block)
-            numbers.append(found)
-            line_starts.append(line_ends + total)
-            total += len(found)
+        blocks = _blocks(text)
+        while some := list(islice(blocks, _BLOCKS_AT_ONCE)):
+            for block, looked_up in side_by_side(self._look_up, some):
+                numbers.append(self._cache.complete(looked_up, partial(self._number_missed, block)))
+                line_starts.append(block.line_ends + total)
+                total += len(block.starts)
         starts = np.concatenate(line_starts)
         if len(starts) > len(lines) + 1:  # a line end inside a line is only white space
             starts = starts[np.cumsum([0, *(line.count("\n") + 1 for line in lines)])]
         return np.concatenate(numbers), starts
 
-    def _read(self, text: str) -> tuple[Array, Array]:
-        """The chunks' numbers, and how many chunks come before each line end."""
+    def _look_up(self, text: str) -> tuple[_Block, LookedUp]:
         if not text.isascii():
             for space in WIDE_SPACES:
                 text = text.replace(space, " ")
         codes = padded(text.encode("utf-8", "surrogatepass"))
         # Bytes wrap round below zero, so one comparison rules out 9 to 13, and another 28 to 32.
         starts, lengths = runs((codes - np.uint8(9) > 4) & (codes - np.uint8(28) > 4))  # (chunks,)
+        line_ends = np.searchsorted(starts, np.flatnonzero(codes == ord("\n")))
+        return _Block(text, codes, starts, lengths, line_ends), self._cache.look_up(codes, starts, lengths)
 
-        def ask(missed: Array) -> Iterable[int]:
-            if len(missed) > len(starts) // 2 or len(codes) > 2 * _BLOCK:
-                return self._number(list(map(text.split().__getitem__, missed.tolist())))
-            spaced = codes[ranges(starts[missed], lengths[missed] + 1)].tobytes()
-            return self._number(spaced.decode("utf-8", "surrogatepass").split())
-
-        numbers = self._cache.numbers(codes, starts, lengths, ask)
-        return numbers, np.searchsorted(starts, np.flatnonzero(codes == ord("\n")))
+    def _number_missed(self, block: _Block, missed: Array) -> Iterable[int]:
+        if len(missed) > len(block.starts) // 2 or len(block.codes) > 2 * _BLOCK:
+            return self._number(list(map(block.text.split().__getitem__, missed.tolist())))
+        spaced = block.codes[ranges(block.starts[missed], block.lengths[missed] + 1)].tobytes()
+        return self._number(spaced.decode("utf-8", "surrogatepass").split())
 
 
 def _blocks(text: str) -> Iterator[str]:

@@ -5,6 +5,7 @@ Only the misses become strings and go to a dictionary.
 """
 
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -31,6 +32,14 @@ def runs(filled: Array) -> tuple[Array, Array]:
     return edges[::2], edges[1::2] - edges[::2]
 
 
+class LookedUp(NamedTuple):
+    numbers: Array  # (spans,) int32, right except at `missed`
+    missed: Array  # (misses,) indices of spans
+    lows: Array  # (misses,) and the rest are their keys and slots
+    highs: Array
+    slots: Array
+
+
 class SpanCache:
     def __init__(self) -> None:
         self._lows = np.zeros(1 << _SLOT_BITS, np.uint64)
@@ -41,20 +50,26 @@ class SpanCache:
         self, codes: Array, starts: Array, lengths: Array, ask: Callable[[Array], Iterable[int]]
     ) -> Array:
         """(spans,) int32. `ask` numbers the spans at the indices given, and its answers are remembered."""
+        return self.complete(self.look_up(codes, starts, lengths), ask)
+
+    def look_up(self, codes: Array, starts: Array, lengths: Array) -> LookedUp:
+        """It changes nothing, so several threads may do it at once."""
         windows = np.ndarray(len(codes) - 7, "<u8", codes.data, strides=1)  # the 8 bytes from every position
         kept = np.minimum(lengths, _KEY_BYTES)
         # A key is two integers: the first 8 bytes, and the next 7 with the length in the top byte.
-        lows = windows[starts] & _MASKS[0][kept]
-        highs = windows[8:][starts] & _MASKS[1][kept] | kept.astype(np.uint64) << np.uint64(56)
+        lows = windows[starts] & _MASKS[0].take(kept)
+        highs = windows[8:][starts] & _MASKS[1].take(kept) | kept.astype(np.uint64) << np.uint64(56)
         # Multiplicative hashing: the top bits of a product depend on every bit of the key.
         slots = ((lows ^ highs * _MIXERS[1]) * _MIXERS[0] >> np.uint64(64 - _SLOT_BITS)).astype(np.intp)
-        numbers: Array = self._numbers[slots]
         missed = np.flatnonzero(
-            (self._lows[slots] != lows) | (self._highs[slots] != highs) | (kept == _KEY_BYTES)
+            (self._lows.take(slots) != lows) | (self._highs.take(slots) != highs) | (kept == _KEY_BYTES)
         )
+        return LookedUp(self._numbers.take(slots), missed, lows[missed], highs[missed], slots[missed])
+
+    def complete(self, looked_up: LookedUp, ask: Callable[[Array], Iterable[int]]) -> Array:
+        numbers, missed, lows, highs, slots = looked_up
         if len(missed):
             numbers[missed] = np.fromiter(ask(missed), np.int32, len(missed))
-        new = missed[kept[missed] < _KEY_BYTES]
-        self._lows[slots[new]], self._highs[slots[new]] = lows[new], highs[new]
-        self._numbers[slots[new]] = numbers[new]  # where spans share a slot, the last wins in all three
+        # Where spans share a slot, the last wins in all three. A long span's key is never taken for a hit.
+        self._lows[slots], self._highs[slots], self._numbers[slots] = lows, highs, numbers[missed]
         return numbers

@@ -19,7 +19,7 @@ class Numbers:
 
 def tsv_rows(before: Sequence[Numbers], texts: Sequence[str], after: Sequence[Numbers] = ()) -> str:
     """Rows of numbers around one column of text."""
-    if not "".join(texts).isprintable():
+    if not _is_printable("".join(texts)):
         texts = list(map(printable, texts))
     # One line of bytes for each position in a row; zeros are padding, and are dropped.
     cells: list[Array | int] = []
@@ -33,6 +33,14 @@ def tsv_rows(before: Sequence[Numbers], texts: Sequence[str], after: Sequence[Nu
     for position, cell in enumerate(cells):
         grid[position] = cell
     return grid.T.tobytes().replace(b"\0", b"").decode("ascii") % tuple(texts)
+
+
+def _is_printable(text: str) -> bool:
+    """`str.isprintable` looks every character up in Unicode's tables, which ASCII has no need of."""
+    if not text.isascii():
+        return text.isprintable()
+    codes = np.frombuffer(text.encode(), np.uint8)
+    return bool(codes.min(initial=ord(" ")) >= ord(" ") and codes.max(initial=0) <= ord("~"))
 
 
 def _characters(column: Numbers) -> list[Array]:

@@ -1,6 +1,6 @@
-import logging
 import math
 import random
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import lmrepl
-from lmrepl.models.ngram import counts, trie
+from lmrepl.models.ngram import counts, estimate, trie
 from tests.models.ngram.naive import NaiveModel
 
 NAIVE_SMOOTHINGS = ["mle", "add-k", "witten-bell", "katz", "kneser-ney"]
@@ -44,14 +44,14 @@ def zipf_sentences():
 @pytest.mark.parametrize(
     ("smoothing", "options"), [("katz", {}), ("kneser-ney", {}), ("kneser-ney", {"prune": (0, 1, 2)})]
 )
-def test_estimated_discounts_match_the_naive_model(smoothing, options, caplog, monkeypatch):
+def test_estimated_discounts_match_the_naive_model(smoothing, options, monkeypatch):
     monkeypatch.setattr(counts, "_BLOCK", 500)  # as a large corpus is counted
-    caplog.set_level(logging.INFO, "lmrepl")
+    monkeypatch.setattr(estimate, "_RUN_NGRAMS", 300)  # and smoothed
     sentences = zipf_sentences()
-    assert_matches_naive(
+    model = assert_matches_naive(
         sentences, [each[:2] for each in sentences[:6]] + [[], ["w0", "w0"]], 3, smoothing, **options
     )
-    assert "2" not in caplog.text.partition("order")[2]  # the bigrams' discounts were estimated
+    assert "2" not in "".join(model.info().notes)  # the bigrams' discounts were estimated
 
 
 def test_kneser_ney_on_paper(ngram):
@@ -67,6 +67,42 @@ def test_a_sentences_start_is_one_marker(ngram, smoothing, expected):
     assert ngram("a b / a c / b c", order=4, smoothing=smoothing).next_words("")[0].prob == pytest.approx(
         expected
     )
+
+
+def test_laplace_is_add_one(ngram, run):
+    model = ngram("a b / a c / b c", order=2, smoothing="laplace")
+    assert model.next_words("a")[0].prob == pytest.approx((1 + 1) / (2 + 5))
+    assert model.info().settings["smoothing"] == "add-k"
+    assert "add-k" in run("train", "ngram", "-", "--smoothing", "laplace", "-o", "m", stdin="a b\n").err
+
+
+def test_fixed_discounts_are_named_only_by_train_and_info(run):
+    Path("a.txt").write_text("a b\na c\nb c\n" * 4)
+    notice = "discounts cannot be estimated from these counts at orders 1, 2, 3"
+    assert notice in run("train", "ngram", "a.txt", "-o", "m").err
+    assert notice in run("info", "m", "--format", "jsonl").out
+    assert (
+        "discounts"
+        not in run("next", "-c", "a.txt", "a").err + run("sweep", "order", "1..3", "-c", "a.txt").err
+    )
+
+
+@pytest.mark.parametrize("smoothing", ["kneser-ney", "add-k"])
+def test_a_batch_that_threads_share_is_scored_as_the_naive_model_would(smoothing, monkeypatch):
+    monkeypatch.setattr("lmrepl.parallel.threads", lambda: 3)
+    monkeypatch.setattr("lmrepl.models.ngram.model._PART_POSITIONS", 600)
+    monkeypatch.setattr("lmrepl.tokens.bulk.chunk_numbers._BLOCK", 200)
+    sentences = zipf_sentences()
+    model, naive = (
+        assert_matches_naive(sentences[:40], [], 3, smoothing),
+        NaiveModel(sentences[:40], 3, smoothing),
+    )
+    known = {word for sentence in sentences[:40] for word in sentence}
+    asked = [[word for word in sentence if word in known] or ["w0"] for sentence in sentences]
+    scores = list(model.score_lines(map(" ".join, asked), words=False))
+    for sentence, score in list(zip(asked, scores, strict=True))[::100]:
+        probs = [naive.table(sentence[:n])[word] for n, word in enumerate([*sentence, "</s>"])]
+        assert score.log10 == pytest.approx(sum(map(math.log10, probs)), rel=1e-5)
 
 
 def test_keys_too_wide_to_pack_still_sort():

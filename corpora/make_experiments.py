@@ -14,7 +14,7 @@ MANNER = ("back", "in", "very", "very", "late", "again")
 MANNER_LENGTHS = (0, 1, 2, 4, 5, 6)  # never 3, so one position of a window never holds the person
 IDLE = ("smiled", "coughed", "waited", "frowned", "nodded", "sighed")
 IDLE_LENGTHS = range(6, 15)
-THINGS = ("books", "laptops", "exams", "notebooks", "lunchboxes", "atlases", "sketchpads", "minds")
+THINGS = ("pens", "maps", "keys", "cups", "hats", "bags", "toys", "nuts")
 LIST_LENGTH = 6
 
 

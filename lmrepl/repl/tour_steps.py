@@ -14,11 +14,11 @@ class Step:
 
 _CLOCK = "as the proctor started the clock, the students opened their"
 _BY_SENTENCE = ":set context sentence"
-_COUNTS, _SMOOTHED = ":train ngram --order 4 --smoothing mle", ":train ngram --order 4"
+_COUNTS = ":train ngram --order 4 --smoothing mle"
 _WINDOW = _BY_SENTENCE, ":train window --epochs 4"
 _GAPS = _BY_SENTENCE, ":train window --window 10", ":train rnn"
 _LISTS = _BY_SENTENCE, ":train lstm --hidden 48", ":train transformer --layers 1"
-_LIST = "books exams minds atlases books laptops"
+_LIST = "pens maps keys cups pens hats"
 
 GPT2 = "hf:gpt2"
 
@@ -58,8 +58,8 @@ STEPS = (
         "Smoothing",
         "Kneser-Ney takes a little from every count and hands it to shorter contexts, so no word gets zero.",
         "students",
-        (_SMOOTHED,),
-        (":explain -m ngram4 the pupils opened their books",),
+        (),
+        (":explain -m ngram3 the pupils opened",),
     ),
     Step(
         "Sparsity",
@@ -99,7 +99,7 @@ STEPS = (
         "state.",
         "gaps",
         _GAPS,
-        (":compare -m window10 -m rnn --top 3 the proctor came in late with the",),
+        (":next -m window10 -m rnn --top 3 the proctor came in late with the",),
     ),
     Step(
         "The RNN shares its weights",
@@ -108,7 +108,7 @@ STEPS = (
         "weights.",
         "gaps",
         _GAPS,
-        (":compare -m window10 -m rnn --top 3 the proctor came in very late with the",),
+        (":next -m window10 -m rnn --top 3 the proctor came in very late with the",),
     ),
     Step(
         "The LSTM holds on",
@@ -117,7 +117,7 @@ STEPS = (
         "long-gaps",
         (_BY_SENTENCE, ":train rnn --hidden 32", ":train lstm --hidden 32"),
         (
-            ":compare -m rnn -m lstm --top 3 the proctor smiled coughed waited nodded sighed frowned waited "
+            ":next -m rnn -m lstm --top 3 the proctor smiled coughed waited nodded sighed frowned waited "
             "smiled nodded coughed and took the",
         ),
     ),
@@ -136,7 +136,7 @@ STEPS = (
         "list. Nobody told it to.",
         "lists",
         _LISTS,
-        (f":explain -m transformer --matrix pack {_LIST} unpack books exams minds atlases",),
+        (f":explain -m transformer --matrix pack {_LIST} unpack pens maps keys cups",),
     ),
     Step(
         "Memory",

@@ -37,9 +37,9 @@ def test_the_tour_computes_what_it_says_and_leaves_the_models_alone(run, monkeyp
     assert rnn < 45 and lstm > 80
     lstm, transformer = (sum(bits for _, bits in each[8:14]) for each in heat_maps(shown[TITLES[12]]))
     assert lstm > 2 and transformer < 1
-    last_row = [line for line in shown["Attention"].splitlines() if " minds " in line][-1]
-    weights = [int(each) for each in last_row.partition("minds")[2].split()]
-    assert weights.index(max(weights)) == 5  # <s> pack books exams minds atlases
+    last_row = [line for line in shown["Attention"].splitlines() if " keys " in line][-1]
+    weights = [int(each) for each in last_row.partition("keys")[2].split()]
+    assert weights.index(max(weights)) == 5  # <s> pack pens maps keys cups
     plain, cached = map(dict, heat_maps(shown["Memory"]))  # each word's last occurrence
     assert cached["fox"] < plain["fox"] - 1 and cached["doctor"] < plain["doctor"] - 1
     assert (

@@ -42,16 +42,17 @@ class TextsAtHand:
     @cached_property
     def copies(self) -> CopyFinder | None:
         from lmrepl.tasks.copies import CopyFinder
+        from lmrepl.tasks.lexicon import lexicon_of
 
         if self.sentences is None:
             return None
-        return CopyFinder(self.sentences, self.bundle.codec.traits)
+        return CopyFinder(lexicon_of(self.sentences, self.bundle.codec.traits))
 
     @cached_property
     def material(self) -> Material:
         from lmrepl.tasks.writing.material import Material
 
-        return Material(self.bundle.codec, self.bundle.model, self.sequences, self.genre)
+        return Material(self.bundle.codec, self.bundle.model, self.sentences, self.genre)
 
 
 def by_sentence(codec: Codec, text: Sentences) -> Sentences:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, Protocol, TypeAlias, runtime_checkable
 
@@ -90,6 +90,11 @@ class Model(ABC):
         """The rows chosen by indices, which may repeat, or by a mask. By default a state is one array."""
         return state[rows]
 
+    def joined(self, states: Sequence[State]) -> State:
+        """The rows of several states as one. Only a model that gains by it takes more than one."""
+        (state,) = states
+        return state
+
     def read(self, state: State, ids: Array) -> State:
         """A one-row state after it has read a whole run of ids. ids: (T,)"""
         if self.reach is not None:
@@ -101,6 +106,10 @@ class Model(ABC):
     def probs_of(self, state: State, rows: Array, words: Array) -> Array:
         """(m,) the probability of each word in its row."""
         return self.predict(state)[rows, words]
+
+    def logits_of(self, state: State, rows: Array, words: Array) -> Array:
+        """(m,) their scores before the softmax. By default, their natural log probabilities."""
+        return np.log(self.probs_of(state, rows, words))
 
     def distributions(self, sentences: Sentences) -> Iterator[tuple[Array, Array]]:
         """Each predicted position once, in any order: positions (n,) and the probabilities there (n, V)."""

@@ -15,6 +15,8 @@ _BLOCK = 128
 
 @dataclass(frozen=True)
 class DrawOptions:
+    """They apply in this order, as in transformers."""
+
     temperature: float = 1.0
     top_k: int | None = None
     top_p: float | None = None
@@ -52,10 +54,10 @@ def draw(probs: Array, uniforms: Array, options: DrawOptions) -> Array:
     if options.temperature != 1:
         weights = (probs / probs.max(axis=1, keepdims=True)) ** np.float32(1 / options.temperature)
         weights[probs == 0] = 0
-    if options.min_p:
-        weights = weights * (weights >= options.min_p * weights.max(axis=1, keepdims=True))
     if options.top_k or options.top_p:
         return np.array([_draw_from_head(*row, options) for row in zip(weights, uniforms, strict=True)])
+    if options.min_p:
+        weights = weights * (weights >= options.min_p * weights.max(axis=1, keepdims=True))
 
     # A running total over all V words is slow, so choose a block of words first, then a word in it.
     size = weights.shape[1]
@@ -75,13 +77,13 @@ def draw_among(rows: Array, probs: Array, uniforms: Array, options: DrawOptions)
     weights = probs / np.maximum.reduceat(probs, firsts)[rows]
     if options.temperature != 1 and not options.greedy:
         weights **= 1 / options.temperature
-    if options.min_p:
-        weights[weights < options.min_p] = 0
     if options.greedy or options.top_k or options.top_p:
         by_weight = np.lexsort((-weights, rows))
         if options.greedy:
             return by_weight[firsts]
         weights[by_weight] = _head_of_each_row(rows, firsts, weights[by_weight], options)
+    if options.min_p:
+        weights[weights < options.min_p] = 0
     totals = np.append(0, np.cumsum(weights))
     before, after = totals[firsts], totals[np.append(firsts[1:], len(rows))]
     targets = np.minimum(before + uniforms * (after - before), np.nextafter(after, 0))
@@ -112,6 +114,8 @@ def _draw_from_head(weights: Array, uniform: float, options: DrawOptions) -> int
     if options.top_p:
         totals = np.cumsum(weights[head], dtype=np.float64)
         head = head[: totals.searchsorted(options.top_p * totals[-1] * (1 - 1e-6)) + 1]
+    if options.min_p:
+        head = head[weights[head] >= options.min_p * weights[head[0]]]
     return int(head[_choose(weights[head][None], np.array([uniform]))[0][0]])
 
 

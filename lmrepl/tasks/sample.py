@@ -6,7 +6,6 @@ import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import takewhile
 
 import numpy as np
 
@@ -15,17 +14,17 @@ from lmrepl.ids import Array
 from lmrepl.limits import MAX_CONTEXT
 from lmrepl.models.base import State
 from lmrepl.results.prediction import Sample, SampleWord
-from lmrepl.tasks.copies import COPY_LENGTH, CopyFinder
+from lmrepl.tasks.copies import COPY_LENGTH, CopyFinder, Span
 from lmrepl.tasks.draw import DrawOptions, draw, seeds_for
 from lmrepl.tasks.predict import without_blank
 from lmrepl.tasks.predictor import Predictor
+from lmrepl.tokens.token import Written
 
 log = logging.getLogger("lmrepl")
 
 _NOVEL_TRIES = 50
 _BATCH_CELLS = 1 << 22  # rows × vocabulary
-_TOKENS_JUDGED = 8  # enough for a last word and its marks, which show whether a sentence ends
-_SENTENCE_WORDS, _SENTENCE_CHARACTERS = 200, 1000
+_SENTENCE_WORDS = 200
 
 
 @dataclass
@@ -35,7 +34,9 @@ class _Draft:
     ids: list[int] = field(default_factory=list)  # with one of `ends` wherever a sentence ended
     log10s: list[float] = field(default_factory=list)
     ended: int = 0
-    unmarked_ends: list[int] = field(default_factory=list)  # where in `ids` a sentence ended with no token
+    unmarked_ends: int = 0  # of those, the sentences that no token ended
+    begun: int = 0  # where in `ids` the latest sentence begins
+    cut: int | None = None  # where its text has reached a --stop
 
     def __post_init__(self) -> None:
         self.uniform = random.Random(self.seed).random  # its own stream, so that the seed alone repeats it
@@ -61,15 +62,21 @@ class Sampler:
         max_words: int | None,
         copies: CopyFinder | None,
         on_word: Callable[[Sample], None] | None,
+        stops: Sequence[str] = (),
+        penalty: float = 1.0,
     ) -> None:
+        if not 0 < penalty < math.inf:
+            raise OptionError("--repetition-penalty must be above 0; 1 is none, and 1.2 is usual.")
+        if not all(stops):
+            raise OptionError("--stop needs some text.")
+        self._stops, self._penalty = stops, penalty
         if sentences < 1 or (max_words is not None and max_words < 1):
             raise OptionError("--sentences and --max-words must be at least 1.")
         self._predictor, self._options, self._copies, self._on_word = predictor, options, copies, on_word
         self._text = without_blank(prefix)
         self._prefix = predictor.prefix(self._text)
         self._sentences, self._model, self._ends = sentences, predictor.model, predictor.ends
-        longest = _SENTENCE_CHARACTERS if predictor.by_character else _SENTENCE_WORDS
-        self._max_words = max_words or sentences * longest
+        self._max_words = max_words or sentences * _SENTENCE_WORDS * predictor.codec.unit.tokens_per_word
         self._say_once = cache(log.info)
 
     def samples(self, n: int, seed: int | None, novel: bool) -> Iterator[Sample]:
@@ -95,7 +102,7 @@ class Sampler:
                 samples[row] = min(samples[row], retry, key=copied)
         if any(sample.copied for sample in samples):
             self._say_once(
-                f"Some samples still copy a whole sentence or {COPY_LENGTH} tokens in a row; "
+                f"Some samples still copy a whole sentence or {COPY_LENGTH} words in a row; "
                 "try a lower --order, or `write`."
             )
         return samples
@@ -113,19 +120,20 @@ class Sampler:
         return [self._finish(draft, close=True) for draft in drafts]
 
     def _has_room(self, draft: _Draft) -> bool:
-        return len(draft.ids) - draft.ended + len(draft.unmarked_ends) < self._max_words
+        return draft.cut is None and len(draft.ids) - draft.ended + draft.unmarked_ends < self._max_words
 
     def _write_sequence(self, drafts: list[_Draft], state: State, opening: Array, watched: bool) -> None:
         """opening: (drafts,) true where a sentence may not end, as it has no word yet."""
         breaks = self._predictor.codec.breaks
         while drafts:
             probs = self._choices(state, opening)
-            words = draw(probs, np.array([draft.uniform() for draft in drafts]), self._options)
+            weights = probs if self._penalty == 1 else self._penalised(probs, state, drafts)
+            words = draw(weights, np.array([draft.uniform() for draft in drafts]), self._options)
             chosen = probs[np.arange(len(drafts)), words].tolist()
             going = []
             for row, (draft, word, prob) in enumerate(zip(drafts, words.tolist(), chosen, strict=True)):
                 if self._ends_sentence_before(draft, word):
-                    draft.unmarked_ends.append(len(draft.ids))
+                    draft.begun, draft.unmarked_ends = len(draft.ids), draft.unmarked_ends + 1
                     draft.ended += 1
                     if draft.ended == self._sentences:
                         continue
@@ -134,29 +142,45 @@ class Sampler:
                 draft.log10s.append(math.log10(prob))
                 if word in self._ends and not after_break:  # a blank line is not counted
                     draft.ended += 1
+                if word in self._ends:
+                    draft.begun = len(draft.ids)
+                if self._stops and self._reaches_stop(draft):
+                    continue
                 goes_on = word not in self._ends or (word in breaks and draft.ended < self._sentences)
                 if goes_on and self._has_room(draft):
                     going.append(row)
             if watched and self._on_word and len(drafts[0].ids) <= _SENTENCE_WORDS:
                 self._on_word(self._finish(drafts[0], close=False))
             drafts = [drafts[row] for row in going]
-            opening = np.isin(words[going], [] if self._predictor.has_blank_lines else self._ends)
+            opening = np.isin(words[going], self._ends if self._predictor.codec.empty_ends else [])
             if drafts:
                 state = self._model.advance(self._model.select(state, np.array(going)), words[going])
 
     def _ends_sentence_before(self, draft: _Draft, word: int) -> bool:
         """Where the only end is that of a whole text, the next token shows that a sentence is over."""
-        codec = self._predictor.codec
-        if codec.appends_end or not codec.subwords or word in self._ends:
-            return False
-        from lmrepl.tokens.subword_traits import sentence_ends_between
+        before = "" if draft.begun else self._text
+        return self._predictor.codec.ends_sentence_before(before, draft.ids[draft.begun :], word)
 
-        start = max([0, len(draft.ids) - _TOKENS_JUDGED, *draft.unmarked_ends[-1:]])
-        while any(id in self._ends for id in draft.ids[start:]):
-            start += 1
-        sentence = codec.write([draft.ids[start:]]).text
-        before = "" if start else self._text.rstrip(" ")
-        return bool(sentence.strip()) and sentence_ends_between(before + sentence, codec.subwords.show(word))
+    def _reaches_stop(self, draft: _Draft) -> bool:
+        """If it does, the draft learns where its text is to be cut."""
+        text, spans = self._written(draft, close=False)
+        new = min(len(self._text), spans[0][0] if spans else len(text))
+        draft.cut = min((place for stop in self._stops if (place := text.find(stop, new)) >= 0), default=None)
+        return draft.cut is not None
+
+    def _penalised(self, probs: Array, state: State, drafts: list[_Draft]) -> Array:
+        """The logit of each token so far is divided by the penalty, or multiplied by it if below 0."""
+        breaks, seen = self._predictor.codec.breaks, self._prefix.ids
+        pairs = [(row, id) for row, each in enumerate(drafts) for id in {*seen, *each.ids} - {*breaks}]
+        rows, ids = np.array([pair for pair in pairs if probs[pair] > 0], np.intp).reshape(-1, 2).T
+        logits = self._model.logits_of(state, rows, ids).astype(float)
+        with np.errstate(divide="ignore"):
+            log_weights = np.log(probs, dtype=float)
+        log_weights[rows, ids] += (
+            np.where(logits < 0, logits * self._penalty, logits / self._penalty) - logits
+        )
+        weights: Array = np.exp(log_weights - log_weights.max(axis=1, keepdims=True))
+        return weights
 
     def _choices(self, state: State, opening: Array) -> Array:
         """(n, V) probabilities of what may be written: never <unk>, and never an empty sentence."""
@@ -175,30 +199,38 @@ class Sampler:
 
     def _allowed(self, state: State, opening: Array) -> Array:
         probs = self._predictor.choices(state)
-        probs[np.flatnonzero(opening)[:, None], self._ends] = 0
-        if opening.any() and (subwords := self._predictor.codec.subwords):
-            probs[np.flatnonzero(opening)[:, None], list(subwords.line_ends)] = 0
+        probs[np.flatnonzero(opening)[:, None], self._predictor.codec.line_ends] = 0
         return probs
 
-    def _finish(self, draft: _Draft, close: bool) -> Sample:
-        predictor, sentences = self._predictor, draft.sentences()
-        breaks = predictor.codec.breaks
-        line_ends = [breaks[word] for word in draft.ids if word in breaks]
+    def _written(self, draft: _Draft, close: bool) -> Written:
+        codec = self._predictor.codec
+        line_ends = [codec.separator_of(word) for word in draft.ids if word in self._ends]
         separators = {number: each for number, each in enumerate(line_ends, 1) if each}
-        text, spans = predictor.codec.write(sentences, self._text, close=close, separators=separators)
-        log10s = (
-            log10 for word, log10 in zip(draft.ids, draft.log10s, strict=True) if word not in self._ends
-        )
-        copied = None
-        if self._copies:
-            begun = list(takewhile(lambda id: id not in breaks, reversed(self._prefix.ids[1:])))[::-1]
-            found = self._copies.find(sentences, begun)
-            copied = tuple((spans[first][0], spans[last][1]) for first, last in found)
+        return codec.write(draft.sentences(), self._text, close=close, separators=separators)
+
+    def _finish(self, draft: _Draft, close: bool) -> Sample:
+        text, spans = self._written(draft, close and draft.cut is None)
+        ids, places = draft.ids, [place for place, word in enumerate(draft.ids) if word not in self._ends]
+        if (cut := draft.cut) is not None:
+            spans = [(start, min(end, cut)) for start, end in spans if start < cut]
+            text, places = text[:cut], places[: len(spans)]
+            ids = ids[: places[-1] + 1] if places else []
+        log10s = draft.log10s[: len(ids)]
         return Sample(
             text=text,
-            new_tokens=tuple(map(predictor.vocabulary.word, draft.ids)),
-            log10=math.fsum(draft.log10s),
+            new_tokens=tuple(map(self._predictor.vocabulary.word, ids)),
+            log10=math.fsum(log10s),
             seed=draft.seed,
-            words=tuple(SampleWord(*span, log10) for span, log10 in zip(spans, log10s, strict=True)),
-            copied=copied,
+            words=tuple(SampleWord(*span, log10s[place]) for span, place in zip(spans, places, strict=True)),
+            copied=self._copies
+            and self._copies.find(text, self._sentence_spans(draft, spans), len(self._text)),
         )
+
+    def _sentence_spans(self, draft: _Draft, spans: list[Span]) -> Iterator[Span]:
+        """From the spans of the new tokens. The first sentence may have begun in the prefix."""
+        finished, unfinished = self._predictor.codec.split_context(self._prefix.ids[1:])
+        first = 0
+        for sentence in draft.sentences():
+            if own := spans[first : first + len(sentence)]:
+                yield self._prefix.tokens[len(finished)].start if unfinished else own[0][0], own[-1][1]
+            first, unfinished = first + len(sentence), []

@@ -22,7 +22,7 @@ from lmrepl.ids import Sentences
 from lmrepl.models.base import Model
 from lmrepl.repl.completion import offer
 from lmrepl.tasks.boundaries import corrections
-from lmrepl.tokens.subword_traits import sentence_ends_between
+from lmrepl.tokens.subword_codec import _sentence_ends_between as sentence_ends_between
 from tests import tiny_pretrained as tiny
 
 CONFIG, TENSORS = tiny.make("gpt2", n_positions=16)

@@ -55,7 +55,7 @@ def test_the_model_reads_no_more_of_a_long_story_than_of_a_short_one(monkeypatch
     monkeypatch.setattr(
         model.codec, "align", lambda line, **kw: lengths.append(len(line)) or align(line, **kw)
     )
-    for _ in range(30):
+    for _ in range(36):
         story.add("It was late.")
     assert len(story.text) > 3 * max(lengths)
 

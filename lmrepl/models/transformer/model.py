@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import log
@@ -78,6 +78,9 @@ class Transformer(Model):
         """The chosen rows, by index or by mask; a row may be chosen more than once."""
         return tuple(state[row] for row in np.arange(len(state))[rows])
 
+    def joined(self, states: Sequence[State]) -> State:
+        return tuple(row for state in states for row in state)
+
     def read(self, state: State, ids: Array) -> State:
         """A one-row state after a run of ids. What the last call read of the same text is not read again."""
         (row,) = state
@@ -117,6 +120,9 @@ class Transformer(Model):
     def predict(self, state: State) -> Array:
         """(n, V) float32, a new array."""
         return self._probabilities(self.hidden(state))
+
+    def logits_of(self, state: State, rows: Array, words: Array) -> Array:
+        return chosen_logits(self.hidden(state), self._U, rows, words)
 
     def hidden(self, state: State) -> Array:
         """(n, width)"""

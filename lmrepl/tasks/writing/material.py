@@ -7,150 +7,137 @@ import numpy as np
 
 from lmrepl.ids import Array, Sentences
 from lmrepl.models.base import Model
-from lmrepl.tasks.copies import COPY_LENGTH, CopyFinder
-from lmrepl.tasks.writing.attested import Attested
+from lmrepl.tasks.copies import CopyFinder
+from lmrepl.tasks.lexicon import lexicon_of
+from lmrepl.tasks.writing.routes import Planner
+from lmrepl.tasks.writing.tuning import TUNED
 from lmrepl.tokens.codec import Codec
-from lmrepl.tokens.edges import part_sentences
-from lmrepl.tokens.traits import Traits
 
-# A sentence's tokens, where there is no text to measure: fairly short, fairly long, and the longest.
-_USUAL_LENGTHS = {"prose": (7, 15, 34), "verse": (6, 8, 11), "list": (1, 4, 60)}
-_LENGTH_QUANTILES = {"prose": (0.15, 0.5, 0.88), "verse": (0.3, 0.6, 0.9), "list": (0.1, 0.7, 0.99)}
-_LONGEST_SENTENCE_WORDS = 120
-_CHARACTERS_IN_A_WORD = 5
-_THING_BITS = 8  # a commoner word is hardly a topic
-_INTEREST_IN_A_NAME = 2
+# The words of a fairly short sentence, a fairly long one and the longest, by genre: where there is no text,
+# as quantiles of the text's own, and at most.
+_USUAL = {"prose": (7, 12, 30), "verse": (5, 7, 11), "list": (1, 1, 40)}
+_QUANTILES = {"prose": (0.3, 0.6, 0.9), "verse": (0.25, 0.5, 0.95), "list": (0.2, 0.6, 0.99)}
+_MOST = (9, 16, 100)
 
 
 class Material:
-    def __init__(self, codec: Codec, model: Model, sequences: Sentences | None, genre: str) -> None:
-        """`sequences` is the text as the model read it: a row for each sentence, or for each document."""
-        text = part_sentences(sequences, codec.breaks) if sequences and codec.breaks else sequences
-        self._codec, self._text, self.genre, self.traits = codec, text, genre, codec.traits
-        # Where characters spell out words between spaces, a limit in words takes that many more tokens.
-        self.word_length = _CHARACTERS_IN_A_WORD if _spells_words(codec, text, genre) else 1
-        # Passages of the corpus are joined where they share this many tokens, and if possible more.
-        self.overlap = 2 if self.word_length == 1 else 10
-        order = self.overlap + 3
-        self.copies: CopyFinder | None = None
-        self.attested: Attested | None = None
-        lengths = self.word_length * np.array(_USUAL_LENGTHS[genre])
-        if text is None or _lacks_words_of(model, text):
-            self.attested = Attested.in_model(model, order)
-        if text is not None and sequences is not None:
-            self.copies = CopyFinder(text, self.traits, COPY_LENGTH * self.word_length)
-            self.attested = self.attested or Attested.in_corpus(sequences, model.size, order)
-            lengths = np.quantile(text.lengths - 2, _LENGTH_QUANTILES[genre], method="nearest")
-        if self.attested:
-            self.overlap = min(self.overlap, self.attested.trie.order - 1)
-        longest = _LONGEST_SENTENCE_WORDS * self.word_length
-        lengths = np.minimum(lengths, [longest // 6, longest // 3, longest])
-        self.short, self.long, self.longest = lengths.tolist()
-        self.ends_lines = _ends_lines(text if genre == "verse" else None, model.size)
-        self.moods = Moods(text, self.traits)
-        self.rarity = _rarity(text, model.size)
-        self.keeps_lines, self.has_memory = codec.options.keep_lines, bool(codec.breaks)
-        self.has_stops = genre != "list" and _has_stops(text, self.traits)
+    drafts = TUNED.drafts
+    texts_at_once = 1
+    has_voice = False  # whether --voice applies
+    has_own_text = True  # whether it has learnt a corpus that could be checked for copies
 
-    def end_of(self, separator: str) -> list[int]:
-        """The ids that end a sentence, where `separator` follows it."""
-        codec = self._codec
-        if separator != "\n\n":
-            return [codec.end_id]
-        if codec.options.verbatim:
-            return [codec.end_id] * 2
-        return [next((id for id, written in codec.breaks.items() if written == separator), codec.end_id)]
+    def __init__(self, codec: Codec, model: Model, text: Sentences | None, genre: str) -> None:
+        """`text` has a row for each sentence."""
+        self.codec, self._model, self._text, self.genre = codec, model, text, genre
+        self.traits, self.keeps_lines = codec.traits, codec.options.keep_lines
+        self.is_end = np.isin(np.arange(model.size), codec.line_ends)
+        self._lexicon = text and lexicon_of(text, self.traits)
+        self.copies = self._lexicon and CopyFinder(self._lexicon)
+        self.tokens_per_word, self.usual = codec.unit.tokens_per_word, _USUAL[genre]
+        # Ids run from common to rare, so without the text Zipf's law stands in for the counts.
+        counts = 1 / np.arange(1, model.size + 1)
+        self.has_stops = genre != "list" and bool(self.traits.stops.any())
+        self.writes_one_word = genre == "list" and self.tokens_per_word > 1  # as from a list of names
+        if text and self._lexicon:
+            words, counts = self._lexicon.words, np.bincount(text.ids, minlength=model.size) + 0.5
+            is_word = np.array([any(map(str.isalnum, each)) for each in self._lexicon.spellings])
+            lengths = np.maximum(np.add.reduceat(is_word[words.ids], words.starts), 1)
+            self.usual = np.minimum(np.quantile(lengths, _QUANTILES[genre], method="nearest"), _MOST).tolist()
+            self.tokens_per_word = max(round((text.lengths - 2).sum() / (words.lengths - 2).sum()), 1)
+            self.has_stops &= self._has_stop.mean() >= 0.1  # lines of code have few
+            self.writes_one_word = genre == "list" and self.usual[1] == 1 and self.tokens_per_word > 1
+        self.rarity = np.log2(counts.sum() / counts)  # (V,) bits under a unigram model
+        stops = np.flatnonzero(self.traits.stops)
+        self.closing_tokens = [*codec.ends, *stops[np.argsort(self.rarity[stops])[:1]].tolist()]
 
-    def lead(self, rng: np.random.Generator, words: Sequence[str]) -> list[int]:
-        """What a model with a memory reads before a text that is to have those words. It is not shown."""
-        return self.end_of("\n\n")  # so the text begins as any paragraph may, not as the book did
+    @cached_property
+    def planner(self) -> Planner | None:
+        """None where there are no words to join, or the text is not all that the model has learnt."""
+        if not (self._text and self._lexicon) or self.writes_one_word:
+            return None
+        lacking = np.bincount(self._text.ids, minlength=self._model.size) == 0
+        if lacking.mean() > 0.1 and lacking[np.unique(self._model.ngrams(2))].sum() > 0.1 * len(lacking):
+            return None  # a mixture with only some of its books at hand
+        return Planner(self._text, self._lexicon, self.traits, self.codec.unknown_id)
+
+    @cached_property
+    def _has_stop(self) -> Array:
+        assert self._text
+        positions = np.arange(len(self._text.ids))
+        last_stop, last_word = (
+            np.maximum.reduceat(positions * is_so[self._text.ids], self._text.starts)
+            for is_so in (self.traits.stops, self.traits.lexical)
+        )
+        has_stop: Array = last_stop > last_word
+        return has_stop
+
+    @property
+    def sentences_with_stops(self) -> Array | None:
+        """(sentences,) bool; None if so few lack one that a route will hardly meet them."""
+        return self._has_stop if self._text and self._has_stop.mean() < 0.9 else None
+
+    @cached_property
+    def last_words(self) -> list[str]:
+        """Of each sentence of the corpus, in small letters; empty for one that has no word."""
+        if not self._lexicon:
+            return []
+        spellings, words = self._lexicon.spellings, self._lexicon.words
+        is_word = np.array([any(map(str.isalnum, each)) for each in spellings])[words.ids]
+        lasts = np.maximum.reduceat(np.arange(len(is_word)) * is_word, words.starts)
+        return [spellings[word].replace("’", "'").strip("'-") for word in words.ids[lasts].tolist()]
 
     @cached_property
     def is_name(self) -> Array:
         """(V,) whether a word has a capital in mid-sentence too."""
-        spellings = map(self._codec.spell, range(len(self.rarity)))
+        spellings = map(self.codec.spell, range(len(self.rarity)))
         return np.array([len(word) > 1 and word.istitle() and word.isalpha() for word in spellings])
 
+    def openings(self, probs: Array, read: list[int]) -> Array:
+        """(sentences,) how well each would open the next one, to which the model gives (V,) `probs`."""
+        assert self._text
+        ids, starts, special = self._text.ids, self._text.starts, self.traits.special
+        firsts = ids[starts + 1]  # sentences that open alike share their token's probability
+        chances: Array = (probs[firsts] + np.float64(1e-9)) / np.bincount(firsts)[firsts] * ~special[firsts]
+        if self.keeps_lines:  # such as a speech after a name, or a name after a blank line
+            before, own = ids[starts - 2], read[-2:][0]
+            chances *= np.where(special[before] if special[own] else before == own, 1, TUNED.unseen[0])
+        return chances
+
+    def label(self, chances: Array, rng: np.random.Generator) -> list[int]:
+        """The tokens of a line that is drawn by those chances, if it is a label; otherwise none."""
+        assert self._text
+        line = self._text.row(rng.choice(len(chances), p=chances / chances.sum()))[1:-1].tolist()
+        return line if self.is_label(self.codec.write([line], close=False).text) else []
+
+    def is_label(self, line: str) -> bool:
+        """Whether a kept line is a speaker's name, a lone bracket or the like, which any text may repeat."""
+        is_odd = line.rstrip().endswith((":", "]")) or line.isupper() or not any(map(str.isalpha, line))
+        return self.keeps_lines and is_odd
+
+    def lead(self, rng: np.random.Generator, prefix: str, words: Sequence[str]) -> list[int]:
+        """What a model with a memory reads, unseen, before a text that is to have that prefix and words."""
+        # So the text begins as any paragraph may, and not as the book did.
+        return [] if prefix else self.codec.carried(self.codec.end_for("\n\n"))
+
     @cached_property
-    def interest(self) -> Array:
-        """(V,) how much a text that has said a word wants to say it again: people most, then things."""
-        is_thing = np.zeros(len(self.rarity), bool)
-        if self._codec.subwords:  # a piece is part of many words
-            return is_thing.astype(np.float32)
-        if self._text is not None and not self._codec.by_character and self.genre != "list":
-            # The commonest word is an article or the like, and what often follows it is mostly a noun.
-            ids, counts = self._text.ids, np.bincount(self._text.ids, minlength=len(is_thing))
-            article = np.argmax(counts * self.traits.lexical)
-            after_article = np.bincount(ids[1:][ids[:-1] == article], minlength=len(is_thing))
-            is_thing = (after_article >= 0.25 * counts) & (self.rarity > _THING_BITS) & self.traits.lexical
-        return np.where(self.is_name, _INTEREST_IN_A_NAME, is_thing).astype(np.float32)
+    def _is_writable(self) -> Array:
+        is_writable: Array = ~self.traits.special | self.is_end
+        return is_writable
 
+    def preferences(self, contexts: Array, strength: float) -> Array:
+        """(n, V) or (V,) a factor on each token's probability after (n, tokens) contexts."""
+        return self._is_writable
 
-def _lacks_words_of(model: Model, text: Sentences) -> bool:
-    """Whether the model's n-grams have many words that the text has not, as when it is one of a mixture's."""
-    lacking = np.bincount(text.ids, minlength=model.size) == 0
-    if lacking.mean() < 0.1:
-        return False
-    return bool(lacking[np.unique(model.ngrams(2))].sum() > 0.1 * model.size)
+    def attested(self, contexts: Array, rows: Array, tokens: Array) -> Array:
+        """(m,) a factor that keeps a model of n-grams to those that it has really seen."""
+        factors, keys = np.ones(len(rows)), tokens.astype(np.int64)
+        for back, known in enumerate(self._ngram_keys[: contexts.shape[1]], 1):
+            keys = keys + contexts[rows, -back].astype(np.int64) * self._model.size**back
+            factors[known.take(known.searchsorted(keys), mode="clip") != keys] *= TUNED.unseen[back - 1]
+        return factors
 
-
-def _spells_words(codec: Codec, text: Sentences | None, genre: str) -> bool:
-    if not codec.by_character:
-        return False
-    spaces = codec.traits.words
-    if text is None:
-        return genre != "list" and bool(spaces.any())
-    return int(spaces[text.ids].sum()) >= 2 * len(text)
-
-
-def _has_stops(text: Sentences | None, traits: Traits) -> bool:
-    """Whether a fair share of sentences end in a full stop or the like, as lines of code do not."""
-    if text is None:
-        return bool(traits.stops.any())
-    return bool(traits.stops[text.ids[text.bounds[1:] - 2]].mean() >= 0.1)
-
-
-def _ends_lines(verse: Sentences | None, size: int) -> Array:
-    """(V,) whether a token may end a line. "The" ends a few, where a play has passages of prose."""
-    if verse is None:
-        return np.ones(size, bool)
-    ending = np.bincount(verse.ids[verse.bounds[1:] - 2], minlength=size)
-    ends: Array = ending >= 0.1 * np.bincount(verse.ids, minlength=size)
-    return ends
-
-
-def _rarity(text: Sentences | None, size: int) -> Array:
-    """(V,) each token's bits under a unigram model."""
-    # Ids run from common to rare, so without the text Zipf's law stands in for the counts.
-    zipf = 1 / np.arange(1, size + 1)
-    counts = zipf if text is None else np.bincount(text.ids, minlength=size) + 0.5
-    bits: Array = np.log2(counts.sum() / counts)
-    return bits
-
-
-class Moods:
-    def __init__(self, text: Sentences | None, traits: Traits) -> None:
-        self._is_stop = traits.stops
-        self._columns = np.cumsum(traits.stops) - 1  # (V,) a stop's number among the stops
-        counts = np.zeros((len(traits.stops), int(traits.stops.sum())))  # (V, stops)
-        if text is not None:
-            first_words, stops = _first(traits.lexical, text), _first(traits.stops, text)
-            both = (first_words >= 0) & (stops >= 0)
-            np.add.at(counts, (first_words[both], self._columns[stops[both]]), 1)
-        # One more sentence for each word, shared out as all sentences are.
-        counts += (counts.sum(axis=0) + 1) / (counts.sum() + counts.shape[1])
-        self._bits = np.log2(counts / counts.max(axis=1, keepdims=True, initial=0))
-
-    def bits(self, first_words: Array, tokens: Array) -> Array:
-        """(n,) log2 of how likely each stop is, against the likeliest one; 0 for any other token."""
-        bits = np.zeros(len(tokens))
-        rows = np.flatnonzero(self._is_stop[tokens])
-        bits[rows] = self._bits[first_words[rows], self._columns[tokens[rows]]]
-        return bits
-
-
-def _first(wanted: Array, text: Sentences) -> Array:
-    """(sentences,) the first id of each for which `wanted`: (V,) is true, or -1."""
-    positions = np.append(np.flatnonzero(wanted[text.ids]), len(text.ids))
-    firsts = positions[positions.searchsorted(text.starts)]
-    return np.where(firsts < text.bounds[1:], text.ids.take(firsts, mode="clip"), -1)
+    @cached_property
+    def _ngram_keys(self) -> list[Array]:
+        """Its pairs and triples, each as a number whose digits are the ids."""
+        tables = (self._model.ngrams(order).astype(np.int64) for order in (2, 3))
+        return [np.sort(t @ self._model.size ** np.arange(t.shape[1])[::-1]) for t in tables if len(t)]

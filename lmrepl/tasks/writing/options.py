@@ -1,13 +1,14 @@
 """What a person may ask of a written text, and the sentences that it then has."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from lmrepl.errors import LimitError, OptionError
 
-MAX_SENTENCES = 2000
+MAX_SENTENCES, _MOST_WANTED = 2000, 20
 _STANZA_LINES, _SCENE_LINES = 4, 10
 _PARAGRAPH_SENTENCES = 3, 4, 5
 # About what a sentence or a line takes.
@@ -38,6 +39,10 @@ class WriteOptions:
                 raise OptionError(f"--{flag} must be a whole number, 1 or more.")
         if self.voice is not None and not 0 <= self.voice <= 1:
             raise OptionError("--voice is a number from 0 (the model's own) to 1 (the book's).")
+        if len(self.contains) > _MOST_WANTED:
+            raise OptionError(f"--contains can be given at most {_MOST_WANTED} times.")
+        if not all(map(str.strip, self.contains)):
+            raise OptionError("--contains needs a word.")
         if self.sentences and self.lines:
             raise OptionError("Give --sentences or --lines, not both.")
         sentences = (self.sentences or self.lines or _PARAGRAPH_SENTENCES[-1]) * (self.paragraphs or 1)
@@ -46,6 +51,15 @@ class WriteOptions:
                 f"One text can have {MAX_SENTENCES:,} sentences and a --min-words of {10 * MAX_SENTENCES:,}; "
                 "use -n for more."
             )
+
+    def check_room(self, prefix: str, wanted: Sequence[str], spaced: bool) -> None:
+        """Refuses a --max-chars that not even words of one letter could meet."""
+        sentences = (self.sentences or self.lines or 1) * (self.paragraphs or 1)
+        words = max((self.min_words or 0) - len(prefix.split()), sentences, len(wanted))
+        least = len(prefix) + max(words, sum(map(len, wanted))) + (words - 1 if spaced else 0)
+        if self.max_chars and least > self.max_chars:
+            asked = f"{self.limits()} after this prefix" if prefix else self.limits()
+            raise OptionError(f"No text can meet {asked}: it takes at least {least:,} characters.")
 
     def separators(self, genre: str, uniform: float, words_typed: int, characters_typed: int) -> list[str]:
         """What goes before each sentence to write: "" within a line, or one or two line ends.

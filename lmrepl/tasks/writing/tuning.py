@@ -1,0 +1,50 @@
+"""The numbers that were chosen by reading what is written from Sherlock Holmes, each with its effect."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Tuning:
+    # A word's role is told by its neighbours.
+    neighbours: int = 150  # only the commonest words are counted as neighbours
+    role_size: int = 32  # numbers that are kept of those counts
+    roles: int = 600  # a rarer word takes the role of the one among these that it is most like
+    ending_weight: float = 2.0  # occurrences that a word borrows from all words with its last two letters
+
+    # What a join costs, in nats of doubt that the sentence holds together.
+    join: float = -3.0
+    before: tuple[float, ...] = (1.6, 1.0, 0.7, 0.4)  # for unlike roles 1, 2, ... words before the shared one
+    after: tuple[float, ...] = (1.2, 0.7, 0.4)  # and after it
+    clause_depth: float = 0.8  # for being at unlike distances from the start of a clause
+    clause_opening: float = 0.8  # for clauses whose first words have unlike roles
+    sentence_opening: float = 0.5
+    clause_rest: float = 0.5  # for being at unlike distances from the end of a clause
+    clause_end: float = 0.8  # for clauses that end in different marks
+    stop: float = 3.0  # for sentences that end in different stops, such as a question and a statement
+
+    # How widely routes are searched.
+    openings: int = 160  # sentences of the corpus that a route may begin with
+    partners: int = 24  # places that are tried for each place where a route may leave its passage
+    beam: int = 100  # unfinished routes that go on to another join
+    routes: int = 16  # the cheapest, which become drafts
+    noise: float = 0.05  # blurs the costs, times the temperature, or the same few routes would always win
+    topic: float = 0.7  # taken off a route's cost for a name or a thing that the text has had
+
+    # Drafts from the model's likeliest tokens.
+    drafts: int = 6  # of each sentence; a pretrained model has one
+    min_p: float = 0.05  # unless --min-p is given
+    unseen: tuple[float, ...] = (0.001, 0.03)  # factors for a pair and a triple that the corpus lacks
+    pull: float = 2.5  # a wanted word grows this many times likelier with each word
+    hurry: float = 16.0  # nats by which a stop grows likelier, over the second half of a sentence's room
+    repeats: tuple[float, ...] = (0.8, 0.15, 0.02, 0)  # factors for saying 1, 2, 3 or 4 words in a row again
+    voice: float = 0.5  # the power of a book's preferences, unless --voice is given
+    lead: int = 120  # tokens of the book that a pretrained model reads first
+
+    # A draft's merit is the mean bits by which the model finds its tokens likelier than their frequency does.
+    most_merit: float = 5.0  # for one token, or a few striking passages would come up again and again
+    pause: float = 3.0  # bits lost for a comma or the like, or clauses would be strung together for ever
+    route_cost: float = 1.0  # merit lost for each nat that a route costs
+    sharpness: float = 8.0  # a draft with one more bit of merit is chosen e to this power times as often
+
+
+TUNED = Tuning()

@@ -30,32 +30,36 @@ class Writing(ModelCore):
         sentences: int = 1,
         novel: bool = False,
         readable: bool = False,
-        input: str = "tokens",
+        stop: str | Sequence[str] = (),
+        repetition_penalty: float = 1.0,
+        input: str = "raw",
         split: str = "auto",
         mark_copies: bool = True,
         on_word: Callable[[Sample], None] | None = None,
     ) -> Iterator[Sample]:
         """`n` continuations, lazily: exact draws, or with `readable` drawn as `write` draws.
 
-        `on_word` sees each exact one as it grows.
+        Each ends before any text in `stop`. `on_word` sees it as it grows.
         """
         from lmrepl.tasks.draw import DrawOptions
 
         predictor, draw = self.predictor(input, split), DrawOptions(temperature, top_k, top_p, min_p)
         if novel and not self.find_corpus():
             raise OptionError("--novel needs the training corpus; name it with -c.")
+        stops = (stop,) if isinstance(stop, str) else tuple(stop)
+        if readable and (stops or repetition_penalty != 1):
+            raise OptionError("--stop and --repetition-penalty are for exact samples; leave out --readable.")
         if readable:
             from lmrepl.tasks.writing.options import WriteOptions
             from lmrepl.tasks.writing.writer import Writer
 
             options = WriteOptions(sentences, max_tokens=max_words)
-            return Writer(predictor, self.material, prefix, draw, options).texts(n, seed)
-        from lmrepl.tasks.sample import Sampler
+            return Writer(predictor, self.material, prefix, draw, options, on_word=on_word).texts(n, seed)
+        from lmrepl.tasks.sample import Limits, Sampler
 
         copies = self.texts.copies if mark_copies or novel else None
-        return Sampler(
-            predictor, prefix, draw, sentences=sentences, max_words=max_words, copies=copies, on_word=on_word
-        ).samples(n, seed, novel)
+        limits = Limits(sentences, max_words, stops, repetition_penalty)
+        return Sampler(predictor, prefix, draw, limits, copies, on_word).samples(n, seed, novel)
 
     def sample(self, prefix: str = "", **options: Any) -> Sample:
         """One continuation. It takes the keywords of `samples`."""
@@ -82,8 +86,12 @@ class Writing(ModelCore):
         min_p: float | None = None,
         input: str = "raw",
         split: str = "auto",
+        on_word: Callable[[Sample], None] | None = None,
     ) -> Iterator[Sample]:
-        """`n` different texts for reading, lazily, each going on from `text`."""
+        """`n` different texts for reading, lazily, each going on from `text`.
+
+        `on_word` sees a pretrained model's text as it grows.
+        """
         from lmrepl.tasks.draw import DrawOptions
         from lmrepl.tasks.writing.options import WriteOptions
         from lmrepl.tasks.writing.writer import Writer
@@ -91,7 +99,8 @@ class Writing(ModelCore):
         draw = DrawOptions(temperature, top_k, top_p, min_p)
         words = (contains,) if isinstance(contains, str) else tuple(contains)
         options = WriteOptions(sentences, lines, paragraphs, min_words, max_chars, words, allow_copies, voice)
-        return Writer(self.predictor(input, split), self.material, text, draw, options).texts(n, seed)
+        writer = Writer(self.predictor(input, split), self.material, text, draw, options, on_word=on_word)
+        return writer.texts(n, seed)
 
     @property
     def material(self) -> Material:

@@ -1,8 +1,9 @@
 """write and sample."""
 
 import sys
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -13,11 +14,16 @@ from lmrepl.commands.models import ModelChoice
 from lmrepl.commands.text import Text, asks_about_text
 from lmrepl.results.prediction import Sample
 from lmrepl.tasks.unknown import watched
-from lmrepl.views import notices
+from lmrepl.views import notices, terminal
 from lmrepl.views.output import Output
 from lmrepl.views.piped import fields
 
+if TYPE_CHECKING:
+    from lmrepl.views.screen import Screen
+
 _MOST_SHOWN_GROWING = 20
+
+View = Callable[["Screen", Sample], None]
 
 _drawing = options.together(
     click.option("-n", type=int, default=1, show_default=True, metavar="N", help="How many texts."),
@@ -57,24 +63,19 @@ _drawing = options.together(
 def write(choice: ModelChoice, text: Text, output: Output, **settings: Any) -> None:
     """Write new text for reading: a paragraph of prose, a stanza of verse, or an item of a list.
 
-    It goes on from TEXT; --file gives one a line. It reads best with the corpus at hand, by -c or
-    `train --keep-text`.
+    It goes on from TEXT; --file gives one a line. It reads best with the corpus at hand.
     """
     if settings["lines"] is not None and options.comes_from_set("sentences"):
         settings["sentences"] = None
     prefixes = text.lines()
     model = choice.one()
     for prefix in prefixes:
-        texts = model.writings(prefix, **settings, **text.reading)
-        if not output.is_table:
-            _print(output, model, texts)
-            continue
-        from lmrepl.views.terminal.sample import show_writing
-
-        notices.status("Writing...")
-        for each in texts:
-            notices.clear_status()
-            show_writing(output.screen, each)
+        texts = partial(model.writings, prefix, **settings, **text.reading)
+        if output.is_table:
+            notices.status("Writing...")
+            _show(output, model, texts, terminal.sample.show_writing, watched=True)
+        else:
+            _print(output, model, texts())
 
 
 @command("sample", free_text=True)
@@ -82,30 +83,28 @@ def write(choice: ModelChoice, text: Text, output: Output, **settings: Any) -> N
 @_drawing
 @click.option("--max-words", type=int, metavar="N", help="The most new tokens.  [default: 200 a sentence]")
 @click.option("--sentences", type=int, default=1, show_default=True, metavar="N", help="Sentences a sample.")
-@click.option("--novel", is_flag=True, help="Draw again where a sentence or 8 tokens in a row are copied.")
+@click.option("--novel", is_flag=True, help="Draw again where a sentence or 8 words are copied.")
+@click.option("--stop", multiple=True, metavar="TEXT", help="End a sample before TEXT; repeatable.")
 @click.option(
-    "--readable/--exact",
-    default=None,
-    help="Draw as `write` does, or from the model's own table.  [default: exact; readable at the prompt]",
+    "--repetition-penalty", type=float, default=1.0, metavar="P", help="Above 1, tokens recur less often."
 )
-@asks_about_text(reads_stdin="never", quick=False)
-def sample(choice: ModelChoice, text: Text, output: Output, readable: bool | None, **settings: Any) -> None:
+@click.option("--readable/--exact", help="Draw as `write` does, or exactly.  [default: exact]")
+@asks_about_text(reads_stdin="never", quick=False, raw=True)
+def sample(choice: ModelChoice, text: Text, output: Output, **settings: Any) -> None:
     """Continue a prefix at random.
 
     With no prefix it starts a sentence; --file gives a prefix a line.
     """
     prefixes = text.lines()
     model = choice.one()
-    by_default = readable is None and choice.workspace.interactive
-    settings["readable"] = bool(readable) or by_default
     for prefix in watched(model.predictor(**text.reading), prefixes):
+        samples = partial(model.samples, prefix, **settings, **text.reading, mark_copies=not output.is_plain)
         if output.is_table:
-            _show_samples(output, model, prefix, settings | text.reading)
+            _show(output, model, samples, terminal.sample.show_sample, settings["n"] <= _MOST_SHOWN_GROWING)
         else:
-            marked = not output.is_plain
-            _print(output, model, model.samples(prefix, **settings, **text.reading, mark_copies=marked))
-    if by_default:
-        notices.notice("Drawn to be readable; --exact draws from the model's own table.")
+            _print(output, model, samples())
+    if output.is_table:
+        terminal.sample.show_legend(output.screen)
 
 
 def _print(output: Output, model: LanguageModel, samples: Iterable[Sample]) -> None:
@@ -120,15 +119,29 @@ def _print(output: Output, model: LanguageModel, samples: Iterable[Sample]) -> N
         gap = [""] if len(lines) > 1 else []
 
 
-def _show_samples(output: Output, model: LanguageModel, prefix: str, settings: dict[str, Any]) -> None:
-    from lmrepl.views.terminal.sample import Growing, show_legend, show_sample
+def _show(
+    output: Output, model: LanguageModel, texts: Callable[..., Iterable[Sample]], view: View, watched: bool
+) -> None:
+    """At a terminal each text appears as it grows, and Ctrl-C leaves what there is of it."""
+    growing = terminal.sample.Growing(output.screen, coloured=view is terminal.sample.show_sample)
 
-    growing = Growing(output.screen)
-    on_word = growing.show if sys.stdout.isatty() and settings["n"] <= _MOST_SHOWN_GROWING else None
+    def grow(sample: Sample) -> None:
+        notices.clear_status()
+        growing.show(sample)
+
+    def keep(sample: Sample) -> None:
+        notices.clear_status()
+        growing.clear()
+        output.show(fields.sample(model.name, sample), lambda screen: view(screen, sample))
+
     try:
-        for each in model.samples(prefix, **settings, on_word=on_word):
-            growing.clear()
-            show_sample(output.screen, each)
+        for each in texts(
+            on_word=grow if watched and output.format == "table" and sys.stdout.isatty() else None
+        ):
+            keep(each)
+    except KeyboardInterrupt:
+        if growing.latest:
+            keep(growing.latest)
+        raise
     finally:
         growing.clear()
-    show_legend(output.screen)

@@ -25,6 +25,23 @@ log = logging.getLogger("lmrepl")
 _NOVEL_TRIES = 50
 _BATCH_CELLS = 1 << 22  # rows × vocabulary
 _SENTENCE_WORDS = 200
+_MOST_WATCHED = 500  # tokens; showing each means writing all before it again
+
+
+@dataclass(frozen=True)
+class Limits:
+    sentences: int = 1
+    max_words: int | None = None
+    stops: Sequence[str] = ()
+    repetition_penalty: float = 1.0
+
+    def __post_init__(self) -> None:
+        if self.sentences < 1 or (self.max_words is not None and self.max_words < 1):
+            raise OptionError("--sentences and --max-words must be at least 1.")
+        if not 0 < self.repetition_penalty < math.inf:
+            raise OptionError("--repetition-penalty must be above 0; 1 is none, and 1.2 is usual.")
+        if not all(self.stops):
+            raise OptionError("--stop needs some text.")
 
 
 @dataclass
@@ -57,21 +74,12 @@ class Sampler:
         predictor: Predictor,
         prefix: str,
         options: DrawOptions,
-        *,
-        sentences: int,
-        max_words: int | None,
-        copies: CopyFinder | None,
-        on_word: Callable[[Sample], None] | None,
-        stops: Sequence[str] = (),
-        penalty: float = 1.0,
+        limits: Limits,
+        copies: CopyFinder | None = None,
+        on_word: Callable[[Sample], None] | None = None,
     ) -> None:
-        if not 0 < penalty < math.inf:
-            raise OptionError("--repetition-penalty must be above 0; 1 is none, and 1.2 is usual.")
-        if not all(stops):
-            raise OptionError("--stop needs some text.")
-        self._stops, self._penalty = stops, penalty
-        if sentences < 1 or (max_words is not None and max_words < 1):
-            raise OptionError("--sentences and --max-words must be at least 1.")
+        sentences, max_words = limits.sentences, limits.max_words
+        self._stops, self._penalty = limits.stops, limits.repetition_penalty
         self._predictor, self._options, self._copies, self._on_word = predictor, options, copies, on_word
         self._text = without_blank(prefix)
         self._prefix = predictor.prefix(self._text)
@@ -149,7 +157,7 @@ class Sampler:
                 goes_on = word not in self._ends or (word in breaks and draft.ended < self._sentences)
                 if goes_on and self._has_room(draft):
                     going.append(row)
-            if watched and self._on_word and len(drafts[0].ids) <= _SENTENCE_WORDS:
+            if watched and self._on_word and len(drafts[0].ids) <= _MOST_WATCHED:
                 self._on_word(self._finish(drafts[0], close=False))
             drafts = [drafts[row] for row in going]
             opening = np.isin(words[going], self._ends if self._predictor.codec.empty_ends else [])

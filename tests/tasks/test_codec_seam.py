@@ -14,7 +14,7 @@ from lmrepl.tasks.draw import DrawOptions
 from lmrepl.tasks.explain import explain
 from lmrepl.tasks.predict import next_words
 from lmrepl.tasks.predictor import Predictor
-from lmrepl.tasks.sample import Sampler
+from lmrepl.tasks.sample import Limits, Sampler
 from lmrepl.tasks.score import ScoreOptions, Scorer
 from lmrepl.tokens.codec import Codec, Token, Written
 from lmrepl.tokens.units.base import Unit
@@ -112,7 +112,7 @@ def test_scores_charge_no_end_that_the_codec_does_not_append(predictor):
 def test_the_first_three_ids_are_written_like_any_other(predictor):
     assert next_words(predictor, "", 1).next[0].word == "a"
     assert propose(predictor, "") == complete(predictor, "", 1, None)[0].text == "abc"
-    sampler = Sampler(predictor, "", DrawOptions(0), sentences=1, max_words=None, copies=None, on_word=None)
+    sampler = Sampler(predictor, "", DrawOptions(0), Limits())
     assert next(sampler.samples(1, 0, novel=False)).text == "abc"
     assert explain(predictor, "abc$", None).prob == pytest.approx(0.7)
 

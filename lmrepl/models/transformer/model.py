@@ -122,7 +122,7 @@ class Transformer(Model):
         return self._probabilities(self.hidden(state))
 
     def logits_of(self, state: State, rows: Array, words: Array) -> Array:
-        return chosen_logits(self.hidden(state), self._U, rows, words)
+        return chosen_logits(self.hidden(state), self.output_matrix, rows, words)
 
     def hidden(self, state: State) -> Array:
         """(n, width)"""

@@ -64,6 +64,10 @@ class Drafts:
         words: Array = self.traits.words[self.tokens].sum(axis=1)
         return words
 
+    def after(self, earlier: Sequence[int]) -> Array:
+        """(n, earlier + steps)"""
+        return np.column_stack([np.tile(earlier, (len(self.tokens), 1)), self.tokens])
+
     def text(self, row: int) -> str:
         """Its words, though not as they will be spaced and capitalised."""
         return b"".join(self.traits.utf8[id] for id in self.tokens[row].tolist()).decode(errors="ignore")
@@ -154,16 +158,31 @@ class Boundary(Constraint):
         return 1.0 if drafts.tokens.size else self._allowed[candidates.tokens] | candidates.ends
 
 
+class Attested(Constraint):
+    """A model of n-grams keeps to those that it has really seen, since smoothing allows any word anywhere."""
+
+    def __init__(self, material: Material, read: list[int]) -> None:
+        self._known, self._size, self._read = material.ngram_keys, len(material.rarity), read[-2:]
+
+    def weigh(self, drafts: Drafts, candidates: Candidates) -> Array:
+        contexts = drafts.after(self._read).astype(np.int64)
+        factors, keys = np.ones(len(candidates.rows)), candidates.tokens
+        for back, known in enumerate(self._known[: contexts.shape[1]], 1):
+            keys = keys + contexts[candidates.rows, -back] * self._size**back
+            factors[known.take(known.searchsorted(keys), mode="clip") != keys] *= TUNED.unseen[back - 1]
+        return factors
+
+
 class NoLoops(Constraint):
     """The longer the run of words that a token would say again, the less likely it is."""
 
     def __init__(self, material: Material, earlier: list[int]) -> None:
-        self._tokens_per_word, self._earlier = material.tokens_per_word, np.array([-1, *earlier], np.int32)
+        self._tokens_per_word, self._earlier = material.tokens_per_word, [-1, *earlier]
         self._factors = np.array([1, *TUNED.repeats])
 
     def weigh(self, drafts: Drafts, candidates: Candidates) -> Array:
         rows, tokens, ends = candidates
-        history = np.column_stack([np.tile(self._earlier, (len(drafts.tokens), 1)), drafts.tokens])
+        history = drafts.after(self._earlier)
         # At each place: the length of the run that ends with it, if the token there came next again.
         runs, same = np.ones(history.shape, int), np.ones(history.shape, bool)
         for back in range(1, min(len(TUNED.repeats) * self._tokens_per_word, history.shape[1])):

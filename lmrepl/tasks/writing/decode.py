@@ -115,7 +115,7 @@ class Search:
 
 
 def decode(model: Model, searches: Sequence[Search]) -> None:
-    """Runs them all to their ends. Their drafts are the rows of one state, so the model steps once for all."""
+    """Runs them to their ends. Their drafts are the rows of one state, which the model steps at once."""
     sizes = [len(search.drafts.tokens) for search in searches]
     state = model.joined([search.state for search in searches])
     state = model.select(state, np.repeat(np.arange(len(searches)), sizes))

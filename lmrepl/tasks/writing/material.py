@@ -48,7 +48,8 @@ class Material:
             self.writes_one_word = genre == "list" and self.usual[1] == 1 and self.tokens_per_word > 1
         self.rarity = np.log2(counts.sum() / counts)  # (V,) bits under a unigram model
         stops = np.flatnonzero(self.traits.stops)
-        self.closing_tokens = [*codec.ends, *stops[np.argsort(self.rarity[stops])[:1]].tolist()]
+        self._usual_stop = stops[np.argsort(self.rarity[stops])[:1]].tolist()
+        self.closing_tokens = [*codec.ends, *self._usual_stop]
 
     @cached_property
     def planner(self) -> Planner | None:
@@ -117,7 +118,7 @@ class Material:
     def lead(self, rng: np.random.Generator, prefix: str, words: Sequence[str]) -> list[int]:
         """What a model with a memory reads, unseen, before a text that is to have that prefix and words."""
         # So the text begins as any paragraph may, and not as the book did.
-        return [] if prefix else self.codec.carried(self.codec.end_for("\n\n"))
+        return [] if prefix else self.codec.carried([*self._usual_stop, *self.codec.end_for("\n\n")])
 
     @cached_property
     def _is_writable(self) -> Array:
@@ -128,16 +129,8 @@ class Material:
         """(n, V) or (V,) a factor on each token's probability after (n, tokens) contexts."""
         return self._is_writable
 
-    def attested(self, contexts: Array, rows: Array, tokens: Array) -> Array:
-        """(m,) a factor that keeps a model of n-grams to those that it has really seen."""
-        factors, keys = np.ones(len(rows)), tokens.astype(np.int64)
-        for back, known in enumerate(self._ngram_keys[: contexts.shape[1]], 1):
-            keys = keys + contexts[rows, -back].astype(np.int64) * self._model.size**back
-            factors[known.take(known.searchsorted(keys), mode="clip") != keys] *= TUNED.unseen[back - 1]
-        return factors
-
     @cached_property
-    def _ngram_keys(self) -> list[Array]:
-        """Its pairs and triples, each as a number whose digits are the ids."""
+    def ngram_keys(self) -> list[Array]:
+        """The model's own pairs and triples, if it holds any, each as a number whose digits are the ids."""
         tables = (self._model.ngrams(order).astype(np.int64) for order in (2, 3))
         return [np.sort(t @ self._model.size ** np.arange(t.shape[1])[::-1]) for t in tables if len(t)]

@@ -39,11 +39,10 @@ class Likeliest(Proposal):
 
     def propose(self, drafts: Drafts, ask: Ask) -> tuple[Array, Array, Array, Array]:
         material, table = self._material, ask.table()
-        contexts = np.column_stack([np.tile(self._read, (len(table), 1)), drafts.tokens])
-        weights = table * material.preferences(contexts, self._voice)
+        weights = table * material.preferences(drafts.after(self._read), self._voice)
         best = np.where(material.is_end, 0, weights).max(axis=1, keepdims=True)
         likely = weights > _LEAST_SHARE * best
         likely[:, self._offers] = True
         rows, tokens = np.nonzero(likely)
         weights = np.maximum(weights[rows, tokens], LEAST_PROBABILITY, dtype=float)
-        return rows, tokens, table[rows, tokens], weights * material.attested(contexts, rows, tokens)
+        return rows, tokens, table[rows, tokens], weights

@@ -18,6 +18,7 @@ from lmrepl.tasks.predict import without_blank
 from lmrepl.tasks.predictor import Predictor
 from lmrepl.tasks.writing.accept import count_words, has_phrase, is_new
 from lmrepl.tasks.writing.constraints import (
+    Attested,
     Boundary,
     Constraint,
     Drafts,
@@ -156,7 +157,7 @@ class Writer:
             offers = [token for constraint in constraints for token in constraint.offers()]
             voice = TUNED.voice if self._options.voice is None else self._options.voice
             proposal = Likeliest(material, text.read, offers, voice, resamples=not attempt.widens)
-            constraints.append(Boundary(self._first_tokens(text)))
+            constraints += [Boundary(self._first_tokens(text)), Attested(material, text.read)]
         drafts = Drafts.empty(len(proposal.head_starts), material.traits, text.text[text.start :])
         return Search(material, proposal, constraints, text.state, drafts, options, text.rng)
 

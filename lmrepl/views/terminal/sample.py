@@ -10,7 +10,7 @@ from lmrepl.results.prediction import Sample
 from lmrepl.views import style
 from lmrepl.views.screen import Screen, faint, join, text
 
-# The models outrun the eye, so the first words are paced.
+# Most models outrun the eye, so the first words are paced.
 _PACE_SECONDS, _PACED_WORDS = 0.02, 75
 
 
@@ -71,24 +71,32 @@ def show_legend(screen: Screen) -> None:
 
 
 class Growing:
-    """Shows one sample word by word, and clears it when it is done."""
+    """Shows one text word by word, and clears it when it is done."""
 
-    def __init__(self, screen: Screen) -> None:
-        self._screen = screen
+    def __init__(self, screen: Screen, coloured: bool) -> None:
+        self._screen, self._coloured = screen, coloured
         self._live: Live | None = None
-        self._shown = 0
+        self._shown, self._drawn_at = 0, 0.0
+        self.latest: Sample | None = None
 
     def show(self, sample: Sample) -> None:
-        if self._shown >= _PACED_WORDS:
-            return
+        self.latest, self._shown = sample, self._shown + 1
+        if (wait := self._drawn_at + _PACE_SECONDS - time.monotonic()) > 0:
+            if self._shown > _PACED_WORDS:
+                return
+            time.sleep(wait)
         if self._live is None:
             self._live = Live(console=self._screen.console, auto_refresh=False, transient=True)
             self._live.start()
-        self._live.update(self._screen.padded(_coloured(sample)), refresh=True)
-        self._shown += 1
-        time.sleep(_PACE_SECONDS)
+        console = self._screen.console
+        whole = _coloured(sample) if self._coloured else Text("\n").join(map(text, sample.text.split("\n")))
+        # Only what is on the screen can be cleared again, so a long text shows its end.
+        lines = whole.wrap(console, self._screen.width - 2)[-max(console.height - 2, 1) :]
+        self._live.update(self._screen.padded(Text("\n").join(lines)), refresh=True)
+        self._drawn_at = time.monotonic()
 
     def clear(self) -> None:
+        self.latest = None
         if self._live:
             self._live.stop()
             self._live = None

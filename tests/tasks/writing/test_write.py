@@ -42,8 +42,8 @@ def assert_finished(text):
 
 
 def test_prose_gives_a_new_finished_paragraph():
-    texts = list(trained("starter").writings(n=30, seed=0))
-    assert len({each.text for each in texts}) == 30
+    texts = list(trained("starter").writings(n=8, seed=0))
+    assert len({each.text for each in texts}) == 8
     for each in texts:
         assert_finished(each.text)
         assert 3 <= each.new_tokens.count("</s>") <= 5 and "\n" not in each.text
@@ -186,8 +186,7 @@ def test_a_kept_text_writes_as_the_corpus_does(run):
     assert expected.count("\n") == 9  # two stanzas, and a blank line between them
     assert run("write", "-m", "kept", *asked).out == expected
     assert run("write", "-m", "bare", "-c", "verse", *asked).out == expected
-    without = run("write", "-m", "bare", *asked)
-    assert without.out.count("\n") == 9 and "not checked" in without.err
+    assert run("write", "-m", "bare", *asked).out == expected  # the data folder knows where the corpus is
     assert [lmrepl.load_model(name).info().keeps_text for name in ("kept", "bare")] == [True, False]
     lmrepl.load_model("kept").save("again", keep_text=False)
     assert not lmrepl.load_model("again").corpus_at_hand

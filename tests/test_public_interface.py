@@ -25,7 +25,7 @@ FLAGS = {
     "complete": f"--top --max-words --file {ASK}",
     "explain": f"--layer --head --matrix --file {ASK}",
     "sample": f"-n --seed --temperature --top-k --top-p --max-words --sentences --novel --file "
-    f"--min-p --readable --exact {ASK}",
+    f"--min-p --readable --exact --stop --repetition-penalty {ASK}",
     "write": "-n --seed --temperature --top-k --top-p --min-p --sentences --lines --paragraphs --min-words "
     f"--voice --max-chars --contains --allow-copies --file {ASK}",
     "score": f"--unknown --words --align --entropy --no-start --no-end --no-boundary-correction "
@@ -81,10 +81,10 @@ METHODS = {
     "propose": "text * input",
     "sample": "prefix *",
     "samples": "prefix n * seed temperature top_k top_p max_words sentences novel "
-    f"mark_copies on_word min_p readable {LINE}",
+    f"mark_copies on_word min_p readable stop repetition_penalty {LINE}",
     "write": "text *",
     "writings": "text n * seed sentences lines paragraphs min_words max_chars contains allow_copies "
-    f"voice temperature top_k top_p min_p {LINE}",
+    f"voice temperature top_k top_p min_p on_word {LINE}",
     "score": "text *",
     "score_records": f"records field group * {LINE}",
     "score_lines": f"lines * words start end align entropy unknown boundary_correction {LINE}",

@@ -66,7 +66,8 @@ class PretrainedModel(LanguageModel):
         from lmrepl.tasks.writing.voice import Voice
 
         self.find_corpus()
-        self._voice = self._voice or Voice(self._codec, self.bundle.model, self._book, _count)
+        learnt = bool(self.bundle.provenance)
+        self._voice = self._voice or Voice(self._codec, self.bundle.model, self._book, _count, learnt)
         return self._voice
 
     def samples(self, prefix: str = "", n: int = 1, **options: Any) -> Iterator[Sample]:

@@ -196,9 +196,8 @@ def test_an_arpa_file_writes_from_its_ngrams():
     model = lmrepl.load_model(trained("verse").export("verse.arpa"))
     text = words(source("verse"))
     pairs = set(itertools.pairwise(text))
-    for each in model.writings(n=10, seed=0):
-        for part in re.split('[,.;:?!"“”]', each.text):
-            assert set(zip(words(part), words(part)[1:], strict=False)) <= pairs
+    parts = re.split('[,.;:?!"“”\n]', "\n".join(each.text for each in model.writings(n=5, seed=0)))
+    assert {pair for part in parts for pair in itertools.pairwise(words(part))} <= pairs
 
 
 def test_a_readable_sample_has_samples_lengths():

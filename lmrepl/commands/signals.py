@@ -3,14 +3,19 @@
 Only commands use this. The Python API leaves its caller's handlers alone.
 """
 
+import os
 import signal
+import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from types import FrameType
+from typing import Any
 
 _ENDING_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+_SECONDS_BEFORE_ANOTHER_TRY = 0.02
 
 
 @dataclass
@@ -18,6 +23,7 @@ class _State:
     ending: int | None = None  # the signal that asked the process to end
     holding: bool = False  # a signal must wait
     waiting: bool = False  # and one does
+    was_dropped: bool = False  # the interrupt for `ending` never arrived
 
 
 _state = _State()
@@ -32,7 +38,9 @@ def ending_in_order() -> Iterator[None]:
     """SIGTERM and SIGHUP interrupt the block as Ctrl-C does, and end the process once it has unwound."""
     # One that is ignored, as under nohup, stays so.
     caught = [number for number in _ENDING_SIGNALS if signal.getsignal(number) == signal.SIG_DFL]
+    usual_hook = sys.unraisablehook
     try:
+        sys.unraisablehook = partial(_end_again, usual_hook)
         for number in caught:
             signal.signal(number, _end)
         yield
@@ -40,7 +48,7 @@ def ending_in_order() -> Iterator[None]:
         _state.holding = True
         for number in caught:
             signal.signal(number, signal.SIG_DFL)
-        _state.holding = False
+        _state.holding, sys.unraisablehook = False, usual_hook
         if _state.ending is not None:
             signal.raise_signal(_state.ending)  # so that the parent sees the true cause
 
@@ -80,9 +88,19 @@ def uninterrupted() -> Iterator[None]:
 
 
 def _end(number: int, frame: FrameType | None) -> None:
-    if _state.ending is None:  # a closed terminal sends SIGHUP twice: the shell's, and the kernel's
-        _state.ending = number
+    # A closed terminal sends SIGHUP twice: the shell's, and the kernel's.
+    if _state.ending is None or _state.was_dropped:
+        _state.ending, _state.was_dropped = number, False
         _interrupt(number, frame)
+
+
+def _end_again(usual_hook: Callable[[Any], object], dropped: Any) -> None:
+    """Python drops an interrupt that lands in a finaliser, as one may in any import, so it is sent again."""
+    if (number := _state.ending) is None or dropped.exc_type is not KeyboardInterrupt:
+        usual_hook(dropped)
+        return
+    _state.holding, _state.was_dropped = False, True
+    threading.Timer(_SECONDS_BEFORE_ANOTHER_TRY, os.kill, (os.getpid(), number)).start()
 
 
 def _interrupt(number: int, frame: FrameType | None) -> None:

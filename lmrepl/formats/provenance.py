@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from lmrepl.corpus.address import Address
-from lmrepl.errors import ModelFileError
+from lmrepl.errors import LmreplError, ModelFileError
 from lmrepl.formats.places import FOLDER_MARK
 from lmrepl.home import data_folder, private_folder
 from lmrepl.reading.options import ReadOptions
@@ -75,7 +75,7 @@ def _unpacked(stored: dict[str, Any]) -> Provenance:
     max_vocab = None if stored["max_vocab"] is None else int(stored["max_vocab"])
     name, hash = str(stored["corpus"] or UNNAMED), str(stored["hash"])
     known = Provenance(name, hash, int(stored["words"]), int(stored["min_count"]), max_vocab)
-    with suppress(OSError, ValueError, LookupError, TypeError):  # no note, or a spoilt one
+    with suppress(OSError, ValueError, LookupError, TypeError, LmreplError):  # no note, or a spoilt one
         note = json.loads((data_folder() / _NOTES / _note_name(hash)).read_bytes())
         known = replace(known, corpus=str(stored["corpus"] or note["corpus"]))
         if place := note["address"]:

@@ -1,11 +1,13 @@
 """Signals and closed streams, in real processes."""
 
 import errno
+import io
 import os
 import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pexpect
 import pytest
@@ -16,6 +18,7 @@ from lmrepl.commands.group import reporting_errors
 from lmrepl.commands.rescue import rescue_costly_models
 from lmrepl.commands.workspace import OpenModel, Workspace
 from lmrepl.errors import ModelFileError
+from lmrepl.repl.lines import run_line
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 
@@ -133,6 +136,70 @@ def test_a_model_that_cannot_go_to_its_path_is_saved_by_name(run, monkeypatch):
     monkeypatch.setattr("lmrepl.commands.workspace.LONG_TRAINING_SECONDS", 1e-9)
     result = run("train", "ngram", "students", "-o", "./m.safetensors", ok=False)
     assert "No space" in result.error and str(lmrepl.saved_models()["ngram3-rescued"]) in result.err
+
+
+@pytest.fixture
+def all_is_costly(monkeypatch):
+    monkeypatch.setattr("lmrepl.commands.workspace.LONG_TRAINING_SECONDS", 1e-9)
+
+
+def test_a_script_that_fails_loses_no_training_and_one_that_ends_leaves_no_litter(run, all_is_costly):
+    run("repl", "-c", "names", stdin=":train ngram --name mine")
+    assert not lmrepl.saved_models()
+    run("repl", "-c", "names", stdin=":train ngram --name mine\n:svae mine", ok=False)
+    assert list(lmrepl.saved_models()) == ["mine-rescued"]
+
+
+@pytest.mark.parametrize(("answer", "rescued"), [("\x04", ["mine-rescued"]), ("y\r", [])])
+def test_only_a_yes_leaves_without_a_rescue(answer, rescued):
+    environment = os.environ | {"TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"}
+    child = pexpect.spawn(ALL_IS_COSTLY[0], [*ALL_IS_COSTLY[1:], "-c", "names"], env=environment, timeout=60)
+    for shown, typed in (("ngram3>", ":train ngram --name mine\r"), ("mine>", "\x04"), ("anyway", answer)):
+        child.expect(shown)
+        child.send(typed)
+    child.expect(pexpect.EOF)
+    assert list(lmrepl.saved_models()) == rescued
+
+
+def test_a_rescue_goes_elsewhere_when_the_data_folder_cannot_be_written(run, all_is_costly, monkeypatch):
+    Path("file").touch()
+    monkeypatch.setenv("LMREPL_HOME", "file/data")
+    result = run("repl", "-c", "names", stdin=":train ngram --order 2 --name mine\n:save", ok=False)
+    path = Path("mine-rescued.safetensors").absolute()
+    assert f"Saved {path}" in result.err and lmrepl.load_model(path).reach == 1
+    assert path.stat().st_mode & 0o077 == 0
+
+
+def test_a_replaced_model_can_be_got_back(run):
+    for order in (1, 2, 2):  # saving the same model again pushes nothing out
+        result = run("train", "ngram", "names", "--order", order, "-o", "best")
+    assert [lmrepl.load_model(name).reach for name in ("best.previous", "best")] == [0, 1]
+    result = run("repl", "-m", "best.previous", stdin=":save --force best")
+    assert [lmrepl.load_model(name).reach for name in ("best.previous", "best")] == [1, 0]
+    assert "open it as best.previous" in result.err
+
+
+@pytest.mark.parametrize("line", [":train ngram names -o best", ":mix --cache -o best", ":export -o best"])
+def test_the_prompt_asks_before_it_replaces_a_saved_model(ngram, monkeypatch, line):
+    path = ngram("a b", order=1).save("best")
+    old, workspace = path.read_bytes(), Workspace(in_repl=True, interactive=True)
+    workspace.add(OpenModel(ngram("c d")))
+    monkeypatch.setattr("sys.stdin", io.StringIO("\ny\n"))
+    assert run_line(workspace, line) == 1 and path.read_bytes() == old and len(workspace.models) == 1
+    assert run_line(workspace, line) == 0 and lmrepl.saved_models()["best.previous"].read_bytes() == old
+
+
+def test_a_sigterm_that_python_drops_still_ends_the_process():
+    """Python ignores what a finaliser raises, and one runs in every import."""
+    program = (
+        "import signal, time, weakref\n"
+        "from lmrepl.commands import signals\n"
+        "with signals.ending_in_order():\n"
+        "    weakref.finalize(set(), signal.raise_signal, signal.SIGTERM)\n"
+        "    time.sleep(600)"
+    )
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=30)
+    assert (done.returncode, done.stderr) == (-signal.SIGTERM, b"")
 
 
 def test_a_ctrl_c_during_saving_takes_effect_after_it():

@@ -93,7 +93,8 @@ def load(request: CorpusRequest, confirm: Confirm, announce: bool = True) -> Loa
 
 def _summarise(whole: Corpus, training: Corpus, held_out: Corpus | None) -> None:
     facts = [
-        f"{style.plural(len(whole.sentences), 'sentence')}, {style.plural(whole.words, 'word')}, "
+        f"{style.plural(len(whole.sentences), 'sentence')}, "
+        f"{style.corpus_size(whole.words, whole.options.unit)}, "
         f"vocabulary {len(training.codec.vocabulary) - 1:,}",
         whole.encoding,
         f"split {whole.split}",

@@ -79,7 +79,8 @@ def save(
     workspace: Workspace, opened: OpenModel, path: Path, keep_text: bool | None = None, renames: bool = True
 ) -> None:
     opened.model.save(path, keep_text=keep_text)
-    opened.unsaved_seconds, opened.origin = None, Origin.of(path)
+    opened.unsaved_seconds = None
+    opened.origins.add(Origin.of(path))
     latest.note("model", path)
     if renames:
         workspace.give_name(opened, places.model_name(path))

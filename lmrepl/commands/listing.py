@@ -59,7 +59,7 @@ def _of_open(opened: OpenModel, workspace: Workspace) -> _Listed:
 
 def _is_open(saved: _Listed, workspace: Workspace) -> bool:
     opened = workspace.models.get(saved.name)
-    return bool(opened and saved.path and opened.origin == Origin.of(saved.path))
+    return bool(opened and saved.path and Origin.of(saved.path) in opened.origins)
 
 
 def _about(listed: _Listed, everything: list[_Listed]) -> str:

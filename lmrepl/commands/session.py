@@ -73,7 +73,7 @@ def save(workspace: Workspace, name: str | None, force: bool, keep_text: bool | 
     opened = workspace.models[model.name]
     path = places.model_destination(model.name.replace(".", "-") if name is None else name, model.storage)
     places.check_writable(path, model.storage)
-    is_its_own = path.exists() and opened.origin == Origin.of(path)
+    is_its_own = path.exists() and Origin.of(path) in opened.origins
     if not (force or is_its_own or keeping.may_replace(workspace, path, model.storage)):
         raise LmreplError(f"{path} exists and was kept; use another name, or :save --force.")
     with signals.uninterrupted():
@@ -93,7 +93,7 @@ def open_model(workspace: Workspace, source: str, name: str | None) -> None:
         _announce("Using", opened.model)
         return
     model = open_by_name(workspace, source)
-    workspace.add(OpenModel(model, origin=origin_of(source)), name)
+    workspace.add(OpenModel(model, origins={origin_of(source)}), name)
     # A pretrained model takes on the voice of any corpus, and nobody chose the demo's.
     if workspace.corpus and not (model.is_pretrained and workspace.corpus_origin == "demo"):
         model.attach(workspace.corpus.training)
@@ -106,7 +106,7 @@ def _already_open(workspace: Workspace, source: str) -> OpenModel | None:
         origin = origin_of(source)
     except LmreplError:
         return workspace.find(source)
-    return next((each for each in workspace.models.values() if each.origin == origin), None)
+    return next((each for each in workspace.models.values() if origin in each.origins), None)
 
 
 def find_small_corpus(model: LanguageModel) -> None:

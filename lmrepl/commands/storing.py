@@ -12,7 +12,7 @@ from lmrepl.commands.rescue import report_saved
 from lmrepl.corpus import catalogue
 from lmrepl.errors import OptionError
 from lmrepl.formats import places
-from lmrepl.views import notices
+from lmrepl.views import notices, terminal
 from lmrepl.views.output import Output
 from lmrepl.views.piped import fields
 
@@ -43,11 +43,10 @@ def corpora(output: Output, action: str | None, name: str | None) -> None:
     if name:
         entry = corpus.fetch(name)
         notices.notice(f"{entry.name} is {entry.status}. Terms: {entry.terms}")
-    elif output.is_table:
-        from lmrepl.views.terminal.facts import show_listing
-
-        rows = [(each.name, each.status, each.description) for each in catalogue.entries()]
-        show_listing(output.screen, rows)
-    else:
-        objects = [asdict(each) for each in catalogue.entries()]
-        output.sheet(fields.of_objects(objects, ("name", "status", "description", "terms")))
+        return
+    entries = catalogue.entries()
+    rows = [(each.name, each.status, each.description) for each in entries]
+    output.show(
+        fields.of_objects(list(map(asdict, entries)), ("name", "status", "description", "terms")),
+        lambda screen: terminal.facts.show_listing(screen, rows),
+    )

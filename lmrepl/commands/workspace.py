@@ -44,7 +44,7 @@ class OpenModel:
     model: LanguageModel
     unsaved_seconds: float | None = None  # its training time, until it is saved
     is_automatic: bool = False  # loading a corpus made it, and it still has its first name
-    origin: Origin | None = None
+    origins: set[Origin] = field(default_factory=set)
     former_name: str | None = None  # before it was saved; commands still find it by that
 
 
@@ -126,7 +126,7 @@ class Workspace:
         if opened.model.name == name:
             return
         if other := self.models.get(name):
-            self._take_name(other, name + places.PREVIOUS if other.origin else self.free_name(name))
+            self._take_name(other, name + places.PREVIOUS if other.origins else self.free_name(name))
         opened.former_name = opened.model.name
         self.rename(opened, name)
 

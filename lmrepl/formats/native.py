@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from lmrepl.errors import LmreplError, ModelFileError, NewerModelError
-from lmrepl.formats import provenance
+from lmrepl.formats import checksum, provenance
 from lmrepl.formats.bundle import Bundle
 from lmrepl.ids import Array
 from lmrepl.limits import require_memory
@@ -135,10 +135,7 @@ def read_metadata(path: Path) -> dict[str, Any]:
 
 
 def _checksum(arrays: dict[str, Array]) -> int:
-    crc = 0
-    for name in sorted(arrays):
-        crc = zlib.crc32(arrays[name].reshape(-1).data, crc)
-    return crc
+    return checksum.crc32([arrays[name] for name in sorted(arrays)])
 
 
 def _metadata_checksum(document: dict[str, Any]) -> int:

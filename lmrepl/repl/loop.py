@@ -67,7 +67,7 @@ def _open_first_models(choice: ModelChoice) -> None:
         return
     models = replace(choice, request=replace(request, sources=())).all()
     for model, name in zip(models, choice.names, strict=True):
-        workspace.add(OpenModel(model, origin=origin_of(name)))
+        workspace.add(OpenModel(model, origins={origin_of(name)}))
         if request.sources:
             workspace.corpus = corpus.attach(model, request, workspace.confirm)
         find_small_corpus(model)

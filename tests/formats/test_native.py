@@ -3,6 +3,7 @@ import multiprocessing
 import random
 import subprocess
 import sys
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from safetensors.numpy import load_file, save_file
 
 import lmrepl
 from lmrepl import limits
-from lmrepl.formats import native
+from lmrepl.formats import checksum, native
 
 
 def document_of(path):
@@ -66,6 +67,19 @@ def test_any_cut_or_changed_array_byte_is_noticed(small_model):
             Path("bad.safetensors").write_bytes(damaged)
             with pytest.raises(lmrepl.ModelFileError, match="damaged"):
                 lmrepl.load_model("bad.safetensors")
+
+
+def test_a_checksum_in_pieces_is_the_plain_one(monkeypatch):
+    monkeypatch.setattr(checksum, "_PIECE_BYTES", 50)
+    arrays = [np.arange(size, dtype=np.float32) for size in (0, 7, 25, 1, 103)]
+    assert checksum.crc32(arrays) == zlib.crc32(b"".join(map(np.ndarray.tobytes, arrays)))
+
+
+def test_a_changed_setting_is_seen(small_model):
+    path = small_model("katz").save("m")
+    path.write_bytes(path.read_bytes().replace(b'min_count\\": 1', b'min_count\\": 3'))
+    with pytest.raises(lmrepl.ModelFileError, match="settings do not match"):
+        lmrepl.load_model(path)
 
 
 def test_a_mapped_file_is_checked_too(small_model, run, monkeypatch):

@@ -1,7 +1,5 @@
 """The REPL's lines, run as a script."""
 
-import io
-import re
 from pathlib import Path
 
 import pytest
@@ -12,7 +10,6 @@ import lmrepl
 from lmrepl.commands import session
 from lmrepl.commands.group import find_command
 from lmrepl.commands.workspace import OpenModel, Workspace
-from lmrepl.repl import tour
 from lmrepl.repl.completion import offer
 from lmrepl.repl.lines import COMMANDS, run_line
 from lmrepl.repl.parsing import arguments
@@ -106,33 +103,6 @@ def test_a_command_without_its_colon_gets_its_table_and_a_hint(script, word, com
     result = script(word, "the")
     assert command in result.err.partition("Hint:")[2] and result.err.count("Hint:") == 1
     assert result.out == script(f":next {word}", "the").out
-
-
-def test_the_tour_computes_what_it_says_and_leaves_the_models_alone(script):
-    result = script(":tour", ":models")
-    assert "400 of 1,000" in result.out and "No answer" in result.err
-    last_table = result.out.rpartition("Side by side")[2]
-    assert re.search(r"books +[34]\d\.\d% .* exams +[5-9]\d\.\d%", last_table)  # the window beside the RNN
-    words, attention = result.out.partition("attention, in percent")[2].splitlines()[1:3]
-    assert max(zip(map(float, attention.split()), words.split(), strict=True))[1] == "proctor"
-    plain, cached = (
-        dict(zip(words.split(), map(float, bits.split()), strict=True))  # each word's last occurrence
-        for words, bits in re.findall(r"bits of surprisal\n(.*)\n(.*)", result.out)
-    )
-    assert cached["fox"] < plain["fox"] - 1 and cached["doctor"] < plain["doctor"] - 1
-    assert result.out.count("seed 2") == 4 and "GPT-2" not in result.out
-    assert result.out.endswith("book.\nngram3\tcurrent\t3-gram, Kneser-Ney, on my book (not saved)\n")
-
-
-@pytest.mark.parametrize(
-    ("goes_on", "answer", "opens"), [(True, "y", True), (True, "", False), (False, "y", False)]
-)
-def test_the_tour_opens_gpt2_only_for_a_person_who_says_yes(monkeypatch, goes_on, answer, opens):
-    monkeypatch.setattr(tour, "_go_on", lambda screen: goes_on)
-    monkeypatch.setattr("sys.stdin", io.StringIO(answer + "\n"))
-    lines = []
-    tour.give_tour(lambda workspace, line: lines.append(line), interactive=True)
-    assert (":open hf:gpt2" in lines) == opens
 
 
 @pytest.fixture

@@ -11,6 +11,7 @@ from lmrepl.corpus.corpus import Corpus
 from lmrepl.corpus.plain import PlainText, rewritten, size_in_bytes
 from lmrepl.ids import Array, Sentences
 from lmrepl.models.progress import listening
+from lmrepl.models.threads import blas_threads
 from lmrepl.results.scores import BITS_PER_LOG10, Evaluation, perplexity
 from lmrepl.tasks.predictor import Predictor, ranks
 from lmrepl.tasks.score import ScoreOptions, Scorer
@@ -52,10 +53,12 @@ def encode_plain(text: PlainText, predictor: Predictor) -> EncodedText:
 
 
 class _Progress:
-    """Turns counts of positions into the share of the work that is done."""
+    """Turns counts of positions into the share of the work that is done, and follows the machine's load."""
 
-    def __init__(self, total: int, on_progress: Callable[[float], None] | None) -> None:
-        self._total, self._on_progress = total, on_progress
+    def __init__(
+        self, total: int, on_progress: Callable[[float], None] | None, adapt_threads: Callable[[], None]
+    ) -> None:
+        self._total, self._on_progress, self._adapt_threads = total, on_progress, adapt_threads
         self._done = self._step = self._in_step = 0
 
     def begin(self, positions: int) -> None:
@@ -64,6 +67,7 @@ class _Progress:
         self.add(0)
 
     def add(self, positions: int) -> None:
+        self._adapt_threads()
         self._in_step += positions
         if self._in_step > self._step:  # the next network of a mixture reads the same positions
             self._in_step -= self._step
@@ -79,10 +83,21 @@ def evaluate(
     on_progress: Callable[[float], None] | None = None,
 ) -> Evaluation:
     """`charge` is "model" or "penalty", for unknown words."""
+    total = text.sequences.predictions * (2 if accuracy else 1)
+    with blas_threads(None) as adapt_threads:
+        progress = _Progress(total, on_progress, adapt_threads)
+        result = _pooled(predictor, text, charge, progress)
+        if accuracy:
+            progress.begin(text.sequences.predictions)
+            result = _with_accuracy(predictor, text.sequences, text.letters, result, progress)
+        progress.begin(0)
+    return result
+
+
+def _pooled(predictor: Predictor, text: EncodedText, charge: str, progress: _Progress) -> Evaluation:
     sequences, scorer = text.sequences, Scorer(predictor, ScoreOptions(unknown=charge))
     watch = UnknownWatch(predictor)
     watch.refuse_raw_text(text.opening)
-    progress = _Progress(sequences.predictions * (2 if accuracy else 1), on_progress)
     total = known = 0.0
     tokens = unknown = 0
     cuts = np.flatnonzero(np.diff(sequences.starts // _BATCH_POSITIONS)) + 1
@@ -99,7 +114,7 @@ def evaluate(
     watch.add(unknown, int(predictor.codec.count_words(sequences).sum()))
     watch.judge()
     flattering = {"lower-casing": predictor.codec.options.folds_case, "unknown words": unknown > 0}
-    result = Evaluation(
+    return Evaluation(
         perplexity(total, tokens),
         perplexity(known, tokens - unknown),
         tokens,
@@ -109,11 +124,6 @@ def evaluate(
         bits_per_byte=-total * BITS_PER_LOG10 / text.size if text.size else None,
         incomparable=tuple(cause for cause, applies in flattering.items() if applies),
     )
-    if accuracy:
-        progress.begin(sequences.predictions)
-        result = _with_accuracy(predictor, sequences, text.letters, result, progress)
-    progress.begin(0)
-    return result
 
 
 def _with_accuracy(

@@ -269,3 +269,59 @@ def test_what_arpa_cannot_hold_is_refused(small_model, name, reason):
 def test_a_high_order_gets_a_word_about_kenlm(ngram, caplog):
     ngram("a b", order=7).export("m.arpa")
     assert "KENLM_MAX_ORDER=7" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"keep_case": True}, {"unit": "char"}, {"unit": "bpe"}, {"split": "lines"}], ids=str
+)
+@pytest.mark.parametrize(
+    "text", ["Don't go, Mr. Hall! The cat sat. The cat can't go.", "小猫喝水。小狗喝汤。小猫不喝汤。"]
+)
+def test_an_export_reads_text_as_its_model_did(text, options):
+    model = lmrepl.train("ngram", lmrepl.corpus_from_text(text, "diary", **{"split": "prose"} | options))
+    path = model.export("m.arpa")
+    imported = lmrepl.load_model(path)
+    for opened in (imported, lmrepl.load_model(imported.save("again"))):
+        [score] = opened.score_lines([text])
+        assert score.log10 == pytest.approx(model.score(text).log10, abs=1e-4)
+    assert "diary" not in path.read_text("utf-8")
+    assert imported.sample(seed=1).text
+
+
+@pytest.mark.parametrize("damage", ['"unit": "x"', '"unit": ', '"units": "word"'])
+def test_damaged_reading_rules_are_refused(ngram, damage):
+    path = ngram("a b").export("m.arpa")
+    path.write_text(path.read_text().replace('"unit": "word"', damage))
+    with pytest.raises(lmrepl.ModelFileError, match="reading rules"):
+        lmrepl.load_model(path)
+
+
+def test_an_argument_is_fitted_and_a_stream_of_raw_text_is_refused(run):
+    model = lmrepl.train(
+        "ngram", lmrepl.corpus_from_text("the cat sat .\nit is n't here .", pretokenized=True)
+    )
+    model.export("m.arpa")
+    tokens, raw = "the cat is n't here .", "The cat isn't here."
+    [expected] = run("score", "-m", "m.arpa", stdin=tokens).rows
+    assert run("score", "-m", "m.arpa", raw).rows[0][:4] == expected[:4]
+    assert run("score", "-m", "m.arpa", "--input", "raw", stdin=raw).rows[0][:4] == expected[:4]
+    assert run("next", "-m", "m.arpa", "The").out == run("next", "-m", "m.arpa", "the").out
+    Path("raw.txt").write_text(raw)
+    for command in (["score"], ["next"], ["rank"], ["filter", "--keep", "1"], ["eval", "raw.txt"]):
+        result = run(*command, "-m", "m.arpa", stdin=raw, ok=False)
+        assert ("--input raw" in result.error, result.out) == (True, ""), command
+        run(*command, "-m", "m.arpa", "--input", "tokens", stdin=raw)
+    assert run("score", "-m", "m.arpa", stdin="the zorp , Blorp sat .").rows[0][3] == "3"
+
+
+@pytest.mark.parametrize(("missing", "is_read"), [(2, True), (3, False), (40, False)])
+def test_a_section_that_lacks_many_lines_is_refused(missing, is_read):
+    path = lmrepl.train("ngram", "students").export("m.arpa")
+    lines = path.read_text().splitlines(keepends=True)
+    first = lines.index("\\3-grams:\n") + 1
+    path.write_text("".join(lines[:first] + lines[first + missing :]))
+    if is_read:
+        lmrepl.load_model(path)
+    else:
+        with pytest.raises(lmrepl.ModelFileError, match="lines are missing"):
+            lmrepl.load_model(path)

@@ -27,7 +27,7 @@ log = logging.getLogger("lmrepl")
 
 
 class ScoreKeywords(TypedDict, total=False):
-    """The flags of `score` that apply to any text; `ScoreOptions` has their defaults."""
+    """The keywords of `score_lines` that the other ways of scoring take too."""
 
     start: bool
     end: bool
@@ -44,9 +44,14 @@ class Scoring(ModelCore):
         *,
         words: bool = True,
         given: str | None = None,
+        start: bool = True,
+        end: bool = True,
+        align: str = "tokens",
+        entropy: bool = False,
+        unknown: str = "penalty",
+        boundary_correction: bool = True,
         input: str | None = None,
         split: str = "auto",
-        **options: Unpack[ScoreKeywords],
     ) -> Iterator[Score]:
         """A score for each line, lazily and in batches. `words=False` is several times as fast.
 
@@ -55,7 +60,17 @@ class Scoring(ModelCore):
         from lmrepl.tasks.choose import batches
         from lmrepl.tasks.score import ScoreOptions, Scorer
 
-        scorer = Scorer(self.predictor(input, split), ScoreOptions(words=words, given=given, **options))
+        options = ScoreOptions(
+            start,
+            end,
+            words,
+            align=align,
+            entropy=entropy,
+            unknown=unknown,
+            boundary_correction=boundary_correction,
+            given=given,
+        )
+        scorer = Scorer(self.predictor(input, split), options)
         for batch in batches(lines):
             yield from scorer.score(batch)
         scorer.finish()

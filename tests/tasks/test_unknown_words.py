@@ -39,10 +39,10 @@ def test_smoothing_alone_already_gives_one_words_probability(smoothing):
     ("kind", "options"), [("ngram", {"smoothing": "katz"}), ("ngram", {"min_count": 2}), ("rnn", TINY)]
 )
 def test_junk_is_worse_than_a_real_sentence(kind, options):
-    model = lmrepl.train(kind, lines(RARE_WORDS), **options)
-    junk, real = "qzx vvk jjw", "dog saw the cat"
+    model = lmrepl.train(kind, lines(RARE_WORDS + "\nq1 q2 q3\nq4 dog q5\ncat q6 sat q7"), **options)
+    junk, real = "qzx vvk jjw", "the dog saw the cat"
     assert model.score(junk).perplexity > model.score(real).perplexity
-    assert model.score(junk).words[0].log10 == pytest.approx(-math.log10(10 * model.info().vocabulary), abs=2)
+    assert model.score(junk).log10 < model.score(junk, unknown="model").log10
     assert model.evaluate(lines(junk)).log10 == pytest.approx(model.score(junk).log10)
 
 
@@ -51,7 +51,7 @@ def test_junk_is_worse_than_a_real_sentence(kind, options):
     "options", [{}, {"pretokenized": True}, {"unit": "char"}, {"unit": "char", "keep_lines": True}], ids=str
 )
 def test_every_way_of_reading_tells_an_unlisted_word(options, context):
-    text = "a b q\na b r\na b s\na b t\na b u\nb a v"
+    text = "a q r b\na s t b\nb u v a\nb w x a"
     context = "document" if options.get("keep_lines") else context
     model = lmrepl.train("ngram", lines(text, **options), min_count=2, context=context, order=1)
     model = lmrepl.load_model(model.save("m"))

@@ -29,7 +29,7 @@ FLAGS = {
     "write": "-n --seed --temperature --top-k --top-p --min-p --sentences --lines --paragraphs --min-words "
     f"--voice --max-chars --contains --allow-copies --file {ASK}",
     "score": f"--unknown --words --align --entropy --no-start --no-end --no-boundary-correction "
-    f"--group --file {ASK}",
+    f"--group --regions --given --file {ASK}",
     "filter": f"--keep --report --unknown --min-perplexity "
     f"--max-perplexity --max-unknown --invert --file {ASK}",
     "rank": f"--unknown --top --against --file {ASK}",
@@ -85,14 +85,15 @@ METHODS = {
     "write": "text *",
     "writings": "text n * seed sentences lines paragraphs min_words max_chars contains allow_copies "
     f"voice temperature top_k top_p min_p on_word {LINE}",
-    "score": "text *",
+    "score": f"text * given {LINE}",
+    "score_regions": f"records regions * {LINE}",
     "score_records": f"records field group * {LINE}",
-    "score_lines": f"lines * words start end align entropy unknown boundary_correction {LINE}",
+    "score_lines": f"lines * words given start end align entropy unknown boundary_correction {LINE}",
     "filter": f"lines * max_perplexity max_unknown invert min_perplexity keep unknown {LINE}",
     "filter_report": f"lines * max_perplexity min_perplexity max_unknown unknown {LINE}",
     "rank": f"lines top * against unknown {LINE}",
     "pairs": f"pairs * unknown {LINE}",
-    "evaluate": f"corpus * accuracy encoding field no_header file_format speaker unknown {LINE}",
+    "evaluate": f"corpus * accuracy encoding field no_header file_format speaker unknown on_progress {LINE}",
     "explain": f"text * layer head matrix {LINE}",
     "count": f"text * order top {LINE}",
     "bigram_table": "words * input",
@@ -146,7 +147,8 @@ OUTPUTS = [
         "eval -m katz --accuracy pairs.txt",
         "model perplexity perplexity_known tokens sentences unknown log10 top1 top5 keystrokes_saved "
         "bits_per_byte incomparable",
-        "model perplexity perplexity_known tokens sentences unknown log10 top1 top5 keystrokes_saved",
+        "model perplexity perplexity_known tokens sentences unknown log10 top1 top5 keystrokes_saved "
+        "bits_per_byte incomparable",
     ),
     (
         "pairs -m katz pairs.txt",

@@ -30,7 +30,7 @@ class Corpus:
     notes: tuple[str, ...] = ()  # what was left out or skipped
     edges: Array = field(default_factory=lambda: np.zeros(0, np.uint8))  # (sentences,) of Edge, once loaded
     text_bytes: int | None = None  # of the text that was tokenised; not known for a part of it
-    read_again: Callable[[RuleSet], Corpus] | None = None  # from its sources, by the rules named
+    read_again: Callable[..., Corpus] | None = None  # from its sources, by the rules named
     speakers: Chat | None = None  # who said each sentence
     address: Address | None = None  # where it can be found on another day
     _readings: dict[RuleSet, Corpus] = field(default_factory=dict, init=False)  # what that has given
@@ -96,9 +96,9 @@ class Corpus:
         """A codec with those words, for a model that learns from this text as documents."""
         ends_paragraph = self.edges[1:] >= Edge.PARAGRAPH
         paragraphs = bool(ends_paragraph.any() and not ends_paragraph.all())
-        return document_codec(words, paragraphs=paragraphs, cuts_at_stops=self._has_a_sentence_a_line())
+        return document_codec(words, paragraphs=paragraphs, cuts_at_stops=self.has_a_sentence_a_line())
 
-    def _has_a_sentence_a_line(self) -> bool:
+    def has_a_sentence_a_line(self) -> bool:
         """Whether nearly every line ends with a full stop or the like, and hardly any has one inside."""
         options, ids = self.options, self.sentences.ids
         if options.split != "lines" or options.keep_lines or options.pretokenized:

@@ -52,7 +52,10 @@ def load_for(codec: TextCodec, sources: Sequence[Source], read: ReadOptions, *, 
     """Text tokenised as `codec` reads it, so that `encode_for(codec)` is what its model should see."""
     options = replace(codec.options, context="sentence")
     reader = codec.unit.corpus_reader(raw)
-    corpus = _load(find_all(sources), read, options, reader, options.split, options.rules)
+    corpus = _load(find_all(sources), read, options, reader, options.rules, model_split=options.split)
+    is_uncut = codec.cuts_at_stops and read.split == "auto" and not corpus.has_a_sentence_a_line()
+    if is_uncut and corpus.read_again:  # unlike its training text, so it is cut as typed text would be
+        corpus = corpus.read_again(options.rules, model_split="prose")
     return replace(corpus, address=Address.of(sources, read))
 
 
@@ -61,7 +64,13 @@ def readings_at(address: Address, options: TextOptions) -> Iterator[Corpus]:
     options, origins = replace(options, context="sentence"), find_all(address.sources)
     for split in (None, options.split):
         corpus = _load(
-            origins, address.read, options, chunk_reader(options), split, options.rules, quiet=True
+            origins,
+            address.read,
+            options,
+            chunk_reader(options),
+            options.rules,
+            model_split=split,
+            quiet=True,
         )
         for share in address.holdouts:
             corpus = corpus.hold_out(share)[0]
@@ -108,9 +117,9 @@ def _load(
     read: ReadOptions,
     options: TextOptions,
     reader: ChunkReader | None,
-    model_split: str | None = None,
     rules: RuleSet | None = None,
     *,
+    model_split: str | None = None,
     piped: list[Found] | None = None,
     quiet: bool = False,
 ) -> Corpus:
@@ -135,7 +144,9 @@ def _load(
         reader = chunk_reader(options)
         spacing = learn_spacing(sample_of(ahead)) if options.language.keeps_typography else ()
         del ahead  # a copy of the first documents
-        read_again = partial(_load, origins, read, options, reader, model_split, piped=piped, quiet=True)
+        read_again = partial(
+            _load, origins, read, options, reader, model_split=model_split, piped=piped, quiet=True
+        )
     builder = Builder(reader, options)
     splits: Counter[str] = Counter()  # tokens read under each
     genres: Counter[str] = Counter()

@@ -64,6 +64,7 @@ class TextCodec(Codec):
     start_id, end_id, appends_end = START, END, True
     unknown_id: int | None = UNKNOWN
     special_ids: Sequence[int] = (UNKNOWN, START, END)
+    cuts_at_stops = False  # whether it cuts typed text as prose, though its corpus had a sentence a line
 
     def __init__(
         self,

@@ -83,7 +83,7 @@ def test_the_prompt_measures_only_on_text_that_the_model_has_not_learnt(capsys):
         try:
             run_line(workspace, ":eval -m own")
         except lmrepl.OptionError as error:
-            assert "fair test" in str(error)  # noqa: PT017
+            assert "fair test" in str(error)
         return bool(capsys.readouterr().out)
 
     assert is_measured(":load book.txt --holdout 0.2", ":train ngram --name own")

@@ -139,7 +139,9 @@ def _encoding_of_words(lines: ArpaLines, line_of: dict[bytes, int], path: Path) 
     broken = [word for word in line_of if word.decode(errors="ignore").encode() != word]
     if not broken:
         return "utf-8"
-    encoding = encodings.detect(b" ".join(line_of))
+    sound = sum(not word.isascii() for word in line_of) - len(broken)
+    # A detector takes a few words of UTF-8 with a stray byte for something else.
+    encoding = encodings.detect(b" ".join(line_of)) if len(broken) > sound else None
     if encoding is not None and not encoding.startswith("utf"):
         log.info("Reading the words of %s as %s.", path, encoding)
         return encoding

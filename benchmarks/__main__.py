@@ -3,7 +3,7 @@
 import os
 import sys
 
-from benchmarks import attention, memory, networks, ngrams, pipes, pretrained, prompt, writing
+from benchmarks import attention, memory, networks, ngrams, pipes, pretrained, prompt, tuning, writing
 from benchmarks.measure import HEADING
 from benchmarks.peers import DATA, WORK
 
@@ -18,6 +18,7 @@ PARTS = {
     "memory": memory.penn_treebank_rows,
     "characters": memory.shakespeare_rows,
     "pretrained": pretrained.rows,
+    "tuning": tuning.rows,
 }
 
 if not (DATA / "ptb").is_dir():

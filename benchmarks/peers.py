@@ -40,7 +40,7 @@ def torch_python() -> str:
 
 
 def transformers_python() -> str:
-    return _environment("transformers", "torch==2.13.0", "transformers", "minicons")
+    return _environment("transformers", "torch==2.13.0", "transformers", "minicons", "peft")
 
 
 def kenlm(program: str) -> str:

@@ -19,6 +19,7 @@ _FLAT = 1.1  # the most that memory may grow on ten times the input
 def rows() -> Iterator[Row]:
     yield _first_answer()
     yield from _scoring()
+    yield _unlike_lines()
     yield _writing()
 
 
@@ -75,6 +76,18 @@ def _scoring() -> Iterator[Row]:
         f"≤ {_FLAT}×",
         growth <= _FLAT,
     )
+
+
+def _unlike_lines() -> Row:
+    """They share few prefixes, unlike the two sentences of a pair."""
+    file = DATA / "ptb" / "ptb.test.txt"
+    ours, theirs = (
+        json.loads(run(job).output) for job in (_ours("lmrepl_lines", file), _peer("minicons_lines", file))
+    )
+    if abs(ours["log10"] / theirs["log10"] - 1) > 1e-4:
+        sys.exit("lmrepl and minicons disagree on the scores of the Penn Treebank's lines.")
+    work = f"Scoring {pretrained_jobs.LINES} lines of the Penn Treebank"
+    return faster(work, ours["seconds"], f"minicons, {theirs['batch_size']} a batch,", theirs["seconds"], 2)
 
 
 def _writing() -> Row:

@@ -4,6 +4,7 @@ The peers' jobs run in an environment with minicons. Each job prints JSON; its s
 """
 
 import json
+import math
 import sys
 import time
 from pathlib import Path
@@ -12,12 +13,17 @@ from typing import Any
 MODEL = "openai-community/gpt2"
 PROMPT = "the students opened their"
 BATCH_SIZES = (16, 32, 64, 128)
+LINES = 500
 
 
 def _sentences(file: str) -> list[str]:
     """BLiMP's sentences, each good one before its bad one."""
     records = map(json.loads, Path(file).read_text(encoding="utf-8").splitlines())
     return [record[key] for record in records for key in ("sentence_good", "sentence_bad")]
+
+
+def _lines(file: str) -> list[str]:
+    return [line.strip() for line in Path(file).read_text(encoding="utf-8").splitlines()[:LINES]]
 
 
 def _ours() -> Any:
@@ -64,6 +70,21 @@ def minicons_pairs(file: str, batch_size: str) -> dict[str, Any]:
     seconds, scores = _timed_scores(_minicons(), _sentences(file), int(batch_size))
     right = sum(good > bad for good, bad in zip(scores[::2], scores[1::2], strict=True))
     return {"seconds": seconds, "accuracy": right / (len(scores) // 2)}
+
+
+def lmrepl_lines(file: str) -> dict[str, Any]:
+    model, start = _ours(), time.perf_counter()
+    log10 = sum(score.log10 for score in model.score_lines(_lines(file), words=False))
+    return {"seconds": time.perf_counter() - start, "log10": log10}
+
+
+def minicons_lines(file: str) -> dict[str, Any]:
+    """In the batch size that is quickest on the first lines."""
+    scorer, lines = _minicons(), _lines(file)
+    _timed_scores(scorer, lines[:8], 8)
+    size = min((4, 8, 16, 32), key=lambda size: _timed_scores(scorer, lines[:64], size)[0])
+    seconds, scores = _timed_scores(scorer, lines, size)
+    return {"seconds": seconds, "log10": sum(scores) / math.log(10), "batch_size": size}
 
 
 def lmrepl_write(tokens: str) -> dict[str, Any]:

@@ -32,6 +32,7 @@ from lmrepl.formats.tokenizer_files import parse_tokenizer, start_and_ends, toke
 from lmrepl.formats.tuned import Notes, read_notes
 from lmrepl.ids import Array
 from lmrepl.limits import require_memory
+from lmrepl.models.threads import free_cores
 from lmrepl.models.transformer.architecture import Architecture, Weights
 from lmrepl.models.transformer.config import Config
 from lmrepl.models.transformer.families import CONSTANTS, Family, family_of
@@ -76,6 +77,7 @@ def download_size(name: str | Path) -> int:
 
 def open_pretrained(name: str | Path, *, progress: bool = False) -> Pretrained:
     """Downloads what the cache lacks. `progress` draws bars for that, if stderr is a terminal."""
+    free_cores()  # so that the machine's load is known by the first question
     with _opening(name):
         folder = Path(base := _base_of(name))
         if _is_on_hub(base):

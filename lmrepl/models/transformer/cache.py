@@ -10,6 +10,7 @@ from typing import TypeAlias
 import numpy as np
 
 from lmrepl.ids import Array
+from lmrepl.models.threads import on_free_cores
 from lmrepl.models.transformer.architecture import Architecture, Weights
 from lmrepl.models.transformer.attention import attention_weights, weighted_values
 from lmrepl.models.transformer.blocks import transformer
@@ -53,6 +54,7 @@ def appended(cache: Cache, segment: Array) -> Cache:
     return (*cache[:kept], segment)
 
 
+@on_free_cores()
 def extend(
     architecture: Architecture,
     weights: Weights,

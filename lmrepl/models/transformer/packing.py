@@ -38,6 +38,11 @@ class PrefixTree:
     positions: Array  # (wanted,) the positions in `Sentences.ids` that this tree answers for
     nodes: Array  # (wanted,) the node of each
 
+    @property
+    def is_full(self) -> bool:
+        """Whether it has about the usual size. The last one is smaller, and one long window is larger."""
+        return _NODES_AT_ONCE // 2 < len(self.ids) <= _NODES_AT_ONCE
+
 
 def shared_length(a: Array, b: Array) -> int:
     """How many ids two sequences share at their start."""

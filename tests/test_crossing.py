@@ -73,7 +73,12 @@ def test_writing_stories_and_scoring_work_together(case):
     model, source = wrapped(*case)
     model.save("saved", keep_text=True)
     reopened = lmrepl.load_model("saved")
-    asked = {"lines" if case[2] == "lines" else "sentences": 2, "contains": "door", "max_chars": 400, "seed": 1}
+    asked = {
+        "lines" if case[2] == "lines" else "sentences": 2,
+        "contains": "door",
+        "max_chars": 400,
+        "seed": 1,
+    }
 
     text = model.write("She said, “Go", **asked).text
     assert text.startswith("She said, “Go")

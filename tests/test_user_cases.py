@@ -115,7 +115,7 @@ def test_the_rows_add_up(run, saved):
 def test_unknown_words_are_not_rewarded(run, saved):
     model = saved("<unk> <unk> <unk> / the <unk> sank / " * 20 + "the ship sank")
     lines = "qzx vvk jjw\nthe shpi sank\nthe ship sank\n"
-    scores = [float(row[0]) for row in run("score", *model, stdin=lines).rows]
+    scores = [float(row[0]) for row in run("score", *model, "--unknown", "model", stdin=lines).rows]
     assert min(scores[:2]) > scores[2]  # the model itself prefers the junk
     assert run("rank", *model, "--top", 1, stdin=lines).out == "the ship sank\n"
     assert (

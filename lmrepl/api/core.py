@@ -61,10 +61,8 @@ class ModelCore:
 
         genre, form = None, None
         if len(self.bundle.provenance) == 1:
-            genre, form = (
-                corpus.codec.genre,
-                form_of(corpus, corpus.speakers and by_sentence(self.codec, text)),
-            )
+            genre = corpus.codec.genre
+            form = form_of(corpus, by_sentence(self.codec, text) if corpus.speakers else None)
         trained_on = tuple(
             each.seen_as(corpus.name, corpus.address) if each.hash == hash else each
             for each in self.bundle.provenance

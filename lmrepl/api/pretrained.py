@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 class PretrainedModel(LanguageModel):
     is_pretrained = True
-    _ORIGIN, _has_learnt_its_book = "pretrained", False
+    _ORIGIN = "pretrained"
 
     def __init__(self, opened: Pretrained) -> None:
         self._codec = SubwordCodec(opened.subwords, opened.model.start_id, opened.end_ids)
@@ -58,7 +58,11 @@ class PretrainedModel(LanguageModel):
 
     def attach(self, corpus: Corpus) -> bool:
         """Any text gives `write` its voice. None is the training text, so the answer is always False."""
+        from lmrepl.corpus.forms import form_of
+
         self._book, self._voice = corpus, None
+        if not self.bundle.provenance:  # what a fine-tuned model has learnt stays
+            self.bundle = replace(self.bundle, form=form_of(corpus))
         return False
 
     @property

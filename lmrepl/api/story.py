@@ -3,47 +3,59 @@
 from __future__ import annotations
 
 import random
-import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
+from typing import Any
 
 from lmrepl.api.mixing import mix
 from lmrepl.api.model import LanguageModel
 from lmrepl.api.scalars import takes_numpy_scalars
-from lmrepl.errors import LmreplError
+from lmrepl.errors import LmreplError, OptionError
 from lmrepl.results.prediction import Candidate, Suggestions
 from lmrepl.tasks.draw import DrawOptions
+from lmrepl.tasks.names import Cast, Names
 from lmrepl.tasks.predict import without_blank
-from lmrepl.tasks.predictor import likeliest
-from lmrepl.tasks.writing.options import WriteOptions
-from lmrepl.tasks.writing.writer import Writer
-from lmrepl.tokens.characters import is_unspaced
+from lmrepl.tasks.story.context import context_of, opening_of
+from lmrepl.tasks.story.turns import ChatTurns, LineTurns, ProseTurns
 
-# The model sees between half of this and all of it. Forgetting in large steps lets it keep its state.
-_CONTEXT_CHARACTERS = 1200
-_CHANCE_OF_A_RECALL = 0.6
-_STAND_INS = 12
-# A word that may open a sentence, and so have a capital, without being a name.
-_NO_NAME = re.compile(r"(?i).*(?:ly|ing|ed)")
-_ENDS_IN_MID_SENTENCE = re.compile(r"[\w,;] \Z")
+MOST_CHOICES = 9
+_CHANCE_OF_A_RECALL = 0.7
+_TURNS_OF_A_GUEST = 3  # for so long, a name that the person typed is called back
+_LINES_OF_A_SCENE = 4  # room for another speaker
+_CHARACTERS_SEARCHED_FOR_NAMES = 10_000  # at the end of a text that the story goes on from
+_TRIES_FOR_ANOTHER_TURN = 4
 
 
 @dataclass(frozen=True)
 class Turn:
-    typed: str  # each part has the space or line end that goes before it
+    typed: str  # each part has the space or line ends that go before it
     written: str
 
 
 class Story:
-    """A text that a person and a model write in turns. `model` may be replaced between them."""
+    """A text that a person and a model write in turns. `model` may be replaced between them.
+
+    It goes on from `text`. In a chat the person takes the place of `speaker`, or else joins as "You".
+    `add`, `retry` and `choices` take `sentences`, `temperature`, `top_k`, `top_p` and `min_p` for one turn.
+    """
 
     @takes_numpy_scalars
-    def __init__(self, model: LanguageModel, *, seed: int | None = None, temperature: float = 1.0) -> None:
+    def __init__(
+        self,
+        model: LanguageModel,
+        *,
+        text: str = "",
+        speaker: str | None = None,
+        seed: int | None = None,
+        temperature: float = 1.0,
+    ) -> None:
         self.turns: list[Turn] = []
+        self.speaker, self._earlier = speaker, text.rstrip()
         self._random, self._draw = random.Random(seed), DrawOptions(temperature)
         self._narrator = _Narrator(model)
+        model.check_speaker(speaker)
 
     @property
     def model(self) -> LanguageModel:
@@ -56,20 +68,38 @@ class Story:
 
     @property
     def text(self) -> str:
-        return _joined(self.turns)
+        return self._text_after(self.turns)
 
-    def add(self, typed: str = "") -> Turn:
+    def reseed(self, seed: int) -> None:
+        self._random.seed(seed)
+
+    @takes_numpy_scalars
+    def add(self, typed: str = "", **options: Any) -> Turn:
         """Adds what the person typed, which may be nothing, and the model's turn after it."""
-        self.turns.append(self._turn(self.turns, typed))
+        typed, shape = without_blank(typed).strip(), self._shape
+        typed = typed and shape.gap(self.text) + shape.typed(typed)
+        self.turns += self._written(self.turns, typed, 1, **options)
         return self.turns[-1]
 
-    def retry(self) -> Turn:
-        """Writes the model's last turn again."""
+    @takes_numpy_scalars
+    def choices(self, n: int = 3, **options: Any) -> list[Turn]:
+        """Up to `n` other ways to write the model's last turn. `retry` takes the one that is chosen."""
         if not self.turns:
-            raise LmreplError("The story has no turn yet; type its first words.")
+            raise LmreplError("The story has no turn yet; type its next words.")
+        if not 1 <= n <= MOST_CHOICES:
+            raise OptionError(f"-n is a number from 1 to {MOST_CHOICES}.")
         *earlier, last = self.turns
-        attempts = (self._turn(earlier, last.typed) for _ in range(5))
-        self.turns[-1] = next((turn for turn in attempts if turn != last), last)
+        found = {last: None}
+        for _ in range(_TRIES_FOR_ANOTHER_TURN):
+            if missing := n + 1 - len(found):
+                found |= dict.fromkeys(self._written(earlier, last.typed, missing, **options))
+        return list(found)[1:] or [last]
+
+    def retry(self, choice: Turn | None = None, **options: Any) -> Turn:
+        """Writes the model's last turn again, or replaces it by one of `choices`."""
+        if choice and [choice.typed] != [turn.typed for turn in self.turns[-1:]]:
+            raise LmreplError("That choice was for another turn.")
+        self.turns[-1] = choice or self.choices(1, **options)[0]
         return self.turns[-1]
 
     def undo(self) -> Turn:
@@ -94,127 +124,81 @@ class Story:
         before, cast = self._before_typing()
         return text + cast.out_of(self._narrator.listener.propose(before + text)[len(before + text) :])
 
-    def _before_typing(self) -> tuple[str, _Cast]:
-        context = _context(self.turns)
-        cast = self._narrator.cast_for(context)
-        return cast.into(context) + self._gap_after(context), cast
+    def _before_typing(self) -> tuple[str, Cast]:
+        story, narrator = self.text, self._narrator
+        if story != narrator.last_heard[0]:
+            context = context_of(story) + self._shape.gap(story)
+            cast = self.model.composer.names.cast(self._people(self.turns, "", context), context)
+            narrator.last_heard = story, cast.into(context), cast
+        return narrator.last_heard[1:]
+
+    def _text_after(self, turns: list[Turn]) -> str:
+        return self._earlier + "".join(turn.typed + turn.written for turn in turns)
 
     @property
-    def _is_prose(self) -> bool:
-        return self.model.material.genre == "prose" and not self.model.material.keeps_lines
+    def _shape(self) -> ProseTurns:
+        model = self.model
+        if chat := model.chat:
+            return ChatTurns(chat, self.speaker)
+        if model.material.keeps_lines and not model.verse.scheme:
+            return LineTurns(each_turn=_LINES_OF_A_SCENE)
+        if model.material.genre == "prose":
+            return ProseTurns()
+        return LineTurns(stanza=len(model.verse.scheme) or None)
 
-    def _length_of_a_turn(self, typed: str) -> WriteOptions:
-        if self._is_prose:
-            return WriteOptions(sentences=2)
-        if self.model.material.keeps_lines:
-            return WriteOptions(lines=4)  # room for another speaker
-        is_unfinished = typed and not typed.rstrip("\"'”’»").endswith((".", "?", "!"))
-        return WriteOptions(lines=2 if is_unfinished else 1)  # the first then only finishes the person's line
+    def _written(
+        self, earlier: list[Turn], typed: str, n: int, sentences: int | None = None, **draw: Any
+    ) -> list[Turn]:
+        story, shape = self._text_after(earlier) + typed, self._shape
+        handover = shape.handover(story, typed)
+        context = context_of(story) + handover
+        options = shape.length(story + handover, sentences, self._random)
+        people = self._people(earlier, typed, context) if shape.recalls_names else []
+        model, drawing, seed = self.model, replace(self._draw, **draw), self._random.randrange(1_000_000)
 
-    def _gap_after(self, context: str) -> str:
-        if not context or context[-1].isspace():
-            return ""
-        if not self._is_prose:
-            return "\n"
-        return "" if is_unspaced(context[-1]) else " "
+        def write(recalls: tuple[str, ...] = ()) -> list[Turn]:
+            asked = replace(options, recalls=recalls, names=tuple(people))
+            texts = model.composer.write(model.predictor("raw"), context, drawing, asked, n, seed)
+            parts = (shape.laid_out(context, each.text[len(context) :]) for each in texts)
+            return [Turn(typed, handover + (part.lstrip() if handover else part)) for part in parts]
 
-    def _turn(self, earlier: list[Turn], typed: str) -> Turn:
-        context, typed = _context(earlier), without_blank(typed).strip()
-        typed = self._gap_after(context) + typed if typed else ""
-        cast = self._narrator.cast_for(context + typed)
-        prefix = cast.into(context + typed)
-        options = self._length_of_a_turn(typed)
-        seed = self._random.randrange(1_000_000)
-
-        def write(options: WriteOptions) -> Turn:
-            writer = Writer(self.model.predictor("raw"), self.model.material, prefix, self._draw, options)
-            text = next(writer.texts(1, seed)).text
-            return Turn(typed, cast.out_of(text[len(prefix) :]))
-
-        names = self._narrator.names_in(cast.into("".join(turn.typed for turn in earlier[-3:]) + typed))
-        if names and self._random.random() < _CHANCE_OF_A_RECALL:
+        due = [name for name in self._leading(people, earlier, typed) if name not in typed]
+        if due and self._random.random() < _CHANCE_OF_A_RECALL:
             with suppress(LmreplError):  # the corpus may have no way to the name from here
-                return write(replace(options, recalls=(self._random.choice(names),)))
-        return write(options)
+                return write((self._random.choice(due),))
+        return write()
 
+    def _people(self, earlier: list[Turn], typed: str, context: str) -> list[str]:
+        """The names that the person has brought in, and that the context has, whole or in part."""
+        begun = self._earlier
+        texts = (
+            opening_of(begun),
+            begun[-_CHARACTERS_SEARCHED_FOR_NAMES:],
+            *(each.typed for each in earlier),
+        )
+        names = Names.whole(chain(*map(self._narrator.names_in, (*texts, typed))))
+        return [name for name in names if any(word in context for word in name.split())]
 
-def _joined(turns: list[Turn]) -> str:
-    return "".join(turn.typed + turn.written for turn in turns)
-
-
-def _context(turns: list[Turn]) -> str:
-    """The latest turns. Its start moves only when it has grown too long, and then by half."""
-    lengths = [len(turn.typed) + len(turn.written) for turn in turns]
-    first = size = 0
-    for number, length in enumerate(lengths):
-        size += length
-        if size > _CONTEXT_CHARACTERS:
-            while size > _CONTEXT_CHARACTERS // 2 and first < number:
-                size, first = size - lengths[first], first + 1
-    return _joined(turns[first:]).lstrip()
-
-
-@dataclass(frozen=True)
-class _Cast:
-    """A model cannot write a name that it has never met, so it gets one of its own to stand in for it."""
-
-    stand_ins: dict[str, str]  # by the person's name
-
-    def into(self, text: str) -> str:
-        return _with_words_replaced(text, self.stand_ins)
-
-    def out_of(self, text: str) -> str:
-        return _with_words_replaced(text, {stand_in: name for name, stand_in in self.stand_ins.items()})
-
-
-def _with_words_replaced(text: str, words: dict[str, str]) -> str:
-    if not words:
-        return text
-    return re.sub(rf"\b(?:{'|'.join(map(re.escape, words))})\b", lambda word: words[word[0]], text)
-
-
-def _looks_like_a_name(word: str, before: str) -> bool:
-    if not word.istitle():
-        return False
-    return not _NO_NAME.fullmatch(word) or _ENDS_IN_MID_SENTENCE.search(before) is not None
+    def _leading(self, people: list[str], earlier: list[Turn], typed: str) -> list[str]:
+        """The story's first name, which is its hero's, and those that the person has used of late."""
+        latest = "".join(turn.typed for turn in earlier[-_TURNS_OF_A_GUEST:]) + typed
+        return people[:1] + [name for name in people if any(word in latest for word in name.split())]
 
 
 class _Narrator:
     """A model, and what a story works out from it once."""
 
     def __init__(self, model: LanguageModel) -> None:
-        self.model, self._predictor = model, model.predictor("raw")
-        self._last_cast: tuple[str, _Cast] = "", _Cast({})
+        self.model = model
+        self.last_heard = "", "", Cast()  # a story, the context that the live table has of it, and its cast
+        self._names: dict[str, list[str]] = {}
 
     @cached_property
     def listener(self) -> LanguageModel:
         """The model with a memory of the story, for the live table."""
         return self.model if self.model.is_pretrained else mix([self.model], cache=True)
 
-    @cached_property
-    def _own_names(self) -> list[str]:
-        """Those likeliest to open a sentence, which are the corpus's chief characters."""
-        predictor = self._predictor
-        if predictor.codec.subwords or predictor.by_character:
-            return []  # it can spell any name
-        openers = predictor.choices(predictor.model.start(1))[0] * self.model.material.is_name
-        return [predictor.codec.spell(id) for id in likeliest(openers, _STAND_INS).tolist()]
-
-    def cast_for(self, text: str) -> _Cast:
-        if text != self._last_cast[0]:
-            free = [name for name in self._own_names if name.lower() not in re.findall(r"\w+", text.lower())]
-            unknown = (
-                (re.sub("['’]s$", "", text[token.start : token.end]), text[: token.start])
-                for token in chain(*self._predictor.align(text))
-                if not token.is_listed
-            )
-            new = dict.fromkeys(word for word, before in unknown if _looks_like_a_name(word, before))
-            self._last_cast = text, _Cast(dict(zip(new, free, strict=False)))
-        return self._last_cast[1]
-
     def names_in(self, text: str) -> list[str]:
-        """Those that the model knows for names."""
-        if not self._own_names:
-            return []
-        is_name = self.model.material.is_name
-        return sorted({token.text for token in chain(*self._predictor.align(text)) if is_name[token.id]})
+        if text not in self._names:
+            self._names[text] = self.model.composer.names.found_in(text)
+        return self._names[text]

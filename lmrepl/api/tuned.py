@@ -37,7 +37,7 @@ class TunedModel(PretrainedModel):
     """Its corpus is the text that it learnt last."""
 
     storage = "folder"
-    _ORIGIN, _has_learnt_its_book = "fine-tuned", True
+    _ORIGIN = "fine-tuned"
 
     def __init__(self, opened: Pretrained) -> None:
         super().__init__(opened)

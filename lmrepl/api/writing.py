@@ -5,16 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from lmrepl.api.core import ModelCore
+from lmrepl.api.forms import Forms
 from lmrepl.api.scalars import takes_numpy_scalars
 from lmrepl.errors import OptionError
 
 if TYPE_CHECKING:
     from lmrepl.results.prediction import Sample
-    from lmrepl.tasks.writing.material import Material
 
 
-class Writing(ModelCore):
+class Writing(Forms):
     @takes_numpy_scalars
     def samples(
         self,
@@ -80,6 +79,8 @@ class Writing(ModelCore):
         contains: str | Sequence[str] = (),
         allow_copies: bool = False,
         voice: float | None = None,
+        rhyme: str | None = None,
+        speaker: str | None = None,
         temperature: float = 1.0,
         top_k: int | None = None,
         top_p: float | None = None,
@@ -93,21 +94,15 @@ class Writing(ModelCore):
         `on_word` sees a pretrained model's text as it grows.
         """
         from lmrepl.tasks.draw import DrawOptions
-        from lmrepl.tasks.writing.options import WriteOptions
-        from lmrepl.tasks.writing.writer import Writer
+        from lmrepl.tasks.forms.options import FormOptions
 
         draw = DrawOptions(temperature, top_k, top_p, min_p)
         words = (contains,) if isinstance(contains, str) else tuple(contains)
-        options = WriteOptions(sentences, lines, paragraphs, min_words, max_chars, words, allow_copies, voice)
-        writer = Writer(self.predictor(input, split), self.material, text, draw, options, on_word=on_word)
-        return writer.texts(n, seed)
-
-    @property
-    def material(self) -> Material:
-        """What `write` knows of the corpus."""
-        self.find_corpus()
-        return self.texts.material
+        limits = sentences, lines, paragraphs, min_words, max_chars
+        options = FormOptions(*limits, words, allow_copies, voice, rhyme=rhyme, speaker=speaker)
+        self.check_speaker(speaker)
+        return self.composer.write(self.predictor(input, split), text, draw, options, n, seed, on_word)
 
     def write(self, text: str = "", **options: Any) -> Sample:
-        """One paragraph, stanza or item. It takes the keywords of `writings`."""
+        """One paragraph, stanza, conversation or item. It takes the keywords of `writings`."""
         return next(self.writings(text, 1, **options))

@@ -56,7 +56,9 @@ RULES = (
     Rule(("field", "no_header", "file_format", "skip_bad"), _reads_nothing, _OF_A_FILE),
     Rule(("encoding",), lambda call: _reads_nothing(call) and not call.has("files"), _OF_A_FILE),
     # A model of a chat writes as one of its speakers.
-    Rule(("speaker",), lambda call: _reads_nothing(call) and call.command not in _WRITERS, _OF_A_FILE),
+    Rule(
+        ("speaker",), lambda call: _reads_nothing(call) and call.command not in ("write", "story"), _OF_A_FILE
+    ),
     Rule(
         ("split",),
         lambda call: _reads_nothing(call) and "file" not in call.values and not call.has("files"),

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, replace
 from functools import partial
 from itertools import product
+from typing import Any
 
 import click
 
@@ -32,7 +33,7 @@ _LINES_FOR_BOTH = 44  # a corpus's description, and a network's
 @click.option("--top", type=int, metavar="K", help="The K commonest; 0 is all.  [default: with no text, 10]")
 @click.option("--matrix", is_flag=True, help="A table of the words' bigrams: counts, and probabilities.")
 @asks_about_text(instead_of_text=("order", "top"))
-def count(choice: ModelChoice, text: Text, output: Output, matrix: bool, **chosen: int | None) -> None:
+def count(choice: ModelChoice, text: Text, output: Output, matrix: bool, **chosen: Any) -> None:
     """Count the text's n-grams in the corpus, or with --order and no text list the commonest.
 
     With -m alone the counts are the model's own, which stop at its order.

@@ -4,7 +4,7 @@ import sys
 
 from lmrepl.api.loading import load_model
 from lmrepl.api.model import LanguageModel
-from lmrepl.commands.workspace import Origin, Workspace
+from lmrepl.commands.workspace import OpenModel, Origin, Workspace
 from lmrepl.errors import LmreplError
 from lmrepl.formats import places
 from lmrepl.views import notices
@@ -12,6 +12,22 @@ from lmrepl.views import notices
 
 def origin_of(name: str) -> Origin:
     return Origin.of(places.find_pretrained(name) or places.find_model(name))
+
+
+def already_open(workspace: Workspace, source: str) -> OpenModel | None:
+    try:
+        origin = origin_of(source)
+    except LmreplError:
+        return workspace.find(source)
+    return next((each for each in workspace.models.values() if origin in each.origins), None)
+
+
+def open_in(workspace: Workspace, source: str) -> LanguageModel:
+    """The open model that the name stands for. It is opened first if need be."""
+    if not (opened := workspace.find(source) or already_open(workspace, source)):
+        opened = OpenModel(open_by_name(workspace, source), origins={origin_of(source)})
+        workspace.add(opened)
+    return opened.model
 
 
 def open_by_name(workspace: Workspace, name: str, mapped: bool = False) -> LanguageModel:

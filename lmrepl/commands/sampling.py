@@ -2,13 +2,14 @@
 
 import sys
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from lmrepl.api.model import LanguageModel
-from lmrepl.commands import options
+from lmrepl.commands import corpus, options
 from lmrepl.commands.group import command
 from lmrepl.commands.models import ModelChoice
 from lmrepl.commands.text import Text, asks_about_text
@@ -49,6 +50,7 @@ _drawing = options.together(
 @click.option("--paragraphs", type=int, metavar="N", help="Paragraphs or stanzas.  [default: 1]")
 @click.option("--min-words", type=int, metavar="N", help="The fewest words in the whole text.")
 @click.option("--max-chars", type=int, metavar="N", help="The most characters; it still ends properly.")
+@click.option("--rhyme", metavar="SCHEME", help="Such as AABB, or none.  [default: the corpus's]")
 @click.option(
     "--allow-copies", is_flag=True, help="Let it repeat long runs and whole sentences of the corpus."
 )
@@ -61,14 +63,14 @@ _drawing = options.together(
 @_drawing
 @asks_about_text(reads_stdin="never", quick=False, raw=True)
 def write(choice: ModelChoice, text: Text, output: Output, **settings: Any) -> None:
-    """Write new text for reading: a paragraph of prose, a stanza of verse, or an item of a list.
+    """Write new text for reading: a paragraph, a stanza, a conversation or an item of a list.
 
-    It goes on from TEXT; --file gives one a line. It reads best with the corpus at hand.
+    It goes on from TEXT. --speaker picks one person of a chat.
     """
     if settings["lines"] is not None and options.comes_from_set("sentences"):
         settings["sentences"] = None
     prefixes = text.lines()
-    model = choice.one()
+    model, settings["speaker"] = _model_and_speaker(choice)
     for prefix in prefixes:
         texts = partial(model.writings, prefix, **settings, **text.reading)
         if output.is_table:
@@ -76,6 +78,20 @@ def write(choice: ModelChoice, text: Text, output: Output, **settings: Any) -> N
             _show(output, model, texts, terminal.sample.show_writing, watched=True)
         else:
             _print(output, model, texts())
+
+
+def _model_and_speaker(choice: ModelChoice) -> tuple[LanguageModel, str | None]:
+    """--speaker picks one of a model's own speakers. If it has none, it picks that person's part of -c."""
+    request, others = choice.request, dict(choice.request.options)
+    speaker = others.pop("speaker", None)
+    if speaker is None or (request.sources and not choice.names):
+        return choice.one(), None
+    model = replace(choice, request=replace(request, sources=())).one()
+    if not request.sources:
+        return model, speaker
+    is_own = bool(model.speakers)
+    corpus.attach(model, replace(request, options=others) if is_own else request, choice.workspace.confirm)
+    return model, speaker if is_own else None
 
 
 @command("sample", free_text=True)
@@ -103,7 +119,7 @@ def sample(choice: ModelChoice, text: Text, output: Output, **settings: Any) -> 
             _show(output, model, samples, terminal.sample.show_sample, settings["n"] <= _MOST_SHOWN_GROWING)
         else:
             _print(output, model, samples())
-    if output.is_table:
+    if output.format == "table":
         terminal.sample.show_legend(output.screen)
 
 

@@ -9,7 +9,7 @@ from lmrepl.api.training import train
 from lmrepl.commands import corpus, keeping, options, signals
 from lmrepl.commands.corpus import CorpusRequest, with_request
 from lmrepl.commands.group import command
-from lmrepl.commands.opening import open_by_name, origin_of
+from lmrepl.commands.opening import already_open, open_by_name, origin_of
 from lmrepl.commands.rescue import report_saved
 from lmrepl.commands.workspace import OpenModel, Origin, Workspace, pass_workspace
 from lmrepl.errors import LmreplError, OptionError
@@ -88,7 +88,7 @@ def save(workspace: Workspace, name: str | None, force: bool, keep_text: bool | 
 def open_model(workspace: Workspace, source: str, name: str | None) -> None:
     """Open a saved model, an ARPA file or a pretrained model such as hf:gpt2."""
     workspace.check_name(name)
-    if name is None and (opened := _already_open(workspace, source)):
+    if name is None and (opened := already_open(workspace, source)):
         workspace.current = opened.model
         _announce("Using", opened.model)
         return
@@ -99,14 +99,6 @@ def open_model(workspace: Workspace, source: str, name: str | None) -> None:
         model.attach(workspace.corpus.training)
     find_small_corpus(model)
     _announce("Opened", model)
-
-
-def _already_open(workspace: Workspace, source: str) -> OpenModel | None:
-    try:
-        origin = origin_of(source)
-    except LmreplError:
-        return workspace.find(source)
-    return next((each for each in workspace.models.values() if origin in each.origins), None)
 
 
 def find_small_corpus(model: LanguageModel) -> None:

@@ -12,6 +12,7 @@ from lmrepl.commands.corpus import CorpusRequest, with_request
 from lmrepl.commands.group import command
 from lmrepl.commands.keeping import check_result, keep, report
 from lmrepl.commands.models import ModelChoice, find_model, with_choice
+from lmrepl.commands.opening import open_in
 from lmrepl.commands.rescue import rescue
 from lmrepl.commands.workspace import Workspace, pass_workspace
 from lmrepl.corpus.corpus import Corpus
@@ -83,8 +84,12 @@ _network_options = options.together(
 )
 
 
+def _kinds() -> list[str]:
+    return [*TRAINABLE, *(places.HUB_PREFIX + name for name in places.HUB_SHORT_NAMES)]
+
+
 @command("train")
-@click.argument("kind", type=click.Choice(list(TRAINABLE)), metavar="KIND")
+@click.argument("kind", type=options.Named("kind", _kinds), metavar="KIND")
 @click.argument("corpus_names", nargs=-1, type=options.CORPUS, metavar="CORPUS...")
 @_result
 @click.option(
@@ -123,17 +128,26 @@ def train(
     resume: str | None,
     **settings: Any,
 ) -> None:
-    """Train an ngram, window, rnn, lstm or transformer model.
+    """Train an ngram, window, rnn, lstm or transformer, or fine-tune a model such as hf:smollm2.
 
-    In the REPL, -o may be left out, and CORPUS is by default the loaded one, or else the last one trained
-    on. Ctrl-C stops a network's training and keeps the best model so far.
+    At the prompt CORPUS is by default the loaded one. Ctrl-C keeps the best network so far.
     """
     given = {name: settings.pop(name) for name in ("min_count", "max_vocab", "keep_text")}
-    training.check_options(kind, valid=valid, resume=resume, **settings)
+    is_tuning = kind not in TRAINABLE
+    opened_base = workspace.find(kind) if is_tuning else None
+    start: training.Kind = opened_base.model if opened_base else kind
+    training.check_options(start, valid=valid, resume=resume, **settings)
+    if is_tuning:
+        context = None if options.comes_from_set("context") else context
+        given["keep_text"] &= not options.comes_from_set("keep_text")
+        of_tokens = options.CORPUS_FLAGS.among(request.options) | {"keep_lines": None}
+        training.check_options(start, **of_tokens)
+        training.check_for_tuning(start, context, vocabulary=vocabulary, **given)
     if not request.sources and workspace.corpus is None:
         raise OptionError("Name a corpus to train on: a file, a folder, or one that `corpora` lists.")
-    inputs = ModelChoice(workspace, (resume,) if resume else (), request)
-    path = check_result(inputs, target, name, valid, vocabulary)
+    storage = "folder" if is_tuning else "safetensors"
+    inputs = ModelChoice(workspace, (kind,) if is_tuning else (resume,) if resume else (), request)
+    path = check_result(inputs, target, name, valid, vocabulary, storage=storage)
     earlier = find_model(workspace, resume) if resume else None
     words = None if vocabulary is None else _model_or_corpus(workspace, vocabulary)
     text = _training_text(workspace, request, earlier, words if isinstance(words, LanguageModel) else earlier)
@@ -141,15 +155,17 @@ def train(
     if options.comes_from_set("context") and (text.options.keep_lines or (earlier and earlier.codec.breaks)):
         context = "document"  # kept lines and a resumed document model allow no other
     given |= {"context": context, "vocabulary": words, "valid": held_out, "resume": earlier}
+    if is_tuning:
+        start = open_in(workspace, kind)  # so that :compare and :eval can show it beside the result
 
     view, watch = TrainingProgress(), notices.Stopwatch()
     with signals.interruptible_once():
         try:
             with notices.working("Training..."):
-                model = training.train(kind, text, **settings, **given, on_progress=view.update)
+                model = training.train(start, text, **settings, **given, on_progress=view.update)
                 signals.hold()
         except TrainingInterrupted as interrupt:
-            best, partial = cast(LanguageModel, interrupt.model), path and places.partial_path(path)
+            best, partial = cast(LanguageModel, interrupt.model), path and places.partial_path(path, storage)
             opened = keep(workspace, best, watch.seconds, partial, name)
             if signals.is_ending() and not partial:
                 rescue(opened)

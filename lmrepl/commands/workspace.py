@@ -18,7 +18,7 @@ from lmrepl.views.output import LastResult
 from lmrepl.views.safe import printable
 
 if TYPE_CHECKING:
-    from lmrepl.api.story import Story
+    from lmrepl.api.story import Story, Turn
 
 # Leaving with an unsaved model that took this long asks first.
 LONG_TRAINING_SECONDS = 5
@@ -64,6 +64,8 @@ class Workspace:
     saved_story: str = ""  # its text when it was last saved
     story_file: Path | None = None
     story_on_disk: bytes = b""  # that file, as it was last saved or read
+    story_flags: dict[str, Any] = field(default_factory=dict)  # those of :story, which outrank `:set`
+    story_choices: list[Turn] = field(default_factory=list)  # what `:retry -n` has just offered
 
     @property
     def has_unsaved_story(self) -> bool:

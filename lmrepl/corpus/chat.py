@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from lmrepl.ids import MARKERS, Array, Sentences
 
 NOBODY = -1
 _NAMES_IN_A_REFUSAL = 40
+_WORDS_OF_A_NAME = 3
 _MESSAGES_IN_JSON = 2000  # enough to show who answers whom
 
 
@@ -50,9 +52,20 @@ class Chat:
         """Without surnames, addresses and telephone numbers, for a model that may be shared."""
         return replace(self, names=tuple(_first_names(self.names)))
 
+    @cached_property
+    def labels(self) -> list[str]:
+        """What a conversation calls each speaker: the first name, if nobody else has it."""
+        pairs = zip(_first_names(self.names), self.names, strict=True)
+        return [first if first in name.split() else name for first, name in pairs]
+
     def line(self, speaker: int, message: str) -> str:
         """As a transcript has it."""
-        return message if speaker == NOBODY else f"{self.names[speaker]}: {message}"
+        return message if speaker == NOBODY else f"{self.labels[speaker]}: {message}"
+
+    def speaker_of(self, line: str) -> int | None:
+        """Whose name a line of a transcript begins with."""
+        label, colon, _ = line.partition(":")
+        return self.find(label) if colon and len(label.split()) <= _WORDS_OF_A_NAME else None
 
     def counting(self, text: Sentences) -> Chat:
         """With the usage of `text`, which has a row for each sentence."""

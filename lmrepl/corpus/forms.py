@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 Form: TypeAlias = Chat | Verse
 
 _KINDS: dict[str, type[Form]] = {"chat": Chat, "verse": Verse}
-_LINES_OF_VERSE = 2000  # more would slow training, and seldom show another rhyme
-_TOKENS_AT_THE_END = 20  # they hold a line's last word, even as characters
+_LINES_OF_VERSE = 1000  # more would slow training, and seldom show another rhyme
+_WORDS_AT_THE_END = 4  # a line's last word, and the marks after it
 
 
 def form_of(corpus: Corpus, text: Sentences | None = None) -> Form | None:
@@ -42,7 +42,8 @@ def unpack_form(spec: Mapping[str, Any], arrays: Mapping[str, Array], size: int)
 def _last_words(corpus: Corpus) -> list[list[str]]:
     """Of each line, by stanza."""
     lines = range(min(len(corpus.sentences), _LINES_OF_VERSE))
-    ends = (corpus.sentences.row(line)[1:-1][-_TOKENS_AT_THE_END:].tolist() for line in lines)
+    tokens = _WORDS_AT_THE_END * corpus.codec.unit.tokens_per_word
+    ends = (corpus.sentences.row(line)[1:-1][-tokens:].tolist() for line in lines)
     texts = [corpus.codec.write([end], close=False).text for end in ends]
     # A blank line is an edge, but where every character is kept it is an empty line.
     is_blank = np.array([not text.strip() for text in texts])

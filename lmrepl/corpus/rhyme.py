@@ -15,9 +15,10 @@ _TWO_SOUNDS = re.compile(
 )
 # Longer words that mislead: "river" and "driver", "water" and "later", "family" and "happily".
 _TWO_STRESSES = re.compile(
-    rf"[aio](?:v|t|th)ers?\Z|evens?\Z|(?:[{_VOWELS}]+[^{_VOWELS}]+){{2}}(?:a?y|ies|e[ds])\Z"
+    rf"[aio](?:v|t|th)ers?\Z|evens?\Z|(?:[{_VOWELS}]+[^{_VOWELS}]+){{2}}(?:a?y|ies|e[ds]|ness|ing)\Z"
 )
-_AFTER_W = re.compile(r"(?:w|wh)a[^ykivl]|qua|wor")  # "want", "what" and "worse" have another vowel
+# "Want", "what", "worse" and a few common words have another vowel than their spelling shows.
+_OTHER_VOWEL = re.compile(r"(?:w|wh)a[^ykivl]|qua|wor|\A(?:shall|been|wounds?)\Z")
 _LAST_WORD = re.compile(r"([^\W\d_]+(?:['’][^\W\d_]+)*)\W*\Z")
 
 
@@ -51,7 +52,7 @@ def sound(word: str) -> str:
     starts = _syllables(word)
     if len(starts) > 1:  # the stress may be on either syllable, so both must agree
         return word if _TWO_STRESSES.search(word) else "-" + word[starts[-2] :]
-    is_doubtful = not starts or _TWO_SOUNDS.fullmatch(ending(word)) or _AFTER_W.search(word)
+    is_doubtful = not starts or _TWO_SOUNDS.fullmatch(ending(word)) or _OTHER_VOWEL.search(word)
     return word if is_doubtful else "-" + ending(word)
 
 

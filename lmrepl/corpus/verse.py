@@ -25,16 +25,19 @@ class Verse:
     scheme: str = ""  # such as "ABCB"; empty if the stanzas do not rhyme
     # What the corpus rhymes against spelling, as sorted pairs of words or of sounds.
     links: frozenset[tuple[str, str]] = frozenset()
+    endings: tuple[str, ...] = ()  # the words that end its lines, sorted
 
     @classmethod
     def from_stanzas(cls, stanzas: Sequence[Stanza]) -> Verse:
+        endings = tuple(sorted({word for stanza in stanzas for word in stanza if word}))
         stanzas = _of_one_length(stanzas)
         scheme = _usual_scheme(stanzas)
         found = (pair for stanza in stanzas for pair in _rhyming_pairs(stanza, scheme))
         pairs = {_sorted(one, other) for one, other in found if sound(one) != sound(other)}
         # One pair may be an exception, as "quay" and "sea" are. Two show that their sounds rhyme.
         sounds = Counter(_sorted(*map(sound, pair)) for pair in pairs)
-        return cls(scheme, frozenset(pairs | {pair for pair, count in sounds.items() if count > 1}))
+        links = frozenset(pairs | {pair for pair, count in sounds.items() if count > 1})
+        return cls(scheme, links, endings)
 
     def rhymes(self, one: str, other: str) -> bool:
         """For two words in small letters."""
@@ -46,11 +49,17 @@ class Verse:
         return self
 
     def pack(self, private: bool) -> tuple[dict[str, Any], dict[str, Array]]:
-        return {"kind": "verse", "scheme": self.scheme, "links": sorted(self.links)}, {}
+        return {
+            "kind": "verse",
+            "scheme": self.scheme,
+            "links": sorted(self.links),
+            "endings": self.endings,
+        }, {}
 
     @classmethod
     def unpack(cls, spec: Mapping[str, Any], arrays: Mapping[str, Array], size: int) -> Verse:
-        return cls(str(spec["scheme"]), frozenset((str(one), str(other)) for one, other in spec["links"]))
+        links = frozenset((str(one), str(other)) for one, other in spec["links"])
+        return cls(str(spec["scheme"]), links, tuple(map(str, spec["endings"])))
 
 
 def _sorted(one: str, other: str) -> tuple[str, str]:

@@ -77,7 +77,8 @@ def _watcher() -> "Governor":
 
 @cache
 def _blas() -> ThreadpoolController:
-    return ThreadpoolController().select(user_api="blas")
+    blas: ThreadpoolController = ThreadpoolController().select(user_api="blas")
+    return blas
 
 
 def _threads_now() -> int:

@@ -38,8 +38,9 @@ def labelled(label: str) -> str | None:
     import webencodings
 
     encoding = webencodings.lookup(label) if label.isascii() else None
-    is_possible = encoding and not encoding.name.startswith("utf-16")  # the label could not have been read
-    return _known(encoding.codec_info.name) if is_possible else None
+    if encoding is None or encoding.name.startswith("utf-16"):  # in that, the label could not have been read
+        return None
+    return _known(encoding.codec_info.name)
 
 
 def _known(name: str) -> str | None:

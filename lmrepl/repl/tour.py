@@ -1,6 +1,7 @@
 """:tour. Every step runs real commands, in workspaces of its own."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import click
 
@@ -11,8 +12,12 @@ from lmrepl.views import notices, style
 from lmrepl.views.output import LastResult
 from lmrepl.views.screen import Column, Screen, faint, text
 
+if TYPE_CHECKING:
+    from prompt_toolkit.formatted_text import StyleAndTextTuples
+
 Run = Callable[[Workspace, str], int]
 
+_KEYS_HEARD = "<any> enter c-j tab left right up down backspace escape c-c c-d"
 _KEYS = "Press a key to go on, b to go back, a number and Enter to jump, q to stop."
 
 
@@ -20,7 +25,7 @@ def give_tour(run: Run, own: Workspace, first: str = "") -> None:
     """`first` is a step's number or a word of its title, or "list". `own` gets each result, for :figure."""
     screen = Screen()
     if first.lower() == "list":
-        rows = [[faint(str(number)), step.title] for number, step in enumerate(STEPS, 1)]
+        rows = [[faint(str(number)), text(step.title)] for number, step in enumerate(STEPS, 1)]
         screen.table([Column(), Column(kind="wrap")], rows)
         return
     tour, number = _Tour(run, screen, own.last_result), _number_of(first) if first else 1
@@ -107,23 +112,10 @@ def _ask_for_next(number: int) -> int:
                 result=max(number - 1, 1) if key in ("b", "B", "left", "up", "c-h") else number + 1
             )
 
-    for key in (
-        "<any>",
-        "enter",
-        "c-j",
-        "tab",
-        "left",
-        "right",
-        "up",
-        "down",
-        "backspace",
-        "escape",
-        "c-c",
-        "c-d",
-    ):
+    for key in _KEYS_HEARD.split():
         keys.add(key)(press)
 
-    def question() -> list[tuple[str, str]]:
+    def question() -> "StyleAndTextTuples":
         return [
             (style.FAINT, f"  Go to step {digits} of {len(STEPS)}? Press Enter." if digits else f"  {_KEYS}")
         ]

@@ -28,7 +28,7 @@ _OPENER = re.compile(
 )
 _PRONOUNS = ("she", "he")  # they stand in where the corpus has too few names
 _CANDIDATES = 24
-_OPENS_OFTEN = 0.001  # the share of sentences that a chief character opens, at the least
+_OPENS_OFTEN = 0.0004  # the share of sentences that a chief character opens, at the least
 _PART_OF_ONE_NAME = 0.03  # the least probability of "Holmes" after "Sherlock"
 _LONGEST_NAME = 3  # words; a longer run of capitals is a heading
 
@@ -81,10 +81,21 @@ class Names:
         self._parts: dict[str, str] = {}
 
     def found_in(self, text: str) -> list[str]:
-        """The names in a text, in order. "Zelda" is left out if "Zelda Quirk" is there too."""
-        names = list(dict.fromkeys(self._capitalised_runs(text)))
+        """The names in a text, in order."""
+        return self.whole(self._capitalised_runs(text))
+
+    @staticmethod
+    def whole(found: Iterable[str]) -> list[str]:
+        """Each once, and none that is part of another."""
+        names = list(dict.fromkeys(found))
         shorter = {form for name in names for form in _short_forms(name)}
         return [name for name in names if name not in shorter]
+
+    def is_new(self, phrase: str) -> bool:
+        """Whether a phrase is a name, and more than one of the model's words with a capital."""
+        tokens = self._tokens(phrase)
+        is_known = len(tokens) == 1 and tokens[0].is_listed
+        return not is_known and self.found_in(f"so {phrase}") == [phrase]
 
     def cast(self, names: Iterable[str], text: str) -> Cast:
         """For a text that the model is to go on from. No word of that is taken as a stand-in."""

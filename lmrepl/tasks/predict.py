@@ -68,7 +68,7 @@ def next_words(
 
 def _as_sampled(predictor: Predictor, prefix: Prefix, probs: Array, options: DrawOptions) -> Array:
     """(V,) the chance that a sample goes on with each word."""
-    weights = predictor.without_unknown(probs[None].astype(np.float64))[0]
+    weights: Array = predictor.without_unknown(probs[None].astype(np.float64))[0]
     if predictor.forbids_end(prefix):
         weights[list(predictor.ends)] = 0
     if not weights.any():

@@ -22,11 +22,11 @@ def rank(
     if top < 0:
         raise OptionError("--top must be 0 (for all) or more.")
     scorer = Scorer(predictor, ScoreOptions(unknown=unknown))
-    other = against and Scorer(against, ScoreOptions(unknown=unknown))
+    other = Scorer(against, ScoreOptions(unknown=unknown)) if against else None
     ranked: list[tuple[Ranked, Item]] = []
     seen = 0
     for texts, items in batches:
-        bits = mean_bits(scorer.score(texts), other and other.score(texts))
+        bits = mean_bits(scorer.score(texts), other.score(texts) if other else None)
         rows = np.sort(np.argsort(bits, kind="stable")[: top or None]).tolist()
         ranked += ((Ranked(texts[row], seen + row + 1, float(bits[row])), items[row]) for row in rows)
         seen += len(texts)

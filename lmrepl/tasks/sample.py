@@ -230,8 +230,9 @@ class Sampler:
             log10=math.fsum(log10s),
             seed=draft.seed,
             words=tuple(SampleWord(*span, log10s[place]) for span, place in zip(spans, places, strict=True)),
-            copied=self._copies
-            and self._copies.find(text, self._sentence_spans(draft, spans), len(self._text)),
+            copied=self._copies.find(text, self._sentence_spans(draft, spans), len(self._text))
+            if self._copies
+            else None,
         )
 
     def _sentence_spans(self, draft: _Draft, spans: list[Span]) -> Iterator[Span]:

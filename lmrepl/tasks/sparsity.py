@@ -22,7 +22,7 @@ def commonest_in_corpus(
     codec: Codec, corpus: Sentences, order: int | None, top: int | None
 ) -> list[NgramCount]:
     order = _checked(order)
-    counted = count_ngrams(corpus, len(codec.vocabulary), order)
+    counted = count_ngrams(corpus, len(codec.vocabulary.words), order)
     counts = counted.counts[-1]
     return _commonest(codec, counted.trie.spell_out(order, np.arange(len(counts))), counts, top)
 

@@ -8,6 +8,7 @@ import sys
 from contextlib import nullcontext
 from functools import cache
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -290,7 +291,7 @@ def test_it_can_be_pickled(model):
         ("train ngram students --vocabulary {} -o x", "subwords of its own"),
         ("score -m {} --no-start the", "leave out --no-start"),
         ("score -m {} --no-boundary-correction the", "add --align spaces"),
-        ("sample -m {} --novel", "training corpus"),
+        ("sample -m {} --novel", "does not apply"),
         ("explain -m {} --layer 3 the cat", "from 1 to 2"),
         ("explain -c students --head 1 the students", "Only a transformer"),
         ("next -m gpt2 the", "did you mean hf:gpt2?"),
@@ -338,7 +339,7 @@ def test_held_out_text_is_measured_in_the_same_bytes(model):
 def test_the_prompt_says_the_size_and_asks_before_a_download(monkeypatch, agrees):
     asked, opened = [], []
     monkeypatch.setattr("lmrepl.formats.pretrained.download_size", lambda name: 354_000_000)
-    monkeypatch.setattr(opening, "load_model", lambda name, **how: opened.append(name))
+    monkeypatch.setattr(opening, "load_model", lambda name, **how: opened.append(name) or Mock())
     monkeypatch.setattr("click.confirm", lambda question, **how: asked.append(question) or agrees)
     with nullcontext() if agrees else pytest.raises(lmrepl.LmreplError, match="not downloaded"):
         opening.open_by_name(Workspace(interactive=True), "hf:distilgpt2")

@@ -54,6 +54,7 @@ def test_tokenize_gives_a_sentence_a_line(run):
 def test_a_corpus_beside_a_model_is_at_hand_only_if_it_is_the_training_text(run):
     run("train", "ngram", "book.txt", "-o", "m", "--split", "paragraphs", "--keep-case", "--min-count", 2)
     assert run("explain", "-m", "m", "-c", "book.txt", "--format", "jsonl", "the cat").objects[0]["sources"]
+    Path("book.txt").unlink()
     assert "-c" in run("sample", "-m", "m", "--novel", ok=False).error
     assert "not the text" in run("sample", "-m", "m", "-c", "students").err
 

@@ -20,8 +20,7 @@ def test_flags_give_only_what_was_chosen_and_zero_is_a_choice():
     assert str(flags) == "--context, --no-header and --as"
 
 
-def test_a_command_with_no_example_is_still_in_the_help(run, monkeypatch):
-    monkeypatch.setattr("lmrepl.repl.help.GROUPS", {"Asking": ((":next the", "next words"),)})
+def test_every_command_is_in_the_help(run):
     listed = run("repl", stdin=":help all").out.split()
     assert all(f":{name}" in listed for name in group.SHARED | group.REPL_ONLY)
 

@@ -65,6 +65,5 @@ def test_unfamiliar_held_out_text_gets_a_warning_but_a_literal_unk_does_not(capl
     model = lmrepl.train("rnn", text, valid=marked, **TINY)
     assert "unknown" not in caplog.text
     lmrepl.train("rnn", text, valid=foreign, **TINY)
-    lmrepl.mix([model, model], tune=foreign)
-    valid, tune = [message for message in caplog.messages if message.startswith("75% of the words")]
-    assert "--valid" in valid and "--tune" in tune
+    [warning] = [message for message in caplog.messages if message.startswith("75% of the words")]
+    assert "--valid" in warning

@@ -26,7 +26,7 @@ def model():
         "eval -m m book.txt",
         "train window plain.txt --epochs 1 --valid book.txt -o w",
         "mix -m m -m m --tune book.txt -o both",
-        "next -m m -c book.txt the",
+        "explain -m m -c book.txt the",
         "next -c book.txt the",
     ],
 )

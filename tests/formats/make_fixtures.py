@@ -16,7 +16,7 @@ def facts(model):
     return {
         "kind": model.kind,
         "parameters": model.info().parameters,
-        "log10": [score.log10 for score in model.score_lines(LINES)],
+        "log10": [score.log10 for score in model.score_lines(LINES, unknown="model")],
         "greedy": model.sample(temperature=0, max_words=6).text,
     }
 

@@ -97,7 +97,7 @@ def test_any_of_several_end_tokens_ends_a_sample(tmp_path):
     )  # it always comes next
     assert model.next_words("the")[0].word == "<|end_of_turn|>"
     sample = model.sample("the", max_words=20)
-    assert sample.text == "the" and len(sample.tokens) <= 1
+    assert sample.text == "the" and len(sample.new_tokens) <= 1
 
 
 def test_bpe_dropout_is_off_and_the_old_pair_of_files_is_read(tmp_path):

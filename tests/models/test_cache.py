@@ -144,7 +144,7 @@ def test_tuning_trusts_the_caches_only_where_the_text_repeats(ngram):
 
 def test_tuning_can_start_from_a_weight_of_zero(ngram):
     lopsided = lmrepl.mix([ngram("a b", order=order) for order in (1, 2)], weights=[1, 0])
-    tuned = lmrepl.mix([lopsided], cache=True, tune=lmrepl.corpus_from_text("a b\na b a", split="lines"))
+    tuned = lmrepl.mix([lopsided], cache=True, tune=lmrepl.corpus_from_text("b a b\na b a", split="lines"))
     assert min(tuned.info().settings["weights"]) > 0
 
 
@@ -152,7 +152,7 @@ def test_a_sentence_model_mixes_with_a_document_model():
     corpus = lmrepl.corpus_from_text(PROSE, split="prose")
     sentences, documents = (lmrepl.train("ngram", corpus, context=each) for each in ("sentence", "document"))
     for cache in (False, True):
-        mixed = lmrepl.mix([sentences, documents], cache=cache, tune=corpus)
+        mixed = lmrepl.mix([sentences, documents], cache=cache, tune=lmrepl.corpus_from_text("I met it."))
         assert sum(each.prob for each in mixed.next_words("It slept.\n\nI met", 0)) == pytest.approx(1)
         assert mixed.trained_on(corpus) and mixed.write(seed=0).text
     # Alone, it scores as it always did, but for the half of each end that the other kind of end has.

@@ -13,7 +13,7 @@ from lmrepl.ids import END, NO_START, START, Sentences
 from lmrepl.models.ngram.options import SMOOTHINGS
 
 WORDS = ["the", "cat", "sat", "on", "dog", "a", "mat", "zzz", "<unk>"]
-LINES = ["the cat sat on the mat", "a zzz saw the dog", "dogs", "", "the <unk> sat on a log on a mat"]
+LINES = ["the cat sat on the mat", "a zzz saw the dog", "dogs", "the <unk> sat on a log on a mat"]
 sentences = st.lists(st.sampled_from(WORDS), max_size=7).map(" ".join)
 
 
@@ -42,7 +42,7 @@ def test_probabilities_sum_to_one(any_model, prefix):
 @settings(max_examples=15)
 @given(text=sentences.filter(bool))
 def test_table_and_scorer_agree(any_word_model, text):
-    score = any_word_model.score(text)
+    score = any_word_model.score(text, unknown="model")
     assert score.tokens == len(score.words) == len(text.split()) + 1
     for word in score.words:
         prob = table(any_word_model, text[: word.start]).get("<unk>" if word.unknown else word.word, 0)

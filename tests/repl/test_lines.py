@@ -82,7 +82,7 @@ def test_set_keeps_an_option_until_it_is_taken_back(script):
 
 
 def test_eval_never_passes_off_training_text(script):
-    assert "training text" in script(":eval").err
+    assert "--holdout" in script(":eval", ok=False).error
     held_out = script(
         ':load --holdout 0.25 "my book.txt"',
         ":train ngram --unit char",

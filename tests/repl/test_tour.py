@@ -13,6 +13,7 @@ TITLES = [step.title for step in STEPS]
 def exams_by_model(shown):
     """The percentage that each of two panels gives `exams`: 0 if it is not among their words."""
     rows = [re.findall(r"([a-z]+) +([\d.]+)%", line) for line in shown.splitlines() if "%" in line]
+    rows = [row for row in rows if len(row) == 2]
     return [float(dict(panel).get("exams", 0)) for panel in zip(*rows, strict=True)]
 
 
@@ -65,7 +66,7 @@ def walk(monkeypatch):
 def test_a_step_trains_what_it_needs_and_nothing_is_trained_twice(walk):
     ran = walk("shares", 10, 11, 1)
     assert ran[0] == ":load gaps" and ran.count(":train rnn") == 1
-    assert sum(line.startswith(":compare") for line in ran) == 3 and ran[-2] == ":load students"
+    assert sum(line.startswith(":next -m window10") for line in ran) == 3 and ran[-2] == ":load students"
     assert walk("11") == walk("RNN shares")
 
 

@@ -104,7 +104,8 @@ def _blocks(counts: Array) -> Iterator[tuple[int, Array, slice]]:
     edges = np.zeros(len(counts) + 1, np.int32)
     edges[1:] = counts
     np.cumsum(edges, out=edges)
-    cuts = sorted({*edges.searchsorted(np.arange(0, edges[-1], _BLOCK, np.int32)).tolist(), len(counts)})
+    firsts = edges.searchsorted(np.arange(0, edges[-1], _BLOCK, dtype=np.int32))
+    cuts = sorted({*firsts.tolist(), len(counts)})
     for first, stop in pairwise(cuts):
         yield first, counts[first:stop], slice(edges[first], edges[stop])
 

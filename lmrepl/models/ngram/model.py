@@ -42,8 +42,14 @@ class NgramModel(Trainable):
         self.trie = tables.trie
         self.size = self.trie.size
         self.reach = self.trie.order - 1
-        # Smoothing alone gives <unk> no more than one word's even share. The margin is for rounding.
-        self.unknown_is_a_class = bool(tables.log_probs[0][UNKNOWN] > 1e-4 - np.log10(self.size - 1))
+
+    @cached_property
+    def unknown_is_a_class(self) -> bool:  # type: ignore[override]
+        """Smoothing alone gives <unk> no more than one word's even share, and no n-gram that ends in it."""
+        if self.tables.log_probs[0][UNKNOWN] > 1e-4 - np.log10(self.size - 1):  # the margin is for rounding
+            return True
+        words = np.arange(self.size)
+        return self.reach > 0 and bool((self.trie.find(2, words, np.full_like(words, UNKNOWN)) >= 0).any())
 
     @classmethod
     def train(cls, text: Sentences, size: int, options: NgramOptions, extras: Extras) -> NgramModel:

@@ -84,7 +84,7 @@ class Config:
     def rope(self, **defaults: object) -> Config:
         """The settings of rotary positions. transformers 5 nests them, and older files have some outside."""
         key = "rope_scaling" if self._values.get("rope_scaling") else "rope_parameters"
-        nested = self._get(key, {}, _is_implemented_rope)
+        nested: dict[str, object] = self._get(key, {}, _is_implemented_rope)
         return Config(defaults | Config({"rope_type": nested.get("type")} | nested)._values)
 
     def with_defaults(self, **defaults: object) -> Config:

@@ -70,7 +70,7 @@ class Family:
 
     def tensors(self, architecture: Architecture, weights: Weights) -> dict[str, Array]:
         """The reverse of `assemble`: all the weights under their published names, mostly as views."""
-        tensors = {}
+        tensors: dict[str, Array] = {}
         for name, shapes in self.sources(architecture).items():
             weight, prefix = weights[name], "" if name == "U" else self.prefix
             if self.transposed and name[0].isdigit():

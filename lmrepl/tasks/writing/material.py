@@ -31,11 +31,11 @@ class Material:
         self.codec, self._model, self._text, self.genre = codec, model, text, genre
         self.traits, self.keeps_lines = codec.traits, codec.options.keep_lines
         self.is_end = np.isin(np.arange(model.size), codec.line_ends)
-        self._lexicon = text and lexicon_of(text, self.traits)
-        self.copies = self._lexicon and CopyFinder(self._lexicon)
+        self._lexicon = lexicon_of(text, self.traits) if text else None
+        self.copies = CopyFinder(self._lexicon) if self._lexicon else None
         self.tokens_per_word, self.usual = codec.unit.tokens_per_word, _USUAL[genre]
         # Ids run from common to rare, so without the text Zipf's law stands in for the counts.
-        counts = 1 / np.arange(1, model.size + 1)
+        counts: Array = 1 / np.arange(1, model.size + 1)
         self.has_stops = genre != "list" and bool(self.traits.stops.any())
         self.writes_one_word = genre == "list" and self.tokens_per_word > 1  # as from a list of names
         if text and self._lexicon:

@@ -104,7 +104,7 @@ class Planner:
         if not wanted:
             return np.flatnonzero(self.places.word == self._numbers.get(phrase.strip(), -1))
         lasts = [n for n, each in enumerate(spellings) if wanted[-1] in each and wanted[-1] in words_in(each)]
-        found = np.flatnonzero(np.isin(self.places.word, lasts))
+        found: Array = np.flatnonzero(np.isin(self.places.word, lasts))
         if len(wanted) == 1:
             return found
         before = (self.places.word[max(end - len(wanted), 0) : end + 1].tolist() for end in found.tolist())

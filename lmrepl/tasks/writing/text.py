@@ -157,7 +157,7 @@ class Text:
             log10=math.fsum(log10s[: len(ids)]),
             seed=self.seed,
             words=tuple(SampleWord(*span, log10s[place]) for place, span in places),
-            copied=copies and copies.find(text, self._unlabelled(), len(self._prefix.text)),
+            copied=copies.find(text, self._unlabelled(), len(self._prefix.text)) if copies else None,
         )
 
     def _unlabelled(self) -> list[tuple[int, int]]:

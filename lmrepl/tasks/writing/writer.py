@@ -131,7 +131,7 @@ class Writer:
             while first.to_come:
                 searches = {text: self._search(text, failures[text]) for text in texts if text.to_come}
                 if on_word := self._on_word:
-                    searches[first].on_token = lambda *draft, text=first: on_word(text.sample(*draft))  # type: ignore[misc]
+                    searches[first].on_token = lambda *draft, text=first: on_word(text.sample(*draft))
                 decode(self._predictor.model, list(searches.values()))
                 for text, search in searches.items():
                     draft = self._best(text, search, _ATTEMPTS[failures[text]])

@@ -90,13 +90,14 @@ class Chart:
         }
         margin = max(map(len, labels.values())) + 1
         width = max(min(screen.width - margin - 1, _WIDEST), 2)
-        *marks, dot, corner = "ox.+" if screen.ascii_only else "●○·└"
+        *marks, dot, corner = list("ox.+" if screen.ascii_only else "●○·└")
 
         def column_of(x: float) -> int:
             return round(x_axis.share(x) * (width - 1))
 
         grid = [[Text(" ")] * width for _ in range(height)]
-        points, legend = {}, []
+        points: dict[tuple[int, int], Text] = {}
+        legend = []
         for curve, mark, colour in zip(self.curves, marks, _COLOURS, strict=False):
             columns = [column_of(x) for x, _ in curve.points]
             depths = [(1 - y_axis.share(y)) * (height - 1) for _, y in curve.points]

@@ -1,7 +1,6 @@
 """Samples, coloured by probability, and shown as they grow."""
 
 import time
-from collections.abc import Sequence
 
 from rich.live import Live
 from rich.text import Text
@@ -45,19 +44,6 @@ def show_writing(screen: Screen, sample: Sample) -> None:
         screen.line(_with_copies_marked(text(line), sample, offset))
         offset += len(line) + 1
     screen.line(faint(f"seed {sample.seed}{_copy_note(sample)}"), indent=2)
-
-
-def show_story(screen: Screen, turns: Sequence[tuple[str, str]]) -> None:
-    """Each turn is what was typed, which is faint, and what the model wrote."""
-    lines = [Text()]
-    for typed, written in turns:
-        for part, look in ((typed, style.FAINT), (written, "")):
-            first, *rest = (text(line, look) for line in part.split("\n"))
-            lines[-1] += first
-            lines += rest
-    lines[0] = lines[0][len(lines[0]) - len(lines[0].plain.lstrip()) :]
-    for line in lines if lines[0].plain else lines[1:]:
-        screen.line(line)
 
 
 def _copy_note(sample: Sample) -> str:

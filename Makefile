@@ -24,6 +24,7 @@ bench: $(VENV)/with-test
 
 docs: $(VENV)/with-test
 	$(BIN)/python -m docs.make_commands
+	$(BIN)/python -m docs.examples
 	$(BIN)/python -m docs.make_picture
 
 $(VENV)/installed: pyproject.toml

@@ -23,6 +23,7 @@ the log." Nobody saw the café, and the dogs' mat was _very_ wet... It was late.
 The cat sat on the log. The dog saw the cat, and Hall saw the dog sit down.
 """,
     "lines.txt": "The cat sat on the log.\n\nA zorp saw the dog. It was wet!\nmat the on\n",
+    "unseen.txt": "The dog saw the log.\nHall sat on the mat.\n",
     "pairs.tsv": "the cat sat\tcat the sat\nthe dog saw the cat\tthe zorp saw saw\n",
     "rows.csv": 'id;text\n1;"The cat; it sat."\n2;The dog saw Hall.\n',
     "notes.md": "# Title\n\n- The *cat* sat.\n- See [the dog](http://example.org).\n",
@@ -43,7 +44,7 @@ MODELS = {
     "mixture": [
         "train ngram lines.txt -o counts",
         f"train lstm story.txt {NETWORK} -o network",
-        "mix -m counts -m network --tune lines.txt",
+        "mix -m counts -m network --tune unseen.txt",
     ],
 }
 QUESTIONS = """\

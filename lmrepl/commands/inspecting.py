@@ -53,7 +53,10 @@ def count(choice: ModelChoice, text: Text, output: Output, matrix: bool, **chose
         counter, origin = partial(count_ngrams, source), {"corpus": source.name}
     else:
         model = choice.one()
-        counter, origin = partial(model.count, **text.reading), {"model": model.name}
+        counter, origin = (
+            partial(model.count, input=text.reading["input"], split=text.reading["split"]),
+            {"model": model.name},
+        )
     for line in lines:
         _show_counts(output, origin, counter(line, **chosen), are_commonest=line is None)
 

@@ -88,6 +88,11 @@ def comes_from_set(name: str) -> bool:
     return click.get_current_context().get_parameter_source(name) is click.ParameterSource.DEFAULT_MAP
 
 
+def is_given(name: str) -> bool:
+    """Whether the running command has this option on its own line."""
+    return click.get_current_context().get_parameter_source(name) is click.ParameterSource.COMMANDLINE
+
+
 def top(default: int, help: str) -> Callable[[F], F]:
     return click.option("--top", type=int, default=default, show_default=True, metavar="K", help=help)
 

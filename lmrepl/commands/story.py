@@ -35,7 +35,7 @@ _CHARACTERS_SHOWN_OF_A_FILE = 800
 @click.option("--new", is_flag=True, help="Begin another story.")
 @click.option("--speaker", metavar="NAME", help="In a chat, whose place you take.  [default: a guest's]")
 @click.option("--seed", type=int, metavar="N", help="The same seed and lines give the same story.")
-@click.option("--temperature", type=float, metavar="T", help="For the rest of this story.  [default: 1]")
+@click.option("--temperature", default=1.0, show_default=True, metavar="T", help="For the rest of the story.")
 @pass_workspace
 def story(
     workspace: Workspace,
@@ -47,9 +47,9 @@ def story(
     new: bool,
     speaker: str | None,
     seed: int | None,
-    temperature: float | None,
+    temperature: float,
 ) -> None:
-    """Write a story in turns with the model, or show the one so far. With a chat's model, have a conversation.
+    """Write a story in turns with the model, or show the one so far; on a chat, have a conversation.
 
     What you type joins it, and the model adds a turn; an empty line asks for more.
     """
@@ -64,7 +64,7 @@ def story(
     if speaker is not None:
         workspace.require_current().check_speaker(speaker)
         _story_of(workspace).speaker = speaker
-    if temperature is not None and not options.comes_from_set("temperature"):
+    if options.is_given("temperature"):
         workspace.story_flags["temperature"] = DrawOptions(temperature).temperature  # checked
     if not only_ends:
         _enter(workspace, " ".join(words), is_read=source is not None)

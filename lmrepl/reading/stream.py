@@ -168,8 +168,11 @@ class LineStream:
                 )
 
     def _batch(self, first: int, source: str, cr_ends_lines: bool) -> Lines:
-        if self._may_detect and _has_escapes(source):
-            self._detect()
+        if self._may_detect and not source.isascii():
+            self._may_detect = False
+            # A few bad bytes in UTF-8 spoil only their own lines.
+            if 2 * len(_UNDECODED.findall(source)) > len(source) - len(source.encode("ascii", "ignore")):
+                self._detect()
         text = self.as_text(source)
         text = with_plain_lines(text) if cr_ends_lines else text
         if "\r" in text:

@@ -132,8 +132,8 @@ STEPS = (
     ),
     Step(
         "Attention",
-        "That looking back is attention. To say the fourth thing again, it looks at the fourth thing of the "
-        "list. Nobody told it to.",
+        "That looking back is attention. To say the fourth thing again, its last row picks out the fourth "
+        "thing of the list. Nobody told it to.",
         "lists",
         _LISTS,
         (f":explain -m transformer --matrix pack {_LIST} unpack pens maps keys cups",),
@@ -152,7 +152,7 @@ STEPS = (
         ":write drafts many sentences from phrases that the corpus has, and keeps the best.",
         "starter",
         (),
-        (":sample -m ngram3 --exact --seed 2", ":write -m ngram3 --seed 2 --sentences 3"),
+        (":sample -m ngram3 --seed 2", ":write -m ngram3 --seed 2 --sentences 3"),
     ),
     Step(
         "GPT-2",

@@ -19,8 +19,8 @@ def test_turns_join_the_text_and_can_be_taken_back():
     assert so_far == "The king sat down." + first.written and first.written.startswith(" ")
     second = story.add("Then he")
     again = story.retry()
-    assert again.typed == second.typed == " Then he" and again.written != second.written
-    assert story.text == so_far + " Then he" + again.written
+    assert again.typed == second.typed and again.typed.lstrip() == "Then he"
+    assert again.written != second.written and story.text == so_far + again.typed + again.written
     assert story.add().typed == ""
     story.undo()
     assert story.undo() == again and story.text == so_far
@@ -55,7 +55,7 @@ def test_the_model_reads_no_more_of_a_long_story_than_of_a_short_one(monkeypatch
     monkeypatch.setattr(
         model.codec, "align", lambda line, **kw: lengths.append(len(line)) or align(line, **kw)
     )
-    for _ in range(36):
+    for _ in range(45):
         story.add("It was late.")
     assert len(story.text) > 3 * max(lengths)
 

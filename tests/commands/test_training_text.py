@@ -62,7 +62,7 @@ def test_resume_on_the_same_text_lists_it_once_and_keeps_its_limits(caplog):
 
 def test_unfamiliar_held_out_text_gets_a_warning_but_a_literal_unk_does_not(caplog):
     text, marked, foreign = map(lmrepl.corpus_from_text, ["a b c", "a <unk> <unk>", "a x y z"])
-    model = lmrepl.train("rnn", text, valid=marked, **TINY)
+    lmrepl.train("rnn", text, valid=marked, **TINY)
     assert "unknown" not in caplog.text
     lmrepl.train("rnn", text, valid=foreign, **TINY)
     [warning] = [message for message in caplog.messages if message.startswith("75% of the words")]

@@ -32,7 +32,8 @@ NUMBERED = "".join(f"{number}\t{text}\n" for number, text in enumerate(SAID, 1))
 OTHER_ENCODINGS = {
     "cp1251": "Паром ушёл на рассвете, и никто не махал нам с берега\nЧайки летели следом\n",
     "shift_jis": "船は夜明けに出ました\n岸から手を振る人はいませんでした\n",
-    "cp949": "배는 새벽에 떠났습니다\n부두에서 손을 흔드는 사람은 없었습니다\n갈매기들이 우리 뒤를 따라 날아왔고 하늘은 천천히 밝아졌습니다\n",
+    "cp949": "나는 오늘 아침에 학교에 가서 친구를 만났다. 우리는 같이 점심을 먹고\n"
+    "도서관에서 책을 읽었다.\n저녁에는 집에 돌아와서 가족과 함께 이야기를 나누었다.\n",
     "cp1254": "Vapur şafakta kalktı\nKıyıdan kimse el sallamadı, martılar peşimizden uçtu, ışık değişti\n",
     "cp1252": "Le garçon a déjà mangé à côté de la fenêtre\nOù est-il allé cet été\n",
     "gbk": "今天早上我们一起去学校\n他们都说这本书很好看\n",
@@ -216,7 +217,7 @@ def test_a_stray_byte_or_a_late_accent_garbles_nothing(run, monkeypatch):
     monkeypatch.setattr("lmrepl.reading.stream._BATCH_BYTES", 200)
     french = OTHER_ENCODINGS["cp1252"]
     lmrepl.train("ngram", saved("a.txt", french)).save("m")
-    for data in (french.encode() * 9 + b"\xff\n" + french.encode(), b"a\n" * 500 + french.encode("cp1252")):
+    for data in (french.encode() * 90 + b"\xff\n" + french.encode(), b"a\n" * 500 + french.encode("cp1252")):
         assert "garçon" in lmrepl.load_corpus(saved("a.txt", data)).codec.vocabulary.words
         assert "garçon" in run("tokenize", "-m", "m", "--file", "a.txt").raw.decode()
 

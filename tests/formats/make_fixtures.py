@@ -13,10 +13,11 @@ _PROSE = 'Mr. Hall saw the cat. "It didn\'t go," she said. Then Hall saw a dog.'
 
 
 def facts(model):
+    input = "tokens" if model.predictor(None).assumes_tokens else "raw"
     return {
         "kind": model.kind,
         "parameters": model.info().parameters,
-        "log10": [score.log10 for score in model.score_lines(LINES, unknown="model")],
+        "log10": [score.log10 for score in model.score_lines(LINES, unknown="model", input=input)],
         "greedy": model.sample(temperature=0, max_words=6).text,
     }
 

@@ -90,7 +90,8 @@ def test_eval_never_passes_off_training_text(script):
         ":eval",
     )
     assert "training text" not in held_out.err and '"sentences": 1, "unknown": 2' in held_out.out
-    assert "held-out text too" in script(':load --holdout 0.25 "my book.txt"', ":eval -m ngram3-my-book").err
+    refused = script(':load --holdout 0.25 "my book.txt"', ":eval -m ngram3-my-book", ok=False)
+    assert "held-out text too" in refused.err
 
 
 def test_the_prompt_reads_raw_input(script):

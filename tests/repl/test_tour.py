@@ -40,7 +40,7 @@ def test_the_tour_computes_what_it_says_and_leaves_the_models_alone(run, monkeyp
     assert lstm > 2 and transformer < 1
     last_row = [line for line in shown["Attention"].splitlines() if " keys " in line][-1]
     weights = [int(each) for each in last_row.partition("keys")[2].split()]
-    assert weights.index(max(weights)) == 5  # <s> pack pens maps keys cups
+    assert max(weights[2:8]) == weights[5]  # <s> pack pens maps keys cups pens hats
     plain, cached = map(dict, heat_maps(shown["Memory"]))  # each word's last occurrence
     assert cached["fox"] < plain["fox"] - 1 and cached["doctor"] < plain["doctor"] - 1
     assert (

@@ -167,7 +167,8 @@ class _Turn:
                 raise LmreplError("No good message has that word.")
             return self._constraints(place.relaxed)
 
-        on_word = talk.on_word and (lambda line, show=talk.on_word: show(joined(line)))
+        show = talk.on_word
+        on_word = None if show is None else lambda line: show(joined(line))
         asked = context, talk.draw, self._options(context, wanted), rules, on_word
         try:
             return joined(next(Writer(talk.predictor, talk.speakers.material, *asked).texts(1, seed)))

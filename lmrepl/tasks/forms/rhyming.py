@@ -30,7 +30,7 @@ def scheme_of(asked: str) -> str:
     is_scheme = scheme.isascii() and scheme.isalpha() and len(set(scheme)) < len(scheme) <= _LONGEST_SCHEME
     if not is_scheme and asked.lower() != NO_RHYME:
         raise OptionError(
-            f"--rhyme has a letter for each line, the same for lines that rhyme, as in AABB or ABCB; or {NO_RHYME}."
+            f"--rhyme takes a letter for each line, the same for lines that rhyme, as in ABCB; or {NO_RHYME}."
         )
     return scheme
 
@@ -99,10 +99,9 @@ class Poet:
             if to_come not in self._rhymable:
                 self._rhymable[to_come] = Rhymable(self.material, self._line_ends, to_come)
             return [NewEnding(ends), *([self._rhymable[to_come]] if to_come else [])]
-        for rhymes in (lambda: self._line_ends, lambda: self._vocabulary):
-            if words := [word for word in rhymes().of(group[0]) if word not in ends]:
-                return [Wanted(self.material, words[:_MOST_RHYMES], at_end=True)]
-        return []
+        words = [word for word in self._line_ends.of(group[0]) if word not in ends]
+        words = words or [word for word in self._vocabulary.of(group[0]) if word not in ends]
+        return [Wanted(self.material, words[:_MOST_RHYMES], at_end=True)] if words else []
 
 
 @dataclass

@@ -109,7 +109,7 @@ class Planner:
             return found
         before = (self.places.word[max(end - len(wanted), 0) : end + 1].tolist() for end in found.tolist())
         texts = (" ".join(spellings[word] for word in words) for words in before)
-        return found[np.array([words_in(text)[-len(wanted) :] == wanted for text in texts], bool)]
+        return found.compress([words_in(text)[-len(wanted) :] == wanted for text in texts])
 
     def plan(self, goal: Goal, rng: np.random.Generator, noise: float) -> tuple[list[Array], Array]:
         """The tokens and costs of the cheapest routes that are found. `noise` blurs which those are."""

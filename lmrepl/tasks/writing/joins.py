@@ -78,6 +78,7 @@ class Places:
         self.sentence = np.repeat(np.arange(len(text), dtype=np.int32), text.lengths)
         self.start, self.end = text.starts[self.sentence], text.bounds[1:][self.sentence] - 1  # at its edges
         self.count = np.cumsum(roles.sizes[text.ids], dtype=np.int32)  # words so far, this one included
+        self.information = np.cumsum(np.log(roles.counts.sum() / np.maximum(roles.counts, 1))[text.ids])
         is_mark = roles.sizes[text.ids] == 0
         mark_before, mark_after = latest(is_mark), earliest(np.roll(is_mark, -1)) + 1
         self.depth = np.log1p(np.arange(len(text.ids)) - mark_before, dtype=np.float32)
@@ -88,9 +89,13 @@ class Places:
         stops = latest(roles.is_stop[text.ids])[self.end]
         self.stop = np.where(self.count[stops] == self.count[self.end], self.word[stops], EDGE)
 
-    def cost(self, here: Array, there: Array) -> Array:
+    def cost(self, here: Array, there: Array, parted: Array) -> Array:
         """Of going on after each place `there` instead of `here`. It is -log of the trust in the join."""
         doubt = self.doubt_before(self, here, there) + self._doubt_after(here, there)
+        left, right = (self.roles.unlike(self.role[here + side], self.role[there + side]) for side in (-1, 1))
+        doubt += TUNED.both_sides * left * right
+        doubt += TUNED.skipped * np.log1p(self.count[parted] - self.count[self.start[there]])
+        doubt -= TUNED.shared * np.log1p(self.information[there] - self.information[parted])
         cost: Array = np.logaddexp(0, TUNED.join + doubt)
         return cost
 
@@ -115,15 +120,15 @@ class Places:
             doubt += weight * self.roles.unlike(self.role[ones], self.role[others])
         return doubt
 
-    def overlap(self, other: "Places", here: Array, there: Array) -> Array:
-        """How many words in a row are the same, up to each of `other`'s places `here` and ours `there`."""
+    def parted(self, other: "Places", here: Array, there: Array) -> Array:
+        """Our last place before the words that are the same up to `other`'s `here` and our `there`."""
         back, same = np.zeros(len(here), int), np.arange(len(here))
         while len(same):
             ones, others = other.word[here[same] - back[same]], self.word[there[same] - back[same]]
             same = same[(ones == others) & (ones != EDGE)]
             back[same] += 1
-        words: Array = self.count[there] - self.count[there - back]
-        return words
+        parted: Array = there - back
+        return parted
 
 
 def latest(is_so: Array) -> Array:

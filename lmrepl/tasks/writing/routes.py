@@ -195,8 +195,9 @@ class Planner:
             entries = np.flatnonzero(is_last & usable[places.sentence] & (self._words_left > 0))
             last = np.full(len(entries), len(words))
             cost = places.doubt_before(typed, last, entries) + (self._in_speech[entries] != goal.in_speech)
-            best = np.argsort(cost + 0.3 * rng.gumbel(size=len(cost)))[: TUNED.openings // 2]
-            entries, cost, run = entries[best], cost[best], places.overlap(typed, last[best], entries[best])
+            best = np.argsort(cost + 0.3 * rng.gumbel(size=len(cost)))[: TUNED.openings]
+            entries, cost = entries[best], cost[best]
+            run = places.count[entries] - places.count[places.parted(typed, last[best], entries)]
         zeros, missing = np.zeros(len(entries), int), np.ones((len(entries), len(goal.waypoints)), bool)
         return Routes(np.zeros((len(entries), 0), int), entries + 1, run, zeros, zeros, cost, missing)
 
@@ -243,8 +244,9 @@ class Planner:
             places.start[here] != places.start[there]
         )
         routes, here, there = routes.take(rows[parts]), here[parts], there[parts]
-        run = places.overlap(places, here, there)
-        return routes._replace(first=there + 1, run=run, cost=routes.cost + places.cost(here, there))
+        parted = places.parted(places, here, there)
+        run, cost = places.count[there] - places.count[parted], places.cost(here, there, parted)
+        return routes._replace(first=there + 1, run=run, cost=routes.cost + cost)
 
     def _finished(
         self, routes: Routes, goal: Goal, rng: np.random.Generator, noise: float

@@ -12,19 +12,22 @@ class Tuning:
     ending_weight: float = 2.0  # occurrences that a word borrows from all words with its last two letters
 
     # What a join costs, in nats of doubt that the sentence holds together.
-    join: float = -3.0
-    before: tuple[float, ...] = (1.6, 1.0, 0.7, 0.4)  # for unlike roles 1, 2, ... words before the shared one
-    after: tuple[float, ...] = (1.2, 0.7, 0.4)  # and after it
-    clause_depth: float = 0.8  # for being at unlike distances from the start of a clause
-    clause_opening: float = 0.8  # for clauses whose first words have unlike roles
+    join: float = 0.5
+    shared: float = 1.8  # taken off for each factor of e in the information that the shared words carry
+    before: tuple[float, ...] = (0.8, 0.9, 0.5, 0.7)  # for unlike roles 1, 2, ... words before the shared one
+    after: tuple[float, ...] = (0.6, 0.4, 0.2, 0.5)  # and after it
+    both_sides: float = 4.0  # for unlike roles just before it and just after it at once
+    skipped: float = 0.4  # for the words that the new passage's sentence had before, which it may lean on
+    clause_depth: float = 0.9  # for being at unlike distances from the start of a clause
+    clause_opening: float = 1.8  # for clauses whose first words have unlike roles
     sentence_opening: float = 0.5
-    clause_rest: float = 0.5  # for being at unlike distances from the end of a clause
+    clause_rest: float = 0.3  # for being at unlike distances from the end of a clause
     clause_end: float = 0.8  # for clauses that end in different marks
     stop: float = 3.0  # for sentences that end in different stops, such as a question and a statement
 
     # How widely routes are searched.
-    openings: int = 160  # sentences of the corpus that a route may begin with
-    partners: int = 24  # places that are tried for each place where a route may leave its passage
+    openings: int = 20  # sentences of the corpus that a route may begin with
+    partners: int = 128  # places that are tried for each place where a route may leave its passage
     beam: int = 100  # unfinished routes that go on to another join
     routes: int = 16  # the cheapest, which become drafts
     noise: float = 0.05  # blurs the costs, times the temperature, or the same few routes would always win
@@ -41,10 +44,10 @@ class Tuning:
     lead: int = 120  # tokens of the book that a pretrained model reads first
 
     # A draft's merit is the mean bits by which the model finds its tokens likelier than their frequency does.
-    most_merit: float = 5.0  # for one token, or a few striking passages would come up again and again
-    pause: float = 3.0  # bits lost for a comma or the like, or clauses would be strung together for ever
-    route_cost: float = 1.0  # merit lost for each nat that a route costs
-    sharpness: float = 8.0  # a draft with one more bit of merit is chosen e to this power times as often
+    most_merit: float = 3.0  # for one token, or a few striking passages would come up again and again
+    pause: float = 7.0  # bits lost for a comma or the like, or clauses would be strung together for ever
+    route_cost: float = 2.0  # merit lost for each nat that a route costs
+    sharpness: float = 4.0  # a draft with one more bit of merit is chosen e to this power times as often
 
 
 TUNED = Tuning()

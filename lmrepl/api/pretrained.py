@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -12,12 +12,11 @@ from lmrepl.errors import OptionError
 from lmrepl.formats import places
 from lmrepl.formats.bundle import Bundle
 from lmrepl.formats.pretrained import Pretrained, open_pretrained
+from lmrepl.ids import END, MARKERS, START, Array, Sentences
 from lmrepl.tokens.subword_codec import SubwordCodec
 
 if TYPE_CHECKING:
     from lmrepl.corpus.corpus import Corpus
-    from lmrepl.ids import Sentences
-    from lmrepl.models.base import Model
     from lmrepl.reading.files import Source
     from lmrepl.results.facts import ModelInfo
     from lmrepl.results.prediction import Sample
@@ -102,9 +101,20 @@ def _reopened(source: str | Path) -> PretrainedModel:
     return PretrainedModel(open_pretrained(source))
 
 
-def _count(text: Sentences, size: int, order: int) -> Model:
+def _count(tokens: list[int], size: int) -> Callable[[Array], Array]:
+    """A 4-gram of a book in the model's own tokens. Its ids are moved up, to make room for its markers."""
     from lmrepl.models.base import Extras
     from lmrepl.models.ngram.model import NgramModel
     from lmrepl.models.ngram.options import NgramOptions
 
-    return NgramModel.train(text, size, NgramOptions(order=order), Extras())
+    shift, options = len(MARKERS), NgramOptions(order=4)
+    text = Sentences.from_rows([[START, *(token + shift for token in tokens), END]])
+    ngrams = NgramModel.train(text, size + shift, options, Extras())
+
+    def table(contexts: Array) -> Array:
+        state = ngrams.start(len(contexts))
+        for column in contexts.T[1 - options.order :]:
+            state = ngrams.advance(state, column.astype("int32") + shift)
+        return ngrams.predict(state)[:, shift:]
+
+    return table

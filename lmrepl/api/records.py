@@ -4,20 +4,17 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
 from typing import Any, TypeAlias
 
 from lmrepl.corpus.streams import open_stream
 from lmrepl.errors import OptionError
-from lmrepl.reading.batches import Batch, Stream
+from lmrepl.reading.batches import Batch, Stream, of_mappings
 from lmrepl.reading.files import Source
-from lmrepl.reading.groups import Member, group_of, value_of, whole_groups
+from lmrepl.reading.groups import Member, group_of, whole_groups
 from lmrepl.results.scores import RecordScore, RegionScores
 from lmrepl.tasks.groups import GroupScorer, SingleWordWatch
 
 RecordsLike: TypeAlias = "Source | Iterable[Mapping[str, Any]]"
-
-_RECORDS_AT_ONCE = 4096
 
 
 def score_records(
@@ -69,12 +66,4 @@ def regions_of(batch: Batch, records: Sequence[Any]) -> list[list[Member]]:
 def _stream(records: RecordsLike, fields: Sequence[str]) -> Stream:
     if isinstance(records, str | os.PathLike):
         return open_stream(records, fields)
-    return Stream(_batches(iter(records), fields), fields)
-
-
-def _batches(records: Iterator[Mapping[str, Any]], fields: Sequence[str]) -> Iterator[Batch]:
-    while batch := list(islice(records, _RECORDS_AT_ONCE)):
-        if not all(isinstance(record, Mapping) for record in batch):
-            raise OptionError('Each record must be a dictionary; a data frame has .to_dict("records").')
-        values = ([value_of(record, field, "--field") for record in batch] for field in fields)
-        yield Batch([["" if each is None else str(each) for each in own] for own in values], list, batch)
+    return of_mappings(records, fields, skip_bad=False)

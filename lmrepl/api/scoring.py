@@ -177,7 +177,7 @@ class Scoring(ModelCore):
         else:
             codec = self.bundle.text_codec("eval")
             corpus = read_as(codec, corpus, read, predictor.raw)
-            text = encode_corpus(corpus, codec)
+            text = encode_corpus(corpus, codec, corpus.encode_for_test(codec))
             if learnt := _sentences_learnt(self.bundle, text.sequences):
                 log.warning(
                     "%s is %sthe training text of %s, so this measures its memory, not its skill.",

@@ -15,7 +15,7 @@ import numpy as np
 
 from lmrepl.errors import ModelFileError
 from lmrepl.formats import model_folder, peft
-from lmrepl.formats.checksums import check_download
+from lmrepl.formats.digests import check_download
 from lmrepl.formats.hub import HubModel
 from lmrepl.formats.model_folder import (
     ADAPTER_CONFIG,

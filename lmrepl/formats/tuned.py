@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from lmrepl.errors import ModelFileError
-from lmrepl.formats.checksums import digest
+from lmrepl.formats.digests import digest
 from lmrepl.formats.model_folder import CONFIG, TOKENIZER_CONFIG, WEIGHTS, damaged, read_json
 from lmrepl.formats.tensors import write_tensors
 from lmrepl.models.transformer.families import Family

@@ -16,7 +16,7 @@ from lmrepl.results.scores import BITS_PER_LOG10, Evaluation, perplexity
 from lmrepl.tasks.predictor import Predictor, ranks
 from lmrepl.tasks.score import ScoreOptions, Scorer
 from lmrepl.tasks.unknown import UnknownWatch
-from lmrepl.tokens.text_codec import TextCodec
+from lmrepl.tokens.codec import Codec
 
 _BATCH_POSITIONS = 1 << 18
 _SUGGESTIONS = 3
@@ -34,8 +34,9 @@ class EncodedText(NamedTuple):
     letters: Array | None = None  # (positions,) of each token, if tokens are what a person would type
 
 
-def encode_corpus(corpus: Corpus, codec: TextCodec) -> EncodedText:
-    sequences, words, ids = corpus.encode_for_test(codec), corpus.codec.vocabulary.words, corpus.sentences.ids
+def encode_corpus(corpus: Corpus, codec: Codec, sequences: Sentences) -> EncodedText:
+    """`sequences` is the corpus in the codec's tokens."""
+    words, ids = corpus.codec.vocabulary.words, corpus.sentences.ids
     size = corpus.text_bytes
     if size is None and corpus.words <= _MOST_REWRITTEN:
         size = size_in_bytes(rewritten(corpus).passages, corpus.options)

@@ -36,8 +36,6 @@ class Predictor:
         self.codec, self.model, self.raw, self.whole = codec, model, bool(raw), whole
         self.assumes_tokens = raw is None and codec.splits_at_spaces(False)
         self.vocabulary, self.ends = codec.vocabulary, codec.ends
-        self.by_character = codec.by_character
-        self.has_blank_lines = not codec.empty_ends
         # The last prefix's ids, and states by how many of them were read.
         self._last_read: tuple[list[int], dict[int, State]] = [], {}
 

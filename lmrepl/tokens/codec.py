@@ -49,14 +49,6 @@ class Codec(ABC):
     options: TextOptions
     unit: Unit  # how its tokens make words
 
-    @property
-    def by_character(self) -> bool:
-        return self.unit.tokens_per_word > 1
-
-    @property
-    def subwords(self):  # type: ignore[no-untyped-def]
-        return getattr(self.unit, "subwords", None)
-
     # Reading.
 
     @abstractmethod

@@ -16,7 +16,7 @@ from lmrepl.views import style
 from lmrepl.views.safe import is_utf8, printable
 
 if TYPE_CHECKING:
-    from lmrepl.views.figures.drawing import Drawing
+    from lmrepl.views.drawing import Drawing
 
 _INDENT, _GAP = 2, 2
 _NARROWEST_TEXT = 8

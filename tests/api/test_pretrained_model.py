@@ -45,7 +45,7 @@ def after(*ids):
 
 
 def ids_of(model, text):
-    return model.codec.subwords.encode(text).tolist()
+    return model.codec.unit.subwords.encode(text).tolist()
 
 
 def log10_of(ids, before=()):
@@ -57,7 +57,7 @@ def test_next_lists_the_models_own_tokens(model, prefix):
     probs = after(*ids_of(model, "the cat"))
     table = model.next_words(prefix, 5)
     assert [each.prob for each in table] == pytest.approx(sorted(probs)[::-1][:5], rel=1e-4)
-    assert table[0].word == model.codec.subwords.show(probs.argmax())
+    assert table[0].word == model.codec.unit.subwords.show(probs.argmax())
     assert table.context == (tiny.END, "the", " cat")
 
 
@@ -89,7 +89,7 @@ def test_a_line_is_charged_no_end(run, folder, model):
 
 
 def test_words_have_the_boundary_correction(model):
-    starts = [id for id in range(tiny.SIZE) if id == 0 or model.codec.subwords.show(id)[0].isspace()]
+    starts = [id for id in range(tiny.SIZE) if id == 0 or model.codec.unit.subwords.show(id)[0].isspace()]
     ids, corrected, plain = [], [], []
     for word in ("the", " cats,", "  sat", " 学"):
         own = ids_of(model, word)
@@ -234,7 +234,7 @@ def test_samples_are_the_models_own(model):
         ids = list(map(names.index, sample.new_tokens))
         assert sample.log10 == pytest.approx(log10_of(ids, ids_of(model, "the cat")), abs=1e-3)
         assert sample.text.startswith("the cat")
-        assert max(ids) < model.codec.subwords.known
+        assert max(ids) < model.codec.unit.subwords.known
 
 
 def test_explain_gives_attention_and_influence(run, folder, model):
@@ -262,7 +262,7 @@ def test_lines_are_chosen_by_their_scores(model):
 
 
 def test_similar_takes_the_word_as_it_stands_in_running_text(model):
-    vectors = TENSORS["wte.weight"][: model.codec.subwords.known]
+    vectors = TENSORS["wte.weight"][: model.codec.unit.subwords.known]
     vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
     cosines = vectors[1:] @ vectors[ids_of(model, " cat")[0]]
     assert [each.cosine for each in model.similar("cat", 3)] == pytest.approx(sorted(cosines)[::-1][1:4])

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from lmrepl.errors import ModelFileError
-from lmrepl.formats.checksums import check_download
+from lmrepl.formats.digests import check_download
 from lmrepl.formats.hub import HubModel
 from tests import tiny_pretrained as tiny
 

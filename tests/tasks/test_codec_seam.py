@@ -19,7 +19,7 @@ from lmrepl.tasks.score import ScoreOptions, Scorer
 from lmrepl.tokens.codec import Codec, Token, Written
 from lmrepl.tokens.units.base import Unit
 
-TASKS = sorted((Path(lmrepl.__file__).parent / "tasks").glob("*.py"))
+TASKS = sorted((Path(lmrepl.__file__).parent / "tasks").rglob("*.py"))
 LETTERS = "abc$"
 
 
@@ -98,6 +98,15 @@ def test_no_task_names_a_marker(path):
     imported = {node.name for node in nodes if isinstance(node, ast.alias)}
     constants = {node.value for node in nodes if isinstance(node, ast.Constant)}
     assert not (imported | constants) & {"UNKNOWN", "START", "END", "MARKERS", "<unk>", "<s>", "</s>"}
+
+
+@pytest.mark.parametrize("path", TASKS, ids=lambda p: p.name)
+def test_no_task_names_a_unit_or_a_kind_of_codec(path):
+    nodes = list(ast.walk(ast.parse(path.read_text(encoding="utf-8"))))
+    modules = [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
+    constants = {node.value for node in nodes if isinstance(node, ast.Constant)}
+    assert not [module for module in modules if module.endswith("_codec") or ".units." in module]
+    assert not constants & {"char", "bpe"}
 
 
 def test_scores_charge_no_end_that_the_codec_does_not_append(predictor):

@@ -87,12 +87,6 @@ class Material:
         lasts = np.maximum.reduceat(np.arange(len(is_word)) * is_word, words.starts)
         return [spellings[word].replace("’", "'").strip("'-") for word in words.ids[lasts].tolist()]
 
-    @cached_property
-    def is_name(self) -> Array:
-        """(V,) whether a word has a capital in mid-sentence too."""
-        spellings = map(self.codec.spell, range(len(self.rarity)))
-        return np.array([len(word) > 1 and word.istitle() and word.isalpha() for word in spellings])
-
     def openings(self, probs: Array, read: list[int]) -> Array:
         """(sentences,) how well each would open the next one, to which the model gives (V,) `probs`."""
         assert self._text

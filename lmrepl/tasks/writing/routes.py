@@ -88,6 +88,14 @@ class Planner:
         return in_speech
 
     @cached_property
+    def _interrupts(self) -> Array:
+        """(positions,) whether it lies at or in a break of a speech, whose halves need each other."""
+        speech = self._in_speech
+        is_outside = ~(speech & np.roll(speech, -1) & np.roll(speech, -2))
+        interrupts: Array = is_outside & (latest(speech)[self.places.end - 1] > np.arange(len(speech)) + 2)
+        return interrupts
+
+    @cached_property
     def _is_topic(self) -> Array:
         """(tokens,) whether it is a rare word that comes in bursts, as people and things do."""
         counts = np.bincount(self._tokens, minlength=len(self._traits.lexical))
@@ -240,8 +248,9 @@ class Planner:
         here = lasts[rows]
         # Where the next word is the same too, the passages have not parted yet.
         parts = (places.word[here + 1] != places.word[there + 1]) & (self._words_left[here] > 0)
-        parts &= (self._in_speech[here] == self._in_speech[there]) & (
-            places.start[here] != places.start[there]
+        parts &= self._in_speech[here] == self._in_speech[there]
+        parts &= (
+            (places.start[here] != places.start[there]) & ~self._interrupts[here] & ~self._interrupts[there]
         )
         routes, here, there = routes.take(rows[parts]), here[parts], there[parts]
         parted = places.parted(places, here, there)

@@ -20,7 +20,7 @@ class Tuning:
     skipped: float = 0.4  # for the words that the new passage's sentence had before, which it may lean on
     clause_depth: float = 0.9  # for being at unlike distances from the start of a clause
     clause_opening: float = 1.8  # for clauses whose first words have unlike roles
-    sentence_opening: float = 0.5
+    sentence_opening: float = 1.0
     clause_rest: float = 0.3  # for being at unlike distances from the end of a clause
     clause_end: float = 0.8  # for clauses that end in different marks
     stop: float = 3.0  # for sentences that end in different stops, such as a question and a statement
@@ -45,6 +45,7 @@ class Tuning:
 
     # A draft's merit is the mean bits by which the model finds its tokens likelier than their frequency does.
     most_merit: float = 3.0  # for one token, or a few striking passages would come up again and again
+    stumble: float = 4.0  # a token that is less likely than its frequency counts so many more times
     pause: float = 7.0  # bits lost for a comma or the like, or clauses would be strung together for ever
     route_cost: float = 2.0  # merit lost for each nat that a route costs
     sharpness: float = 4.0  # a draft with one more bit of merit is chosen e to this power times as often

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lmrepl.ids import END, MARKERS, START, Array, Sentences
+from lmrepl.ids import Array
 from lmrepl.models.base import Model
 from lmrepl.tasks.copies import CopyFinder
 from lmrepl.tasks.lexicon import lexicon_of
@@ -23,11 +23,10 @@ from lmrepl.tokens.edges import Edge
 if TYPE_CHECKING:
     from lmrepl.corpus.corpus import Corpus
 
-Count = Callable[[Sentences, int, int], Model]  # a text, its vocabulary's size and an order, to n-grams
+# From a text's tokens and the vocabulary's size, to n-grams' (n, V) table after (n, tokens) contexts.
+Count = Callable[[list[int], int], Callable[[Array], Array]]
 
-_ORDER = 4
 _BYTES, _RANK_OF_A_BYTE = 256, 100
-_SHIFT = len(MARKERS)  # an n-gram model's first ids are its markers
 # Markup, code, and the single quote that opens speech, which nothing could tell from an apostrophe to close.
 _NOT_PROSE = re.compile(rb"[][{}<>*_#@|\\^~`=/\x00-\x1f]|\xc2\xa0|  |http|www|[ \"]'")
 # The models have read mostly straight quotes, and spell a curly one in two or three tokens.
@@ -76,10 +75,8 @@ class Voice(Material):
         return [*chain.from_iterable(rows.row(row)[1:].tolist() + ending for row in range(len(rows)))]
 
     @cached_property
-    def _ngrams(self) -> Model:
-        tokens = np.array(self._tokens_of(self._paragraphs)) + _SHIFT
-        text = Sentences.from_rows([[START, *tokens.tolist(), END]])
-        return self._count(text, self._model.size + _SHIFT, _ORDER)
+    def _book_table(self) -> Callable[[Array], Array]:
+        return self._count(self._tokens_of(self._paragraphs), self._model.size)
 
     def preferences(self, contexts: Array, strength: float) -> Array:
         """How much likelier the book makes each next token than it is in any text, to that power.
@@ -88,10 +85,7 @@ class Voice(Material):
         """
         if not self.has_voice:
             return self._is_writable
-        state = self._ngrams.start(len(contexts))
-        for column in contexts.T[1 - _ORDER :]:
-            state = self._ngrams.advance(state, column.astype(np.int32) + _SHIFT)
-        preferences: Array = (self._ngrams.predict(state)[:, _SHIFT:] * self._rarities) ** strength
+        preferences: Array = (self._book_table(contexts) * self._rarities) ** strength
         return preferences * self._is_writable
 
     @cached_property

@@ -10,7 +10,6 @@ import codecs
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import cached_property, partial
 from itertools import groupby
 
@@ -23,12 +22,12 @@ from lmrepl.tokens.detokeniser import Page
 from lmrepl.tokens.edges import PARAGRAPH_END
 from lmrepl.tokens.indentation import SPACE_MARK, TAB_MARK
 from lmrepl.tokens.markers import MARKER_OF, SENTENCE_MARKERS
-from lmrepl.tokens.options import TextOptions
+from lmrepl.tokens.marks import STOPS
 from lmrepl.tokens.rules import Rules
 from lmrepl.tokens.subwords import Subwords, continue_words, ends_in_words
 from lmrepl.tokens.token import HalfTyped, Token
 from lmrepl.tokens.tokeniser import Chunk, ChunkReader, read_words
-from lmrepl.tokens.traits import NO_PAIR, Traits, traits_of
+from lmrepl.tokens.traits import Traits
 from lmrepl.tokens.units.base import Unit
 from lmrepl.tokens.units.subword import SubwordUnit
 from lmrepl.tokens.units.words import ContextOf, Words
@@ -38,7 +37,6 @@ _BYTE_OF = {piece: bytes([byte]) for byte, piece in enumerate(BYTES)}
 # Nothing joins a "<" to what follows it, so no piece can take the name of a marker or a byte.
 _RUN = re.compile("<|[^<]{1,40}")
 _INDENT = re.compile(f"{TAB_MARK}|{SPACE_MARK}{{1,40}}")
-_QUOTES = {f'{SPACE}"': "“", '"': "”", f"{SPACE}'": "‘", "'": "’"}
 
 
 class UnmergedWords(Words):
@@ -158,27 +156,19 @@ def half_typed_piece(
 
 
 def traits_of_pieces(pieces: Sequence[str]) -> Traits:
-    """Those of the same text as a word. A straight quote opens after a space, and closes elsewhere."""
     texts = [bytes_of(piece).decode(errors="ignore") for piece in pieces]
-    names = [_QUOTES.get(piece) or text.strip() or " " for piece, text in zip(pieces, texts, strict=True)]
-    distinct = Vocabulary(list(dict.fromkeys(names)))
-    as_words = traits_of(distinct.words, TextOptions())
-    rows = list(distinct.ids_of(names))
-    traits = Traits(
-        **{
-            name: column[rows]
-            for name, column in vars(as_words).items()
-            if name not in ("must_close", "utf8")
-        },
-        utf8=[b"" if piece in (*MARKERS, PARAGRAPH_END) else bytes_of(piece) for piece in pieces],
-        must_close=np.arange(NO_PAIR + 1) < NO_PAIR,
-    )
-    characters = np.array([len(text) for text in texts])
-    characters[: len(MARKERS)] = 0
-    words = np.array([text[:1] == " " and (text == " " or not text.isspace()) for text in texts], int)
-    ends_in_word, continues_word = ends_in_words(traits.utf8), continue_words(traits.utf8)
-    return replace(
-        traits, words=words, characters=characters, ends_in_word=ends_in_word, continues_word=continues_word
+    special = np.arange(len(pieces)) < len(MARKERS)
+    utf8 = [b"" if piece in (*MARKERS, PARAGRAPH_END) else bytes_of(piece) for piece in pieces]
+    return Traits(
+        special=special,
+        lexical=np.array([any(map(str.isalnum, text)) for text in texts]) & ~special,
+        utf8=utf8,
+        ends_in_word=ends_in_words(utf8),
+        continues_word=continue_words(utf8),
+        opens_line=np.ones(len(pieces), bool),
+        stops=np.array([text.strip() in STOPS for text in texts]),
+        words=np.array([text[:1] == " " and (text == " " or not text.isspace()) for text in texts], int),
+        characters=np.where(special, 0, [len(text) for text in texts]),
     )
 
 

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lmrepl.ids import Array
 from lmrepl.tokens.marks import is_finished
 from lmrepl.tokens.subwords import Subwords
 from lmrepl.tokens.units.subword import SubwordUnit
@@ -31,15 +30,13 @@ class PretrainedSubwords(SubwordUnit):
         return text.translate(_BLANKS)
 
     def find_traits(self) -> Traits:
-        """No quote is paired and no stop is sure: a token may hold several marks, or the stop of "Mr."."""
-        from lmrepl.tokens.traits import NO_PAIR, Traits
+        from lmrepl.tokens.traits import Traits
 
         subwords = self.subwords
         special = ~subwords.is_token
         special[list(self._special_ids)] = True
         texts = [content.decode(errors="ignore") for content in subwords.token_bytes]
         lexical = np.array([any(map(str.isalnum, text)) for text in texts]) & ~special
-        none: Array = np.zeros(subwords.size, bool)
         return Traits(
             special=special,
             lexical=lexical,
@@ -50,13 +47,7 @@ class PretrainedSubwords(SubwordUnit):
             ends_in_word=subwords.ends_in_word & ~special,
             continues_word=subwords.continues_word & ~special,
             opens_line=np.array([text[:1] == " " for text in texts]) == subwords.marks_first_word,
-            compound=none,
             stops=np.array([is_finished(text) for text in texts]),
-            full_stops=none,
             words=(lexical & subwords.begins_word).astype(int),
             characters=np.where(special, 0, [len(text) for text in texts]),
-            pair=np.full(subwords.size, NO_PAIR),
-            opens=none,
-            closes=none,
-            must_close=np.zeros(NO_PAIR + 1, bool),
         )

@@ -9,8 +9,8 @@ from rich.text import Text
 
 from lmrepl.errors import LimitError
 from lmrepl.views import style
-from lmrepl.views.figures.drawing import FONT, FONT_SIZE, LINE, Drawing, css, runs, width_of
-from lmrepl.views.figures.markup import Markup, element
+from lmrepl.views.drawing import FONT, FONT_SIZE, LINE, Drawing, css, runs, width_of
+from lmrepl.views.markup import Markup, element
 from lmrepl.views.screen import Bar, Cell, Column, Picture, Screen, faint, join, text
 
 MOST_ROWS = 5000

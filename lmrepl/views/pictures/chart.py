@@ -9,7 +9,7 @@ import numpy as np
 from rich.text import Text
 
 from lmrepl.views import style
-from lmrepl.views.figures.drawing import LINE, Drawing, width_of
+from lmrepl.views.drawing import LINE, Drawing, width_of
 from lmrepl.views.screen import Screen, faint, join, text
 
 _LOWEST, _FRAME = 5, 3  # lines on a terminal: of the curves, and of the title and the axis

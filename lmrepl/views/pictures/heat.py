@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from rich.text import Text
 
 from lmrepl.views import style
-from lmrepl.views.figures.drawing import LINE, WIDTH, Drawing, width_of
+from lmrepl.views.drawing import LINE, WIDTH, Drawing, width_of
 from lmrepl.views.safe import token_label
 from lmrepl.views.screen import Screen, faint, text
 

@@ -7,7 +7,7 @@ from math import ceil
 
 from rich.text import Text
 
-from lmrepl.views.figures.drawing import Drawing
+from lmrepl.views.drawing import Drawing
 from lmrepl.views.figures.page import Page
 from lmrepl.views.screen import Cell, Column, Screen, tail
 

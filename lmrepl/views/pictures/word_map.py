@@ -9,7 +9,7 @@ from rich.text import Text
 
 from lmrepl.results.experiments import WordMap
 from lmrepl.views import style
-from lmrepl.views.figures.drawing import WIDTH, Drawing, width_of
+from lmrepl.views.drawing import WIDTH, Drawing, width_of
 from lmrepl.views.pictures.chart import Axis
 from lmrepl.views.safe import token_label
 from lmrepl.views.screen import Screen, faint, join, text

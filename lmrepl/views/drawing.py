@@ -11,7 +11,7 @@ from rich.style import Style
 from rich.text import Text
 
 from lmrepl.views import style
-from lmrepl.views.figures.markup import Markup, element
+from lmrepl.views.markup import Markup, element
 
 FONT = "Arial, Helvetica, 'PingFang SC', 'Microsoft YaHei', 'Noto Sans CJK SC', sans-serif"
 FONT_SIZE, LINE = 16, 26  # a line's height

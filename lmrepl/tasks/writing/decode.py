@@ -75,11 +75,8 @@ class Search:
 
         gains = np.log2(probs + LEAST_PROBABILITY) + self.material.rarity[tokens]
         is_pause = ~(traits.lexical[tokens] | traits.stops[tokens] | ends) & (traits.words[tokens] == 0)
-        gains = (
-            np.minimum(gains, TUNED.most_merit)
-            + TUNED.stumble * np.minimum(gains, 0)
-            - TUNED.pause * is_pause
-        )
+        gains = np.minimum(gains, TUNED.most_merit) + TUNED.stumble * np.minimum(gains, 0)
+        gains -= TUNED.pause * is_pause
         drafts.bits[rows] += gains + np.log2(np.minimum(factors[chosen], 1))
         merits = drafts.bits / (drafts.tokens.shape[1] + 1) + self.proposal.head_starts[drafts.origin]
         for row in rows[ends].tolist():

@@ -249,9 +249,8 @@ class Planner:
         # Where the next word is the same too, the passages have not parted yet.
         parts = (places.word[here + 1] != places.word[there + 1]) & (self._words_left[here] > 0)
         parts &= self._in_speech[here] == self._in_speech[there]
-        parts &= (
-            (places.start[here] != places.start[there]) & ~self._interrupts[here] & ~self._interrupts[there]
-        )
+        parts &= ~self._interrupts[here] & ~self._interrupts[there]
+        parts &= places.start[here] != places.start[there]
         routes, here, there = routes.take(rows[parts]), here[parts], there[parts]
         parted = places.parted(places, here, there)
         run, cost = places.count[there] - places.count[parted], places.cost(here, there, parted)

@@ -26,8 +26,8 @@ class Tuning:
     stop: float = 3.0  # for sentences that end in different stops, such as a question and a statement
 
     # How widely routes are searched.
-    openings: int = 20  # sentences of the corpus that a route may begin with
-    partners: int = 128  # places that are tried for each place where a route may leave its passage
+    openings: int = 16  # sentences of the corpus that a route may begin with
+    partners: int = 256  # places that are tried for each place where a route may leave its passage
     beam: int = 100  # unfinished routes that go on to another join
     routes: int = 16  # the cheapest, which become drafts
     noise: float = 0.05  # blurs the costs, times the temperature, or the same few routes would always win
@@ -47,8 +47,8 @@ class Tuning:
     most_merit: float = 3.0  # for one token, or a few striking passages would come up again and again
     stumble: float = 4.0  # a token that is less likely than its frequency counts so many more times
     pause: float = 7.0  # bits lost for a comma or the like, or clauses would be strung together for ever
-    route_cost: float = 2.0  # merit lost for each nat that a route costs
-    sharpness: float = 4.0  # a draft with one more bit of merit is chosen e to this power times as often
+    route_cost: float = 3.0  # merit lost for each nat that a route costs
+    sharpness: float = 2.5  # a draft with one more bit of merit is chosen e to this power times as often
 
 
 TUNED = Tuning()

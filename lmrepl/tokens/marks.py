@@ -7,6 +7,7 @@ DASH, ELLIPSIS = "—", "…"
 WIDE_STOPS = frozenset("。！？")  # these end a sentence with no space after them
 FULL_STOPS = WIDE_STOPS | set(".।॥۔؟։።")  # no sentence goes on after one
 STOPS = FULL_STOPS | set("?!．｡") | {ELLIPSIS}  # all that can end a sentence
+SEMICOLONS = frozenset(";；")
 
 # Each opening mark and its closer. Quotes are tokens by direction, however they were typed.
 PAIRS = dict(zip("“‘«‹([{（【《〈「『〔", "”’»›)]}）】》〉」』〕", strict=True))

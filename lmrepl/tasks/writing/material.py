@@ -12,6 +12,7 @@ from lmrepl.tasks.lexicon import lexicon_of
 from lmrepl.tasks.writing.routes import Planner
 from lmrepl.tasks.writing.tuning import TUNED
 from lmrepl.tokens.codec import Codec
+from lmrepl.tokens.marks import SEMICOLONS
 
 # The words of a fairly short sentence, a fairly long one and the longest, by genre: where there is no text,
 # as quantiles of the text's own, and at most.
@@ -50,6 +51,20 @@ class Material:
         stops = np.flatnonzero(self.traits.stops)
         self._usual_stop = stops[np.argsort(self.rarity[stops])[:1]].tolist()
         self.closing_tokens = [*codec.ends, *self._usual_stop]
+        if text and genre == "prose" and self._usual_stop and not self.keeps_lines:
+            self._text = self._cut_at_semicolons(text)
+            self._lexicon = lexicon_of(self._text, self.traits)
+
+    def _cut_at_semicolons(self, text: Sentences) -> Sentences:
+        """Each part could stand alone, so an author of long sentences gives short passages too."""
+        is_semicolon = np.array(
+            [each.strip().decode(errors="ignore") in SEMICOLONS for each in self.traits.utf8]
+        )
+        cuts = np.flatnonzero(is_semicolon[text.ids[:-2]] & self.traits.lexical[text.ids[1:-1]])
+        ids, markers = text.ids.copy(), [text.ids[-1], text.ids[0]]
+        ids[cuts] = self._usual_stop[0]
+        ids = np.insert(ids, np.repeat(cuts + 1, 2), np.tile(markers, len(cuts)))
+        return Sentences(ids, np.append(np.flatnonzero(ids == ids[0]), len(ids)))
 
     @cached_property
     def planner(self) -> Planner | None:

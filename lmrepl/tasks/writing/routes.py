@@ -18,6 +18,8 @@ from lmrepl.tasks.writing.tuning import TUNED
 from lmrepl.tokens.marks import CLOSERS, SPEECH
 from lmrepl.tokens.traits import Traits
 
+Indexes = list[tuple[Array, Array]]  # for each of two orders, places and their sorted keys
+
 
 @dataclass
 class Goal:
@@ -69,7 +71,7 @@ class Planner:
         self._words_left = places.count[places.end] - places.count
         inner = np.flatnonzero((places.word != EDGE) & (self._words_left > 0))
         self._orders = [inner[np.argsort(keys[inner], kind="stable")] for keys in self._keys]
-        self._usual_indexes: dict[int, list[tuple[Array, Array]]] = {}
+        self._usual_indexes: dict[int, Indexes] = {}
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
@@ -121,9 +123,20 @@ class Planner:
 
     def plan(self, goal: Goal, rng: np.random.Generator, noise: float) -> tuple[list[Array], Array]:
         """The tokens and costs of the cheapest routes that are found. `noise` blurs which those are."""
-        places, usable = self.places, self._is_writable & (True if goal.sources is None else goal.sources)
-        anywhere, closings = self._indexes(goal, usable)
-        routes = self._begun(goal, usable, rng)
+        usable = self._is_writable & (True if goal.sources is None else goal.sources)
+        indexes, found = self._indexes(goal, usable), []
+        for _ in range(TUNED.searches):
+            found += self._search(self._begun(goal, usable, rng), goal, indexes, rng, noise)
+            if any(cost <= TUNED.most_cost for cost, _ in found):
+                break
+        different = {tokens.tobytes(): (cost, tokens) for cost, tokens in sorted(found, key=lambda x: -x[0])}
+        best = sorted(different.values(), key=lambda each: each[0])[: TUNED.routes]
+        return [tokens for _, tokens in best], np.array([cost for cost, _ in best])
+
+    def _search(
+        self, routes: Routes, goal: Goal, indexes: tuple[Indexes, ...], rng: np.random.Generator, noise: float
+    ) -> list[tuple[float, Array]]:
+        places, (anywhere, closings) = self.places, indexes
         unjoined = self._finished(routes, goal, rng, noise)  # copies, unless typed words come before them
         found = [] if goal.typed is None else unjoined
         joins_needed = (goal.min_words - goal.longest_run) // (goal.longest_run - 3) + 1 + len(goal.waypoints)
@@ -141,21 +154,18 @@ class Planner:
                 promise = routes.cost - 0.1 * routes.words + noise * rng.gumbel(size=len(ahead))
                 promise += 5 * self._missing(routes, goal, places.count.searchsorted(ahead)).sum(axis=1)
                 routes = routes.take(np.argsort(promise)[: TUNED.beam])
-        found = found or (unjoined if goal.longest_run >= COPY_LENGTH else [])
-        different = {tokens.tobytes(): (cost, tokens) for cost, tokens in sorted(found, key=lambda x: -x[0])}
-        best = sorted(different.values(), key=lambda each: each[0])[: TUNED.routes]
-        return [tokens for _, tokens in best], np.array([cost for cost, _ in best])
+        return found or (unjoined if goal.longest_run >= COPY_LENGTH else [])
 
-    def _indexes(self, goal: Goal, usable: Array) -> tuple[list[tuple[Array, Array]], ...]:
-        """Where a route may enter a passage, and where its last one. Each index is places and their keys."""
+    def _indexes(self, goal: Goal, usable: Array) -> tuple[Indexes, ...]:
+        """Where a route may enter a passage, and where its last one."""
 
-        def indexes(allowed: Array) -> list[tuple[Array, Array]]:
+        def indexes(allowed: Array) -> Indexes:
             orders = [order[allowed[order]] for order in self._orders]
             return [
                 (order, keys[order]) for order, keys in zip(orders, self._keys, strict=True) if len(order)
             ]
 
-        def within(words: int, sentences: Array, is_usual: bool) -> list[tuple[Array, Array]]:
+        def within(words: int, sentences: Array, is_usual: bool) -> Indexes:
             if is_usual and words in self._usual_indexes:
                 return self._usual_indexes[words]
             found = indexes(sentences[self.places.sentence] & (self._words_left < words))
@@ -233,7 +243,7 @@ class Planner:
         room = np.minimum(self.places.end[routes.first - 1] - routes.first, goal.longest_run + 3)
         return self._to(routes.take(np.repeat(np.arange(len(room)), room)), ranges(routes.first, room), goal)
 
-    def _joined(self, routes: Routes, indexes: list[tuple[Array, Array]], rng: np.random.Generator) -> Routes:
+    def _joined(self, routes: Routes, indexes: Indexes, rng: np.random.Generator) -> Routes:
         """Each route in some of the other passages that have the word at which it left its own."""
         places, lasts = self.places, routes.first - 1
         partners = [np.zeros((len(lasts), 0), int)]

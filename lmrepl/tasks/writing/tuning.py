@@ -26,10 +26,12 @@ class Tuning:
     stop: float = 3.0  # for sentences that end in different stops, such as a question and a statement
 
     # How widely routes are searched.
-    openings: int = 16  # sentences of the corpus that a route may begin with
-    partners: int = 256  # places that are tried for each place where a route may leave its passage
+    openings: int = 10  # sentences of the corpus that a route may begin with
+    partners: int = 192  # places that are tried for each place where a route may leave its passage
     beam: int = 100  # unfinished routes that go on to another join
     routes: int = 16  # the cheapest, which become drafts
+    most_cost: float = 0.7  # if even the cheapest route costs more, other openings are tried
+    searches: int = 4  # at most, for one sentence
     noise: float = 0.05  # blurs the costs, times the temperature, or the same few routes would always win
     topic: float = 0.7  # taken off a route's cost for a name or a thing that the text has had
 

@@ -12,6 +12,7 @@ import numpy as np
 from lmrepl.api.core import ModelCore
 from lmrepl.api.corpora import CorpusLike, read_as, read_plain, same_tokens
 from lmrepl.api.texts import training_hash
+from lmrepl.errors import OptionError
 from lmrepl.ids import END, START, Sentences
 from lmrepl.reading.options import ReadOptions
 
@@ -86,6 +87,8 @@ class Scoring(ModelCore):
         **options: Unpack[ScoreKeywords],
     ) -> Score:
         """The chain rule for one line, as in `score_lines`."""
+        if isinstance(text, list | tuple):
+            raise OptionError("score takes one string; score_lines takes a list of them.")
         [score] = self.score_lines([text], words=words, given=given, input=input, split=split, **options)
         return score
 

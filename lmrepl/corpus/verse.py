@@ -93,7 +93,10 @@ def _usual_scheme(stanzas: list[Stanza]) -> str:
         for first, second in combinations(lines, 2)
     }
     typical = max(alike.values(), key=len)
-    if len(typical) < max(_SHARE_THAT_LOOK_ALIKE * len(stanzas), 2):
+    # Where most words end alike, as the names in a program may, any two lines seem to rhyme.
+    endings = Counter(ending(word) for stanza in stanzas for word in stanza)
+    by_chance = sum((count / endings.total()) ** 2 for count in endings.values())
+    if len(typical) < max(max(_SHARE_THAT_LOOK_ALIKE, 2 * by_chance) * len(stanzas), 2):
         return ""
     scheme = ""
     for line in lines:

@@ -39,7 +39,7 @@ class Page:
         pass
 
     def separate(self, line_ends: str) -> None:
-        """Begins a sentence that stands apart, after 0, 1 or 2 line ends. Speech runs on only past one."""
+        """Begins a sentence after 0, 1 or 2 line ends. Speech runs on, but not past a blank line."""
         self.new_sentence()
         self._append(line_ends)
 
@@ -153,7 +153,7 @@ class WordPage(Page):
         self._stop_due, self._in_aside = "", False
 
     def separate(self, line_ends: str) -> None:
-        if line_ends != "\n":
+        if line_ends == "\n\n":
             self._close_inside(None)
         super().separate(line_ends)
 

@@ -96,7 +96,7 @@ class Text:
         if self.unfinished or not recent:
             text, spans = self._codec.write([tokens], recent, close=close)
         else:
-            line_ends = {1: self.separator_before} if self.separator_before else None
+            line_ends = {1: self.separator_before}
             text, spans = self._codec.write([[], tokens], recent, close=close, separators=line_ends)
         text += self._codec.closers(text) if close else ""
         shifted = [(start + self._settled, end + self._settled) for start, end in spans]

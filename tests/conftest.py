@@ -2,6 +2,7 @@ import io
 import json
 import os
 import sys
+import tempfile
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -91,13 +92,14 @@ def ngram():
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
     """Every test has its own data folder and working folder."""
-    folder = tmp_path_factory.mktemp("home")
+    # Numbered folders, as `mktemp` makes, take longer with each one that exists.
+    folder, work = (Path(tempfile.mkdtemp(dir=tmp_path_factory.getbasetemp())) for _ in range(2))
     monkeypatch.setenv("LMREPL_HOME", str(folder))
     monkeypatch.setenv("LMREPL_DEBUG", "1")  # an unexpected exception fails the test
     monkeypatch.setenv("COLUMNS", "80")
     for name in ("PYTHONUNBUFFERED", "FORCE_COLOR", "NO_COLOR"):
         monkeypatch.delenv(name, raising=False)
-    monkeypatch.chdir(tmp_path_factory.mktemp("work"))
+    monkeypatch.chdir(work)
     return folder
 
 

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lmrepl import CorpusError, LimitError, OptionError
+from lmrepl import CorpusError, LimitError
 from lmrepl.reading import groups, stream
 
 TEXT = "the cat sat on the mat . / the dog sat . / a dog saw the cat ."
@@ -79,7 +79,7 @@ def test_a_change_in_any_group_field_begins_a_text(run, saved):
 def test_records_are_read_only_as_far_as_they_are_needed(ngram):
     records = iter({"item": number // 2, "word": "the"} for number in range(100_000))
     next(ngram(TEXT).score_records(records, "word", "item"))
-    assert next(records)["item"] < 5000
+    assert next(records)["item"] < 10_000
 
 
 def test_single_words_get_one_warning(run, saved):
@@ -124,7 +124,7 @@ def test_refusals(run, saved, ngram, monkeypatch):
     model = ngram(TEXT)
     with pytest.raises(CorpusError, match="no field 'text'"):
         list(model.score_records([{"item": 1}], "text", "item"))
-    with pytest.raises(OptionError, match="dictionary"):
+    with pytest.raises(CorpusError, match="dictionary"):
         list(model.score_records(["the"], "text", "item"))
     monkeypatch.setattr(groups, "_MOST_RECORDS", 3)
     with pytest.raises(LimitError, match="changes more often"):

@@ -7,7 +7,7 @@ import lmrepl
 
 def test_a_bad_byte_far_into_a_stream_is_named_by_its_line(run, saved):
     Path("lines.txt").write_bytes("déjà été là ".encode() * 20 + (b"a" * 999 + b"\n") * 1500 + b"\xff\n")
-    assert "Line 1,501 has bytes" in run("score", *saved("a b"), "--file", "lines.txt").err
+    assert "Line 1,501 of lines.txt is not utf-8" in run("score", *saved("a b"), "--file", "lines.txt").err
 
 
 def test_hidden_folders_are_not_read():

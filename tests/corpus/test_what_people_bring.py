@@ -217,7 +217,10 @@ def test_a_stray_byte_or_a_late_accent_garbles_nothing(run, monkeypatch):
     monkeypatch.setattr("lmrepl.reading.stream._BATCH_BYTES", 200)
     french = OTHER_ENCODINGS["cp1252"]
     lmrepl.train("ngram", saved("a.txt", french)).save("m")
-    for data in (french.encode() * 90 + b"\xff\n" + french.encode(), b"a\n" * 500 + french.encode("cp1252")):
+    for data in (
+        french.encode() * 90 + b"\xff\n" + french.encode(),
+        b"Il dort.\n" * 500 + french.encode("cp1252") * 9,
+    ):
         assert "garçon" in lmrepl.load_corpus(saved("a.txt", data)).codec.vocabulary.words
         assert "garçon" in run("tokenize", "-m", "m", "--file", "a.txt").raw.decode()
 

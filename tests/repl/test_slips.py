@@ -24,7 +24,7 @@ def enter(capsys):
 
 @pytest.mark.parametrize(
     ("line", "advice"),
-    [(":write --rime", "--rhyme"), (":write > out.txt", "out.txt"), (":score book.txt", "--file")],
+    [(":write --rime", "--rhyme"), (":write > out.txt", "shell"), (":score book.txt", "--file")],
 )
 def test_a_slip_gets_one_line(enter, line, advice):
     shown = enter(line)

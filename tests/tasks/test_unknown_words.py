@@ -23,7 +23,7 @@ def test_an_unknown_word_is_charged_as_one_word_and_a_written_unk_as_the_class(a
     )
     size = model.info().vocabulary
     is_one_word = False
-    if model.kind == "ngram" and model.count("<unk>")[0].count == 0:
+    if model.kind == "ngram" and (model.bundle.model.reach == 0 or not model.count("<unk>")[0].count):
         is_one_word = model.score("<unk>", start=False).words[0].log10 <= 1e-4 - math.log10(size)
     assert written == raw
     assert unlisted == pytest.approx(raw if is_one_word else min(raw, -math.log10(10 * size)))

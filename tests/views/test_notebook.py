@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lmrepl
-from lmrepl.views.figures import markup
+from lmrepl.views import markup
 
 HOSTILE = ["<script>alert(1)</script>", '"onclick="x', "$a$", r"\(b\)", "&amp;"]
 

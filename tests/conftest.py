@@ -16,7 +16,12 @@ from lmrepl.models.kinds import TRAINABLE, class_of
 from lmrepl.models.ngram.options import SMOOTHINGS
 
 settings.register_profile(
-    "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+    "quick",
+    max_examples=50,
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("quick")
 

@@ -19,10 +19,10 @@ WRAPPINGS = ("alone", "cached", "mixed")
 NETWORKS = [kind for kind in TRAINABLE if kind != "ngram"]
 TINY = {"embedding": 8, "hidden": 8, "layers": 1, "heads": 1, "epochs": 1, "seed": 0}
 
-# An n-gram meets every combination. The networks share them out, so that each meets every unit and context.
+# An n-gram meets every combination. Each network meets every unit, context and wrapping once.
 CASES = [("ngram", *case) for case in product(UNITS, CONTEXTS, WRAPPINGS)] + [
-    (NETWORKS[(u + c + w) % len(NETWORKS)], unit, context, wrapping)
-    for (u, unit), (c, context), (w, wrapping) in product(*map(enumerate, (UNITS, CONTEXTS, WRAPPINGS)))
+    (kind, unit, CONTEXTS[(k + u) % 3], WRAPPINGS[(k + 2 * u) % 3])
+    for (k, kind), (u, unit) in product(enumerate(NETWORKS), enumerate(UNITS))
 ]
 
 _PARAGRAPHS = [

@@ -145,10 +145,10 @@ class Planner:
             if not len(left.first) or (joins >= joins_needed and len(found) >= TUNED.routes):
                 break
             near_the_end = left.words + goal.longest_run > goal.min_words
-            ending = self._joined(left.take(np.flatnonzero(near_the_end)), closings, rng)
+            ending = self._joined(left.take(np.flatnonzero(near_the_end)), closings)
             found += self._finished(ending, goal, rng, noise)
             if joins + 1 < joins_needed or len(found) < TUNED.routes:
-                routes = self._joined(left, anywhere, rng)
+                routes = self._joined(left, anywhere)
                 ahead = places.count[routes.first - 1] + goal.longest_run - routes.run
                 # Routes that have got further, and nearer to what they must pass, have fewer joins to come.
                 promise = routes.cost - 0.1 * routes.words + noise * rng.gumbel(size=len(ahead))
@@ -243,18 +243,18 @@ class Planner:
         room = np.minimum(self.places.end[routes.first - 1] - routes.first, goal.longest_run + 3)
         return self._to(routes.take(np.repeat(np.arange(len(room)), room)), ranges(routes.first, room), goal)
 
-    def _joined(self, routes: Routes, indexes: Indexes, rng: np.random.Generator) -> Routes:
+    def _joined(self, routes: Routes, indexes: Indexes) -> Routes:
         """Each route in some of the other passages that have the word at which it left its own."""
         places, lasts = self.places, routes.first - 1
-        partners = [np.zeros((len(lasts), 0), int)]
-        for number, (order, keys) in enumerate(indexes):
-            # Mostly the nearest in the order, and a few from further off.
-            offsets = np.rint(rng.laplace(0, TUNED.partners / 2, (len(lasts), TUNED.partners // 2)))
+        word, rows, there = places.word[lasts].astype(np.int64), np.zeros(0, int), np.zeros(0, int)
+        for number, (order, keys) in enumerate(indexes):  # the word's places that are nearest in each order
+            own = keys.searchsorted(np.stack([word, word + 1]) * TUNED.roles**2)
             nearest = keys.searchsorted(self._keys[number % 2][lasts])
-            partners.append(order.take(nearest[:, None] + offsets.astype(int), mode="clip"))
-        table = np.sort(np.hstack(partners), axis=1)  # (routes, partners)
-        fits = (places.word[table] == places.word[lasts, None]) & (np.diff(table, prepend=-1) > 0)
-        rows, there = np.nonzero(fits)[0], table[fits]
+            first, stop = np.clip(nearest + np.array([[-1], [1]]) * (TUNED.partners // 4), *own)
+            # A rare word's places were all found in the first order.
+            sizes = (stop - first) * ((own[1] - own[0] > TUNED.partners // 4) | (number % 2 == 0))
+            rows = np.append(rows, np.repeat(np.arange(len(lasts)), sizes))
+            there = np.append(there, order[ranges(first, sizes)])
         here = lasts[rows]
         # Where the next word is the same too, the passages have not parted yet.
         parts = (places.word[here + 1] != places.word[there + 1]) & (self._words_left[here] > 0)

@@ -27,7 +27,7 @@ class Tuning:
 
     # How widely routes are searched.
     openings: int = 10  # sentences of the corpus that a route may begin with
-    partners: int = 192  # places that are tried for each place where a route may leave its passage
+    partners: int = 160  # places that are tried for each place where a route may leave its passage
     beam: int = 100  # unfinished routes that go on to another join
     routes: int = 16  # the cheapest, which become drafts
     most_cost: float = 0.7  # if even the cheapest route costs more, other openings are tried

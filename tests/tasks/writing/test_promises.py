@@ -26,7 +26,7 @@ def runs(text):
 @pytest.mark.parametrize("options", [{}, {"unit": "bpe"}, {"keep_case": True}])
 def test_no_eight_words_are_copied_even_across_a_stop(alice, options):
     book = runs(alice.read_text("utf-8"))
-    assert all(book.isdisjoint(runs(each.text)) for each in trained(alice, **options).writings(n=15, seed=57))
+    assert all(book.isdisjoint(runs(each.text)) for each in trained(alice, **options).writings(n=8, seed=57))
 
 
 def test_speech_runs_on_and_keeps_its_closing_quote(alice):

@@ -3,7 +3,7 @@
 import os
 import sys
 
-from benchmarks import attention, memory, networks, ngrams, pipes, pretrained, prompt, tuning, writing
+from benchmarks import attention, files, memory, networks, ngrams, pipes, pretrained, prompt, tuning, writing
 from benchmarks.measure import HEADING
 from benchmarks.peers import DATA, WORK
 
@@ -12,6 +12,8 @@ PARTS = {
     "pipes": pipes.rows,
     "prompt": prompt.rows,
     "writing": writing.rows,
+    "voice": writing.voice_rows,
+    "files": files.rows,
     "networks": networks.rows,
     "attention": attention.rows,
     "presets": networks.other_rows,

@@ -102,7 +102,7 @@ def home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("LMREPL_HOME", str(folder))
     monkeypatch.setenv("LMREPL_DEBUG", "1")  # an unexpected exception fails the test
     monkeypatch.setenv("COLUMNS", "80")
-    for name in ("PYTHONUNBUFFERED", "FORCE_COLOR", "NO_COLOR"):
+    for name in ("PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE", "FORCE_COLOR", "NO_COLOR"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.chdir(work)
     return folder

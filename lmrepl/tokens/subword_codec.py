@@ -76,11 +76,13 @@ class SubwordCodec(Codec):
         return np.arange(self._subwords.known, self._subwords.size)
 
     def end_for(self, separator: str) -> list[int]:
-        """The separator's own tokens."""
-        return [token.id for token in self._tokens("a" + separator)[len(self._tokens("a")) :]]
+        """The separator's tokens before a word. At the end of a text, GPT-2 has another for a blank line."""
+        tokens = self._tokens(f"a{separator}A") if separator else []
+        return [token.id for token in tokens if 1 < token.end <= 1 + len(separator)]
 
     def carried(self, ids: Sequence[int]) -> list[int]:
-        return list(ids)
+        ends_paragraph = len(ids) > 0 and self._subwords.bytes_of(ids[-1]) == b"\n\n"
+        return [*ids[:-1], *self.end_for("\n\n")] if ends_paragraph else list(ids)
 
     def ends_sentence_before(self, text: str, ids: Sequence[int], id: int) -> bool:
         """Where the token breaks the line, or begins a new sentence of prose."""

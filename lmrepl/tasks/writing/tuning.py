@@ -43,7 +43,7 @@ class Tuning:
     hurry: float = 16.0  # nats by which a stop grows likelier, over the second half of a sentence's room
     repeats: tuple[float, ...] = (0.8, 0.15, 0.02, 0)  # factors for saying 1, 2, 3 or 4 words in a row again
     voice: float = 0.5  # the power of a book's preferences, unless --voice is given
-    lead: int = 120  # tokens of the book that a pretrained model reads first
+    lead: int = 100  # tokens of the book that a pretrained model reads first
 
     # A draft's merit is the mean bits by which the model finds its tokens likelier than their frequency does.
     most_merit: float = 3.0  # for one token, or a few striking passages would come up again and again

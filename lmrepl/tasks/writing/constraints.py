@@ -7,6 +7,7 @@ verdict on the decoded sentence decides.
 from __future__ import annotations
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -23,6 +24,7 @@ from lmrepl.tokens.marks import is_finished
 from lmrepl.tokens.traits import Traits
 
 _FORCED = 1e12  # a factor that no probability withstands
+_WORD_MAY_FOLLOW = re.compile(r"""(?:^|\s)["'“‘(]?$|[^\x00-\u2fff]$""")  # with no space of its own
 
 
 class Candidates(NamedTuple):
@@ -179,21 +181,25 @@ class NoLoops(Constraint):
     def __init__(self, material: Material, earlier: list[int]) -> None:
         self._tokens_per_word, self._earlier = material.tokens_per_word, [-1, *earlier]
         self._factors = np.array([1, *TUNED.repeats])
+        self._is_rare = material.rarity > TUNED.rare
 
     def weigh(self, drafts: Drafts, candidates: Candidates) -> Array:
         rows, tokens, ends = candidates
         history = drafts.after(self._earlier)
-        # At each place: the length of the run that ends with it, if the token there came next again.
+        # At each place: the words of the run that ends with it, if the token there came next again.
         runs, same = np.ones(history.shape, int), np.ones(history.shape, bool)
-        for back in range(1, min(len(TUNED.repeats) * self._tokens_per_word, history.shape[1])):
+        for back in range(1, min(2 * len(TUNED.repeats) * self._tokens_per_word, history.shape[1])):
             same[:, back:] &= history[:, :-back] == history[:, -back, None]
             same[:, :back] = False
             if not same.any():
                 break
-            runs += same
-        words = ((history[rows] == tokens[:, None]) * runs[rows]).max(axis=1) // self._tokens_per_word
+            runs += same & ~drafts.traits.continues_word[history[:, -back, None]]
+        words = ((history[rows] == tokens[:, None]) * runs[rows]).max(axis=1).clip(max=len(TUNED.repeats))
         # A word that has been begun may be finished, and a mark may be used again.
-        is_free = (drafts.traits.continues_word[tokens] | ~drafts.traits.lexical[tokens]) & (words < 4)
+        is_free = drafts.traits.continues_word[tokens] | ~drafts.traits.lexical[tokens] & (words < 4)
+        # A rare word that its own sentence has had counts as a pair.
+        is_again = self._is_rare[tokens] & (drafts.tokens[rows] == tokens[:, None]).any(axis=1)
+        words = np.maximum(words, 2 * is_again)
         return np.where(ends | is_free, 1, self._factors[words])
 
 
@@ -250,7 +256,9 @@ class Wanted(Constraint):
             begun = next((start for start in starts if self._begins_at(ids, start, traits)), None)
             pulled = np.isin(tokens, [] if begun is None else self._next[tuple(ids[begun:])])
             pull = TUNED.pull ** min(words, 40) if begun == len(ids) else _FORCED
-            factors[own] = np.where(pulled, max(pull, 1), 1) * ~ends
+            if begun == len(ids) and not _WORD_MAY_FOLLOW.search(text):
+                pulled &= ~traits.continues_word[tokens]
+            factors[own] = np.where(pulled, max(pull, 1), ~traits.stops[tokens] | (len(tokens) == 1)) * ~ends
         return factors
 
     def _begins_at(self, ids: list[int], start: int, traits: Traits) -> bool:

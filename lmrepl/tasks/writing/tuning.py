@@ -42,6 +42,7 @@ class Tuning:
     pull: float = 2.5  # a wanted word grows this many times likelier with each word
     hurry: float = 16.0  # nats by which a stop grows likelier, over the second half of a sentence's room
     repeats: tuple[float, ...] = (0.8, 0.15, 0.02, 0)  # factors for saying 1, 2, 3 or 4 words in a row again
+    rare: float = 13.0  # bits, from which a word should come only once in a sentence
     voice: float = 0.5  # the power of a book's preferences, unless --voice is given
     lead: int = 100  # tokens of the book that a pretrained model reads first
 

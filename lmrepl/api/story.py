@@ -76,7 +76,7 @@ class Story:
     @takes_numpy_scalars
     def add(self, typed: str = "", **options: Any) -> Turn:
         """Adds what the person typed, which may be nothing, and the model's turn after it."""
-        typed, shape = without_blank(typed).strip(), self._shape
+        typed, shape = self._unindented(without_blank(typed).rstrip()), self._shape
         typed = typed and shape.gap(self.text) + shape.typed(typed)
         self.turns += self._written(self.turns, typed, 1, **options)
         return self.turns[-1]
@@ -132,6 +132,10 @@ class Story:
             narrator.last_heard = story, cast.into(context), cast
         return narrator.last_heard[1:]
 
+    def _unindented(self, part: str) -> str:
+        """Where lines are kept, as in a program, their indentation is part of the text."""
+        return part.lstrip("\n" if self.model.material.keeps_lines else None)
+
     def _text_after(self, turns: list[Turn]) -> str:
         return self._earlier + "".join(turn.typed + turn.written for turn in turns)
 
@@ -160,7 +164,7 @@ class Story:
             asked = replace(options, recalls=recalls, names=tuple(people))
             texts = model.composer.write(model.predictor("raw"), context, drawing, asked, n, seed)
             parts = (shape.laid_out(context, each.text[len(context) :]) for each in texts)
-            return [Turn(typed, handover + (part.lstrip() if handover else part)) for part in parts]
+            return [Turn(typed, handover + (self._unindented(part) if handover else part)) for part in parts]
 
         due = [name for name in self._leading(people, earlier, typed) if name not in typed]
         if due and self._random.random() < _CHANCE_OF_A_RECALL:

@@ -71,13 +71,14 @@ def write(choice: ModelChoice, text: Text, output: Output, **settings: Any) -> N
         settings["sentences"] = None
     prefixes = text.lines()
     model, settings["speaker"] = _model_and_speaker(choice)
+    gap: list[str] = []
     for prefix in prefixes:
         texts = partial(model.writings, prefix, **settings, **text.reading)
         if output.is_table:
             notices.status("Writing...")
             _show(output, model, texts, terminal.sample.show_writing, watched=True)
         else:
-            _print(output, model, texts())
+            _print(output, model, texts(), gap)
 
 
 def _model_and_speaker(choice: ModelChoice) -> tuple[LanguageModel, str | None]:
@@ -113,26 +114,26 @@ def sample(choice: ModelChoice, text: Text, output: Output, **settings: Any) -> 
     """
     prefixes = text.lines()
     model = choice.one()
+    gap: list[str] = []
     for prefix in watched(model.predictor(**text.reading), prefixes):
         samples = partial(model.samples, prefix, **settings, **text.reading, mark_copies=not output.is_plain)
         if output.is_table:
             _show(output, model, samples, terminal.sample.show_sample, settings["n"] <= _MOST_SHOWN_GROWING)
         else:
-            _print(output, model, samples())
+            _print(output, model, samples(), gap)
     if output.format == "table":
         terminal.sample.show_legend(output.screen)
 
 
-def _print(output: Output, model: LanguageModel, samples: Iterable[Sample]) -> None:
-    """In a pipe a text is its own lines, and a blank one follows a text that has several."""
-    gap: list[str] = []
+def _print(output: Output, model: LanguageModel, samples: Iterable[Sample], gap: list[str]) -> None:
+    """In a pipe a text is its own lines. `gap` holds the blank one that is due after a text of several."""
     for each in samples:
         if not output.is_plain:
             output.sheet(fields.sample(model.name, each))
             continue
         lines = each.lines
         output.lines([*gap, *lines])
-        gap = [""] if len(lines) > 1 else []
+        gap[:] = [""] if len(lines) > 1 else []
 
 
 def _show(

@@ -54,6 +54,8 @@ def story(
     What you type joins it, and the model adds a turn; an empty line asks for more.
     """
     if target is not None and workspace.story is not None and (new or source):
+        if source and expanded(source).resolve() == expanded(target).resolve():
+            raise LmreplError("The open story would replace the one that is to be read; leave out -o.")
         _save(workspace, expanded(target), force)
         target = None
     only_ends = (target is not None or leave) and not (new or words or source)

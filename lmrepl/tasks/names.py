@@ -26,6 +26,9 @@ _OPENER = re.compile(
     | maybe | perhaps | although | outside | inside | once | soon | okay | please | thanks | sorry | yes
     | hello | hey | hi | sadly | slowly | quickly | quietly | luckily | happily | finally"""
 )
+_LEADS_TO_A_PLACE = re.compile(
+    r"(?i)\b(?:in|into|near|through|across|(?:came|went|go|moved|drove|flew|arrived) (?:to|at|from)) \Z"
+)
 _PRONOUNS = ("she", "he")  # they stand in where the corpus has too few names
 _CANDIDATES = 24
 _OPENS_OFTEN = 0.0004  # the share of sentences that a chief character opens, at the least
@@ -119,7 +122,10 @@ class Names:
         for word in re.finditer(f"{_WORD}|\\Z", text):
             is_part = self._is_part_of_a_name(word[0], text[max(word.start() - 6, 0) : word.start()])
             if run and not (is_part and text[end : word.start()] == " "):
-                if len(run) <= _LONGEST_NAME:
+                start = end - len(" ".join(run))
+                if len(run) <= _LONGEST_NAME and not _LEADS_TO_A_PLACE.search(
+                    text[max(start - 20, 0) : start]
+                ):
                     yield " ".join(run)
                 run = []
             run, end = [*run, word[0]] if is_part else run, word.end()
@@ -138,7 +144,7 @@ class Names:
         if self._codec.unit.tokens_per_word == 1:
             return False
         letters = np.array(self._ids(word), np.int32).tobytes()
-        return self._corpus is None or letters in self._corpus.ids.astype(np.int32, copy=False).tobytes()
+        return self._corpus is not None and letters in self._corpus.ids.astype(np.int32, copy=False).tobytes()
 
     def _loses_capitals(self, name: str) -> bool:
         return name not in self._codec.write([self._ids(name)], "a ").text

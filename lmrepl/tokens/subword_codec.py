@@ -77,7 +77,7 @@ class SubwordCodec(Codec):
 
     def end_for(self, separator: str) -> list[int]:
         """The separator's tokens before a word. At the end of a text, GPT-2 has another for a blank line."""
-        tokens = self._tokens(f"a{separator}A") if separator else []
+        tokens = self._tokens(f"a{separator}a") if separator else []
         return [token.id for token in tokens if 1 < token.end <= 1 + len(separator)]
 
     def carried(self, ids: Sequence[int]) -> list[int]:

@@ -181,10 +181,9 @@ def transformer(
 
 
 class Tape:
-    """The backward of each step of a forward pass. The lowest `frozen` layers learn nothing."""
+    """The backward of each step of a forward pass."""
 
-    def __init__(self, frozen: int = 0) -> None:
-        self.frozen = frozen
+    def __init__(self) -> None:
         self.steps: list[Backward] = []
 
     def backward(self, dy: Array, gradients: Weights) -> Array:
@@ -226,7 +225,7 @@ def layers(
 
     def residual(layer: int, branches: list[Block], x: Array) -> Array:
         updates, backwards = zip(*(each(x) for each in branches), strict=True)
-        if tape and layer >= tape.frozen:
+        if tape:
             tape.steps.append(lambda dy, gradients: sum((each(dy, gradients) for each in backwards), dy))
         return sum(updates, x)
 

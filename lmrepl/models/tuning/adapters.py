@@ -12,17 +12,16 @@ from lmrepl.models.transformer.architecture import Architecture, Weights
 _MATRICES = ("qkv", "attention_out", "up", "down")
 
 
-def adapted_shapes(architecture: Architecture, frozen: int) -> dict[str, tuple[int, ...]]:
-    """The matrices above the lowest `frozen` layers."""
+def adapted_shapes(architecture: Architecture) -> dict[str, tuple[int, ...]]:
     shapes = architecture.shapes()
-    names = (f"{layer}.{matrix}" for layer in range(frozen, architecture.layers) for matrix in _MATRICES)
+    names = (f"{layer}.{matrix}" for layer in range(architecture.layers) for matrix in _MATRICES)
     return {name: shapes[name] for name in names}
 
 
-def new_adapters(architecture: Architecture, frozen: int, rank: int, rng: np.random.Generator) -> Weights:
+def new_adapters(architecture: Architecture, rank: int, rng: np.random.Generator) -> Weights:
     """Each B is zero, so the model begins as it was."""
     adapters: Weights = {}
-    for name, (outputs, inputs) in adapted_shapes(architecture, frozen).items():
+    for name, (outputs, inputs) in adapted_shapes(architecture).items():
         adapters[f"{name}.A"] = rng.standard_normal((rank, inputs), np.float32) / math.sqrt(inputs)
         adapters[f"{name}.B"] = np.zeros((outputs, rank), np.float32)
     return adapters

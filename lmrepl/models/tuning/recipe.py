@@ -9,7 +9,7 @@ from lmrepl.models.transformer.architecture import Architecture
 from lmrepl.models.tuning.adapters import adapted_shapes
 
 # The arithmetic that a preset may spend, in multiplications and additions, and its most passes over a text.
-_OPERATIONS = {"quick": 7e12, "standard": 2e13, "best": 1e14}
+_OPERATIONS = {"quick": 6e12, "standard": 2e13, "best": 1e14}
 _MOST_EPOCHS = {"quick": 1, "standard": 2, "best": 3}  # more would learn a small text by heart
 _FEWEST_TOKENS = 5000  # however large the model
 _OPERATIONS_A_SECOND = 1.1e11  # on two cores of a recent processor
@@ -19,24 +19,18 @@ _OPERATIONS_A_SECOND = 1.1e11  # on two cores of a recent processor
 class TuningRecipe:
     epochs: int
     tokens: int  # of the text, in each epoch
-    frozen: int  # the lowest layers, which have no adapters and need no backward pass
     learning_rate: float
-    rank: int = 16
+    rank: int = 8
     batch: int = 256  # predictions for each update
 
 
-def frozen_layers(architecture: Architecture) -> int:
-    return architecture.layers // 2
-
-
 def operations_per_token(architecture: Architecture) -> int:
-    """A weight costs two on the way forward, and two more if the gradient passes back through it."""
-    every, upper = (_weights_above(architecture, frozen) for frozen in (0, frozen_layers(architecture)))
-    return 2 * (every + upper + 2 * architecture.size * architecture.width)
+    """A weight costs two on the way forward, and two more as the gradient passes back through it."""
+    return 4 * (_adapted_weights(architecture) + architecture.size * architecture.width)
 
 
-def _weights_above(architecture: Architecture, frozen: int) -> int:
-    return sum(map(math.prod, adapted_shapes(architecture, frozen).values()))
+def _adapted_weights(architecture: Architecture) -> int:
+    return sum(map(math.prod, adapted_shapes(architecture).values()))
 
 
 def choose_recipe(architecture: Architecture, options: NetworkOptions, tokens: int) -> TuningRecipe:
@@ -46,8 +40,7 @@ def choose_recipe(architecture: Architecture, options: NetworkOptions, tokens: i
     return TuningRecipe(
         epochs=epochs,
         tokens=tokens if options.epochs or options.minutes else min(tokens, budget),
-        frozen=frozen_layers(architecture),
-        learning_rate=options.learning_rate or 0.002,
+        learning_rate=options.learning_rate or 0.005,
     )
 
 
@@ -59,7 +52,7 @@ def check_memory(architecture: Architecture, recipe: TuningRecipe, name: str) ->
     """Beyond the model itself: a batch's forward pass and logits, or else the merged matrices."""
     each_layer = 8 * architecture.width + 5 * architecture.hidden + 3 * sum(architecture.qkv_sizes)
     each_layer += architecture.heads * recipe.batch
-    layers = architecture.layers - recipe.frozen + 2
+    layers = architecture.layers + 2
     batch = 3 * recipe.batch // 2 * (layers * each_layer + architecture.size)
-    floats = max(batch, _weights_above(architecture, recipe.frozen))
+    floats = max(batch, _adapted_weights(architecture))
     require_memory(4 * floats, f"Fine-tuning {name}", "close other programs, or choose a smaller model")

@@ -12,7 +12,8 @@ from lmrepl.models.base import Extras, Model
 from lmrepl.models.neural.options import NetworkOptions
 from lmrepl.models.neural.training.learner import Learner
 from lmrepl.models.neural.training.loop import mean_loss, run_epochs
-from lmrepl.models.neural.training.optimiser import Adam, clip
+from lmrepl.models.neural.training.muon import Muon
+from lmrepl.models.neural.training.optimiser import clip
 from lmrepl.models.neural.training.schedule import Schedule
 from lmrepl.models.transformer.architecture import Weights
 from lmrepl.models.transformer.attention import attend_within_pieces
@@ -29,6 +30,7 @@ log = logging.getLogger("lmrepl")
 _LONGEST_PIECE = 160
 _VALIDATION_SHARE, _FEWEST_TO_VALIDATE = 0.05, 500  # of an epoch's tokens; in tokens
 _LONGEST_GRADIENT = 1.0
+_RATE_OF_A = 0.3  # as a share of B's, which starts from zero and has further to go
 
 
 def fine_tune(
@@ -77,12 +79,12 @@ class AdapterLearner(Learner):
         self._base, self._recipe, self._text = base, recipe, text
         self._rng = np.random.default_rng(options.seed)
         self.size, self.learning_rate, self.poor_loss = base.size, recipe.learning_rate, math.inf
-        self.weights = new_adapters(base.architecture, recipe.frozen, recipe.rank, self._rng)
+        self.weights = new_adapters(base.architecture, recipe.rank, self._rng)
         self._adapted = Transformer(base.architecture, base.weights | self.weights, base.start_id)
-        self._optimisers = {name: Adam(array) for name, array in self.weights.items()}
+        self._optimisers = {name: Muon(array) for name, array in self.weights.items()}
         self._tokens_learnt = 0
         self.settings = {"preset": options.preset, "learning_rate": self.learning_rate, "seed": options.seed}
-        self.settings |= {"rank": recipe.rank, "adapted_layers": base.architecture.layers - recipe.frozen}
+        self.settings |= {"rank": recipe.rank}
 
     def measure_base(self, valid: Sentences) -> None:
         nats = mean_loss(self, valid)
@@ -97,7 +99,7 @@ class AdapterLearner(Learner):
         nats, gradients = self.gradients(batch)
         clip(list(gradients.values()), _LONGEST_GRADIENT)
         for name, gradient in gradients.items():
-            self._optimisers[name].update(gradient, rate)
+            self._optimisers[name].update(gradient, rate * (_RATE_OF_A if name.endswith(".A") else 1))
         self._tokens_learnt += batch.predictions
         return nats, batch.predictions
 
@@ -107,7 +109,7 @@ class AdapterLearner(Learner):
         targets = np.flatnonzero(~batch.is_start)  # (n,) positions
         inputs = self._started(batch).ids[targets - 1]
         positions = targets - 1 - np.repeat(batch.starts, lengths)
-        tape, attend = Tape(self._recipe.frozen), attend_within_pieces(lengths.tolist())
+        tape, attend = Tape(), attend_within_pieces(lengths.tolist())
         h = layers(
             architecture,
             weights,

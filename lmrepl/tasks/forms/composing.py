@@ -52,7 +52,8 @@ class Composer:
     ) -> Iterator[Sample]:
         prefix = without_blank(prefix)
         people = [*options.names, *filter(self.names.is_new, options.contains)]
-        cast = self.names.cast(self.names.whole(people), " ".join([prefix, *options.contains]))
+        taken = [prefix, *options.contains, *(self._chat.labels if self._chat else ())]
+        cast = self.names.cast(self.names.whole(people), " ".join(taken))
         hidden = cast.into(prefix)
 
         def restored(sample: Sample) -> Sample:
@@ -100,6 +101,8 @@ class Composer:
 def _as_cast(options: FormOptions, cast: Cast, saved: int) -> FormOptions:
     """With stand-ins for the names, and room kept for them. They have `saved` characters of the prefix."""
     contains, recalls = (tuple(map(cast.into, words)) for words in (options.contains, options.recalls))
+    # The prefix may have a stand-in such as "she" already, but the name itself is still wanted.
+    recalls += tuple(word for word in contains if word not in options.contains)
     saved += max(sum(map(len, options.contains)) - sum(map(len, contains)), 0)
     max_chars = options.max_chars and max(options.max_chars - saved, 1)
     return replace(options, contains=contains, recalls=recalls, max_chars=max_chars)

@@ -49,7 +49,7 @@ class Conversation:
     on_word: Callable[[Sample], None] | None = None
 
     def __post_init__(self) -> None:
-        self._chat, self._material = self.speakers.chat, self.speakers.material
+        self._chat = self.speakers.chat
         self._only = None if self.options.speaker is None else self._chat.require(self.options.speaker)
 
     def texts(self, n: int, seed: int | None) -> Iterator[Sample]:
@@ -163,15 +163,16 @@ class _Turn:
             return continued(self.so_far, with_edits(line, [Edit(0, start, self.shown)]))
 
         def rules(place: Place) -> list[Constraint]:
-            if place.relaxed and not may_relax:
+            if not (place.is_early or may_relax):
                 raise LmreplError("No good message has that word.")
             return self._constraints(place.relaxed)
 
         show = talk.on_word
         on_word = None if show is None else lambda line: show(joined(line))
         asked = context, talk.draw, self._options(context, wanted), rules, on_word
+        writer = Writer(talk.predictor, talk.speakers.material, *asked)
         try:
-            return joined(next(Writer(talk.predictor, talk.speakers.material, *asked).texts(1, seed)))
+            return joined(next(writer.texts(1, seed)))
         except LmreplError as error:
             if not (talk.options.min_words or talk.options.max_chars):
                 raise

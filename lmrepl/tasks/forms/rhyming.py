@@ -22,6 +22,7 @@ _LONGEST_SCHEME = 26
 _FEWEST_WORDS = 4
 _COMMON_TOKENS = 12_000  # of the vocabulary, where the corpus's line ends give no rhyme
 _MOST_RHYMES = 40
+_UNRHYMED = "The corpus has no rhyme for some line here, so that line is left unrhymed."
 
 
 def scheme_of(asked: str) -> str:
@@ -82,6 +83,8 @@ class Poet:
 
         def constraints(place: Place) -> list[Constraint]:
             if place.relaxed:
+                if scheme:
+                    self.material.say_once(_UNRHYMED)
                 return []
             least = min(_FEWEST_WORDS, self.material.usual[0])
             whole = [] if self.material.keeps_lines and not scheme else [WholeLine(least)]
@@ -101,6 +104,8 @@ class Poet:
             return [NewEnding(ends), *([self._rhymable[to_come]] if to_come else [])]
         words = [word for word in self._line_ends.of(group[0]) if word not in ends]
         words = words or [word for word in self._vocabulary.of(group[0]) if word not in ends]
+        if not words:
+            self.material.say_once(_UNRHYMED)
         return [Wanted(self.material, words[:_MOST_RHYMES], at_end=True)] if words else []
 
 

@@ -2,11 +2,14 @@
 
 import re
 
+from lmrepl.tokens.marks import CLOSERS, STOPS, STRAIGHT_QUOTES, WIDE_STOPS, any_of
+
 _OPENING_CHARACTERS = 300
 # The model reads between half of this and all of it. Forgetting in large steps lets it keep its state.
 _LATEST_CHARACTERS = 1000
+_CLOSERS = any_of([*CLOSERS, *STRAIGHT_QUOTES]) + "*"
 # Where a text may be cut, the best first.
-_BREAKS = (r"\n\n", r"\n", r"""[.!?…]["'”’»]* |[。！？][”’」]*""", " ", "")
+_BREAKS = (r"\n\n", r"\n", f"{any_of(STOPS)}{_CLOSERS} |{any_of(WIDE_STOPS)}{_CLOSERS}", " ", "")
 
 
 def opening_of(story: str) -> str:

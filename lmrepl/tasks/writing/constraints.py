@@ -107,9 +107,8 @@ class Place(NamedTuple):
     """Where a sentence stands, for a caller that has constraints of its own."""
 
     earlier: list[str]  # the sentences or lines of its paragraph so far
-    count: int  # type: ignore[assignment]  # how many the paragraph will have
-    relaxed: bool  # tries have failed, so whatever can be spared should be
-    rng: np.random.Generator
+    is_early: bool  # few tries have failed, so a good sentence can still be expected
+    relaxed: bool  # many have failed, so whatever can be spared should be
 
 
 Rules = Callable[[Place], Sequence[Constraint]]
@@ -245,9 +244,10 @@ class Wanted(Constraint):
         for row, ids in enumerate(drafts.tokens.tolist()):
             own, text = slice(*bounds[row : row + 2]), drafts.text(row)
             tokens, ends = candidates.tokens[own], candidates.ends[own]
+            # The words so far; a last word is not pulled before the middle of a line.
             words = len(ids) / self._material.tokens_per_word - self._at_end * self._material.usual[0] / 2
             if self.accepts(text) and words >= 0:
-                if not self.accepts(text + "x"):  # it has only just come, and "cat" must not grow
+                if not self.accepts(text + "x"):  # a letter more would spoil it: "cat" must not grow
                     factors[own] = ~traits.continues_word[tokens] | ends
                 if self._at_end and len(tokens) > 1:
                     factors[own] *= ~traits.lexical[tokens] | ends

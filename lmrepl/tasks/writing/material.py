@@ -1,7 +1,8 @@
 """What a writer knows of its corpus: from the text if that is at hand, and otherwise from the model."""
 
+import logging
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -24,6 +25,7 @@ _MOST = (9, 16, 100)
 class Material:
     drafts = TUNED.drafts
     texts_at_once = 1
+    is_slow = False  # then it has one draft, which is worth watching as it grows
     has_voice = False  # whether --voice applies
     has_own_text = True  # whether it has learnt a corpus that could be checked for copies
 
@@ -45,7 +47,7 @@ class Material:
             lengths = np.maximum(np.add.reduceat(is_word[words.ids], words.starts), 1)
             self.usual = np.minimum(np.quantile(lengths, _QUANTILES[genre], method="nearest"), _MOST).tolist()
             self.tokens_per_word = max(round((text.lengths - 2).sum() / (words.lengths - 2).sum()), 1)
-            self.has_stops &= self._has_stop.mean() >= 0.1  # lines of code have few
+            self.has_stops &= self._has_stop(text).mean() >= 0.1  # lines of code have few
             self.writes_one_word = genre == "list" and self.usual[1] == 1 and self.tokens_per_word > 1
         self.rarity = np.log2(counts.sum() / counts)  # (V,) bits under a unigram model
         stops = np.flatnonzero(self.traits.stops)
@@ -54,6 +56,7 @@ class Material:
         if text and genre == "prose" and self._usual_stop and not self.keeps_lines:
             self._text = self._cut_at_semicolons(text)
             self._lexicon = lexicon_of(self._text, self.traits)
+        self.say_once = cache(logging.getLogger("lmrepl").info)
 
     def _cut_at_semicolons(self, text: Sentences) -> Sentences:
         """Each part could stand alone, so an author of long sentences gives short passages too."""
@@ -76,21 +79,20 @@ class Material:
             return None  # a mixture with only some of its books at hand
         return Planner(self._text, self._lexicon, self.traits, self.codec.unknown_id)
 
-    @cached_property
-    def _has_stop(self) -> Array:
-        assert self._text
-        positions = np.arange(len(self._text.ids))
+    def _has_stop(self, text: Sentences) -> Array:
+        positions = np.arange(len(text.ids))
         last_stop, last_word = (
-            np.maximum.reduceat(positions * is_so[self._text.ids], self._text.starts)
+            np.maximum.reduceat(positions * is_so[text.ids], text.starts)
             for is_so in (self.traits.stops, self.traits.lexical)
         )
         has_stop: Array = last_stop > last_word
         return has_stop
 
-    @property
+    @cached_property
     def sentences_with_stops(self) -> Array | None:
         """(sentences,) bool; None if so few lack one that a route will hardly meet them."""
-        return self._has_stop if self._text and self._has_stop.mean() < 0.9 else None
+        has_stop = self._has_stop(self._text) if self._text else None
+        return has_stop if has_stop is not None and has_stop.mean() < 0.9 else None
 
     @cached_property
     def last_words(self) -> list[str]:

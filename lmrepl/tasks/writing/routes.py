@@ -29,13 +29,13 @@ class Goal:
     typed: Sentences | None  # the sentence so far, as one row with its markers
     in_speech: bool  # whether a quote is open
     topics: list[int]  # the text's tokens so far
-    min_words: int = 1
-    max_words: int = 1000
-    max_characters: float = np.inf
-    longest_run: int = COPY_LENGTH - 1
-    sources: Array | None = None  # (sentences,) bool: those that may give passages
-    endings: Array | None = None  # (sentences,) bool: those that may give the last one
-    waypoints: tuple[Array, ...] = ()  # positions; the route passes one of each array
+    min_words: int
+    max_words: int
+    max_characters: float
+    longest_run: int  # of words from one passage
+    sources: Array | None  # (sentences,) bool: those that may give passages
+    endings: Array | None  # (sentences,) bool: those that may give the last one
+    waypoints: tuple[Array, ...]  # positions; the route passes one of each array
 
 
 class Routes(NamedTuple):
@@ -139,6 +139,7 @@ class Planner:
         places, (anywhere, closings) = self.places, indexes
         unjoined = self._finished(routes, goal, rng, noise)  # copies, unless typed words come before them
         found = [] if goal.typed is None else unjoined
+        # A later passage adds about three words less than its run, since it begins with the shared ones.
         joins_needed = (goal.min_words - goal.longest_run) // (goal.longest_run - 3) + 1 + len(goal.waypoints)
         for joins in range(joins_needed + 3):
             left = self._left(routes, goal)
@@ -150,9 +151,9 @@ class Planner:
             if joins + 1 < joins_needed or len(found) < TUNED.routes:
                 routes = self._joined(left, anywhere)
                 ahead = places.count[routes.first - 1] + goal.longest_run - routes.run
-                # Routes that have got further, and nearer to what they must pass, have fewer joins to come.
-                promise = routes.cost - 0.1 * routes.words + noise * rng.gumbel(size=len(ahead))
-                promise += 5 * self._missing(routes, goal, places.count.searchsorted(ahead)).sum(axis=1)
+                promise = routes.cost - TUNED.progress * routes.words + noise * rng.gumbel(size=len(ahead))
+                missing = self._missing(routes, goal, places.count.searchsorted(ahead))
+                promise += TUNED.detour * missing.sum(axis=1)
                 routes = routes.take(np.argsort(promise)[: TUNED.beam])
         return found or (unjoined if goal.longest_run >= COPY_LENGTH else [])
 

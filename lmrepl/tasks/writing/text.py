@@ -56,7 +56,8 @@ class Text:
         self.unfinished, self.start = prefix.unfinished, prefix.last_start  # of the next sentence
         self.earlier = prefix.tokens[-_TOKENS_REMEMBERED:]
         self.sentences: list[tuple[int, int]] = []  # where each new one stands
-        self.paragraph: list[str] = []  # the new sentences of this one
+        # The finished lines and new sentences of this paragraph.
+        self.paragraph = self.text[: self.start].rpartition("\n\n")[2].strip().splitlines()
         self._settled = max(len(self.text) - _CHARACTERS_OF_SPEECH, self.text.rfind("\n\n"), 0)
         self._ids: list[int] = []  # the new ones, ends included
         self._log10s: list[float] = []
@@ -79,11 +80,6 @@ class Text:
     def separator_after(self) -> str | None:
         """What is to follow the next sentence; None if that is the last."""
         return self._separators[len(self.sentences) + 1]
-
-    @property
-    def paragraph_length(self) -> int:
-        later = self._separators[len(self.sentences) + 1 :]
-        return len(self.paragraph) + 1 + next(n for n, each in enumerate(later) if each in (None, "\n\n"))
 
     @property
     def open_part(self) -> str:

@@ -33,7 +33,12 @@ class Tuning:
     most_cost: float = 0.7  # if even the cheapest route costs more, other openings are tried
     searches: int = 4  # at most, for one sentence
     noise: float = 0.05  # blurs the costs, times the temperature, or the same few routes would always win
+    progress: float = 0.1  # an unfinished route is preferred for each word, as it has fewer joins to come
+    detour: float = 5.0  # and held back for each wanted word that its passage does not reach
     topic: float = 0.7  # taken off a route's cost for a name or a thing that the text has had
+
+    spare_words: tuple[int, int] = (6, 16)  # beyond the usual longest sentence: at first, and after failures
+    word_characters: int = 8  # the room that is kept for a word under --max-chars
 
     # Drafts from the model's likeliest tokens.
     drafts: int = 6  # of each sentence; a pretrained model has one

@@ -37,7 +37,7 @@ class Voice(Material):
     """With no book, the model writes in its own voice."""
 
     # Such a model is fluent by itself, and slow, but steps eight rows in little more than the time of two.
-    drafts, texts_at_once, has_own_text = 1, 8, False
+    drafts, texts_at_once, is_slow, has_own_text = 1, 8, True, False
 
     def __init__(
         self, codec: Codec, model: Model, book: Corpus | None, count: Count, learnt: bool = False

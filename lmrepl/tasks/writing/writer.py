@@ -83,7 +83,7 @@ class Writer:
         if options.voice is not None and not material.has_voice:
             raise OptionError("--voice is for a pretrained model and a corpus, as in -m hf:gpt2 -c book.txt.")
         self._predictor, self._material, self._draw, self._options = predictor, material, draw, options
-        self._rules, self._on_word = rules, on_word if material.drafts == 1 else None
+        self._rules, self._on_word = rules, on_word if material.is_slow else None
         self._prefix = Prefix.of(without_blank(prefix), predictor)
         for phrase in options.contains + options.recalls:
             for token in predictor.codec.word_tokens(phrase):
@@ -103,7 +103,7 @@ class Writer:
     def _different(self, seeds: range) -> Iterator[Sample]:
         material, seen = self._material, set()
         if material.has_own_text and material.copies is None and not self._options.allow_copies:
-            log.info("Copies were not checked: name the corpus with -c.")
+            material.say_once("Copies were not checked: name the corpus with -c.")
         for first in range(0, len(seeds), material.texts_at_once):
             for sample in self._write(seeds[first : first + material.texts_at_once]):
                 # Once trying again has failed, it would be slow and in vain for every later text.
@@ -167,15 +167,18 @@ class Writer:
         min_words = max(math.ceil(share(options.min_words or 0, text.words, text.to_come)), 0)
         max_characters = share(options.max_chars, len(text.text) + 1, text.to_come)
         short, long, longest = material.usual
+        # Mostly near the short end, as every further passage needs another join.
         words = round(short + (long - short) * text.rng.random() ** 2) if attempt.usual_length else short // 2
-        words = int(min(words - len(text.text[text.start :].split()), max_characters / 8))
+        words = int(min(words - len(text.text[text.start :].split()), max_characters / TUNED.word_characters))
         # Where lines are kept the model knows how long one is, and what is typed may be a whole one.
         least = (
             0 if text.unfinished and text.to_come > 1 and material.is_label(text.text[text.start :]) else 1
         )
         if not material.keeps_lines and not material.writes_one_word:
-            least = max(least, words * material.tokens_per_word // (1 if material.drafts > 1 else 2))
-        room = (longest + 2 * min_words + (6 if attempt.usual_length else 16)) * material.tokens_per_word
+            least = max(least, words * material.tokens_per_word // (2 if material.is_slow else 1))
+        room = (
+            longest + 2 * min_words + TUNED.spare_words[not attempt.usual_length]
+        ) * material.tokens_per_word
         is_prose = material.genre == "prose" and not material.keeps_lines
         must_stop = material.has_stops and not attempt.any_end and (is_prose or text.separator_after != "\n")
         return Length(material, least, room, min_words, max_characters, must_stop), max(words, min_words, 1)
@@ -190,7 +193,9 @@ class Writer:
             count = math.ceil(len(missing) / text.to_come) - (attempt.defers and text.to_come > 1)
             yield from (missing * 2)[failures % len(missing) :][:count]
         if self._rules:
-            yield from self._rules(Place(text.paragraph, text.paragraph_length, attempt.relaxed, text.rng))
+            yield from self._rules(
+                Place(text.paragraph, attempt.routes and not attempt.relaxed, attempt.relaxed)
+            )
 
     def _first_tokens(self, text: Text) -> Array:
         """(V,) those that join no typed word, and have a space just where one is due."""
@@ -218,7 +223,7 @@ class Writer:
             in_speech=bool(codec.closers(text.open_part + text.text[text.start :])),
             topics=text.earlier,
             min_words=words,
-            max_words=max(material.usual[-1], words + 6),
+            max_words=max(material.usual[-1], words + TUNED.spare_words[0]),
             max_characters=length.max_characters,
             longest_run=2 * COPY_LENGTH if self._options.allow_copies or attempt.copies else COPY_LENGTH - 1,
             sources=_all_of([each.sources() for each in constraints]),

@@ -66,15 +66,14 @@ def test_the_gradient_of_every_weight_of_the_layers_and_of_their_input(base):
     assert_slopes(gradients, base.weights | {"x": x}, loss)
 
 
-@pytest.mark.parametrize("frozen", [0, 1])
-def test_adapters_learn_the_loss_of_the_model_that_merging_them_gives(base, frozen, monkeypatch):
+def test_adapters_learn_the_loss_of_the_model_that_merging_them_gives(base, monkeypatch):
     random = np.random.default_rng(2)
-    shapes = new_adapters(base.architecture, frozen, 2, random)
+    shapes = new_adapters(base.architecture, 2, random)
     adapters = {name: random.normal(0, 0.2, array.shape) for name, array in shapes.items()}
     monkeypatch.setattr("lmrepl.models.tuning.tune.new_adapters", lambda *args: adapters)
-    learner = AdapterLearner(base, TuningRecipe(1, 20, frozen, 0.01), BATCH, NetworkOptions())
+    learner = AdapterLearner(base, TuningRecipe(1, 20, 0.01), BATCH, NetworkOptions())
     nats, gradients = learner.gradients(BATCH)
-    assert len(gradients) == 8 * (tiny.LAYERS - frozen)
+    assert len(gradients) == 8 * tiny.LAYERS
     assert_slopes(gradients, learner.weights, lambda: learner.gradients(BATCH)[0])
 
     # The square matrices of GPT-2 would hide a missed transpose from a check of shapes.

@@ -72,8 +72,8 @@ def test_one_speaker_is_picked_from_a_saved_model_of_all(run, chat, kind):
 
 def test_a_story_on_a_chat_is_answered_by_the_others(chat):
     story = lmrepl.Story(lmrepl.train("ngram", chat), speaker="Bo", seed=0)
-    turns = [story.add("who has the ladder") for _ in range(5)]
-    assert all(turn.typed.strip() == "Bo: who has the ladder" for turn in turns)
+    turns = [story.add(f"who has the {thing}") for thing in ("ladder", "pizza", "charts", "atlas", "kite")]
+    assert all(turn.typed.strip().startswith("Bo: who has the") for turn in turns)
     answers = [line.split(": ") for turn in turns for line in turn.written.strip().splitlines()]
     assert all(name != "Bo" and is_own(name, text) for name, text in answers)
 
@@ -128,3 +128,36 @@ def test_a_file_that_was_edited_since_is_not_replaced_unasked():
     Path("tale.txt").write_text("My own ending.")
     run_line(workspace, ":story -o tale.txt")
     assert Path("tale.txt").read_text() == "My own ending."
+
+
+def test_a_story_in_verse_rhymes_from_turn_to_turn():
+    alike = 0
+    for seed in range(4):
+        story = lmrepl.Story(trained("verse"), seed=seed)
+        story.add("The moon is on the hill,\nThe stars are out at night,")
+        story.add()
+        alike += last_words(story.text)[3].endswith(("ight", "ite"))
+    assert alike == 4
+
+
+def test_a_place_is_not_taken_for_the_hero():
+    story = lmrepl.Story(trained("starter"), seed=0)
+    story.add("It rained in Quirkton.")
+    assert not any("Quirkton" in story.add().written for _ in range(4))
+
+
+def test_a_wanted_name_comes_even_if_its_stand_in_was_typed():
+    assert "Zelda" in trained("starter").write("Then she and he ran", contains="Zelda", seed=0).text
+
+
+def test_the_open_story_never_replaces_the_file_that_is_to_be_read(run):
+    Path("tale.txt").write_text("Mine.")
+    run("repl", stdin=":story It rained.\n:story --file tale.txt -o tale.txt --force\n", ok=False)
+    assert Path("tale.txt").read_text() == "Mine."
+
+
+def test_prose_with_semicolons_and_notes_that_have_no_stop():
+    text = "The cat sat; the dog ran off.\n\nThe dog sat by the cat.\n\na note on the dog\n\n" * 5
+    assert (
+        lmrepl.train("ngram", lmrepl.corpus_from_text(text, split="prose")).write(seed=0).text.endswith(".")
+    )

@@ -65,7 +65,10 @@ def mix(
         cached = settings.with_caches(_flattened(mixture), codec.unit.tokens_per_word)
         mixed = cached if held_out is None else settings.tuned(cached, held_out)
     provenance = tuple(dict.fromkeys(each for model in models for each in model.bundle.provenance))
-    return LanguageModel.with_texts(Bundle(codec, mixed, provenance), texts, keep_text)
+    first = models[0]
+    form = first.bundle.form if provenance == first.bundle.provenance else None  # that of their one text
+    form = form and form.renumbered(np.array(list(codec.vocabulary.ids_of(first.codec.vocabulary.words))))
+    return LanguageModel.with_texts(Bundle(codec, mixed, provenance, form=form), texts, keep_text)
 
 
 def _public_name(model: LanguageModel, position: int) -> str:

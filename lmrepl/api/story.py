@@ -157,7 +157,7 @@ class Story:
         handover = shape.handover(story, typed)
         context = context_of(story) + handover
         options = shape.length(story + handover, sentences, self._random)
-        people = self._people(earlier, typed, context) if shape.recalls_names else []
+        people = self._people(earlier, typed, context) if shape.casts_names else []
         model, drawing, seed = self.model, replace(self._draw, **draw), self._random.randrange(1_000_000)
 
         def write(recalls: tuple[str, ...] = ()) -> list[Turn]:
@@ -167,7 +167,7 @@ class Story:
             return [Turn(typed, handover + (self._unindented(part) if handover else part)) for part in parts]
 
         due = [name for name in self._leading(people, earlier, typed) if name not in typed]
-        if due and self._random.random() < _CHANCE_OF_A_RECALL:
+        if due and shape.recalls_names and self._random.random() < _CHANCE_OF_A_RECALL:
             with suppress(LmreplError):  # the corpus may have no way to the name from here
                 return write((self._random.choice(due),))
         return write()

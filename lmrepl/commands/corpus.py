@@ -135,6 +135,11 @@ def attach(model: LanguageModel, request: CorpusRequest, confirm: Confirm) -> Lo
     loaded = load(request, confirm, announce=False)
     if model.attach(loaded.training):
         return loaded
+    if not model.bundle.provenance:
+        notices.warning(
+            f"{model.name} does not record its training text, so it cannot use {loaded.whole.name}."
+        )
+        return loaded
     if "-" not in request.sources:  # stdin can be read only once
         split = model.info().text_options["split"]
         if "split" not in request.options and split != loaded.whole.options.split:

@@ -175,7 +175,7 @@ def info(choice: ModelChoice, output: Output, names: tuple[str, ...]) -> None:
             _show_corpus(output, source)
             return
         if output.is_table and current.kind != "ngram" and output.screen.height < _LINES_FOR_BOTH:
-            notices.notice("There is no room for the corpus; :info -c NAME describes it.")
+            notices.notice("This screen shows only the model; :info -c NAME describes a corpus.")
         else:
             _show_corpus(output, source)
             if output.is_table:

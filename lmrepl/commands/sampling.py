@@ -92,7 +92,7 @@ def _model_and_speaker(choice: ModelChoice) -> tuple[LanguageModel, str | None]:
         return model, speaker
     is_own = bool(model.speakers)
     corpus.attach(model, replace(request, options=others) if is_own else request, choice.workspace.confirm)
-    return model, speaker if is_own else None
+    return model, None if not is_own and (model.corpus_at_hand or model.is_pretrained) else speaker
 
 
 @command("sample", free_text=True)

@@ -164,7 +164,9 @@ class _Report:
         if not self._output.is_table:
             self._output.sheet(fields.of_objects(sweep.records()[-1:]))
         elif row.seconds > _SLOW_SECONDS:
-            notices.notice(f"{self._names[self._done - 1]}: known only {style.figure(row.perplexity_known)}")
+            notices.notice(
+                f"{self._names[self._done - 1]}: perplexity (known) {style.figure(row.perplexity_known)}"
+            )
         if self._done < len(self._names):
             notices.status(self.doing)
 

@@ -82,7 +82,8 @@ def documents(origins: list[Origin], read: ReadOptions, summary: Summary) -> Ite
         logging.getLogger("lmrepl").warning("Skipped one file%s: %s", others, summary.refusals[0])
     if read.speaker is not None and not any(is_same_name(read.speaker, name) for name in summary.speakers):
         if not summary.speakers:
-            raise OptionError("--speaker needs a chat or subtitles that name their speakers; this has none.")
+            cause = "leave out --keep-lines" if read.keep_lines else "this has none"
+            raise OptionError(f"--speaker needs a chat or subtitles that name their speakers; {cause}.")
         names = summary.speaker_names(_SPEAKERS_IN_A_REFUSAL)
         raise OptionError(f"Nobody named {read.speaker!r} speaks here; --speaker can be {names}.")
 

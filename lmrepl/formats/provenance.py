@@ -89,9 +89,21 @@ def remember(trained_on: Iterable[Provenance]) -> None:
     for each in trained_on:
         with suppress(OSError, ValueError):
             path = private_folder(_NOTES) / _note_name(each.hash)
-            if each.address or not (path.exists() or each.corpus == UNNAMED):
+            is_news = (
+                not _still_holds(path) if each.address else not (path.exists() or each.corpus == UNNAMED)
+            )
+            if is_news:
                 note = {"corpus": each.corpus, "address": each.address and asdict(each.address)}
                 path.write_text(json.dumps(note), "ascii")
+
+
+def _still_holds(note: Path) -> bool:
+    """Whether the files that it names are unchanged since. Then a copy of them must not take their place."""
+    try:
+        sources, noted = json.loads(note.read_bytes())["address"]["sources"], note.stat().st_mtime
+        return all(Path(source).stat().st_mtime <= noted for source in sources)
+    except (OSError, ValueError, LookupError, TypeError):
+        return False
 
 
 def _note_name(hash: str) -> str:

@@ -40,8 +40,7 @@ def repl(choice: ModelChoice) -> None:
     finally:
         if signals.is_ending() or not left_willingly:
             rescue_costly_models(workspace)
-            if workspace.interactive:  # a script's story has been printed, but here only the screen has it
-                rescue_story(workspace)
+            rescue_story(workspace)
 
 
 def _run_script(workspace: Workspace) -> None:

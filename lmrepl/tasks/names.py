@@ -12,6 +12,8 @@ import numpy as np
 
 from lmrepl.ids import Array, Sentences
 from lmrepl.tasks.predictor import Predictor, likeliest
+from lmrepl.tokens.characters import is_unspaced
+from lmrepl.tokens.marks import UNSPACED
 from lmrepl.tokens.token import Token
 
 _WORD = r"[^\W\d_]+(?:(?:-|['’](?!s\b))[^\W\d_]+)*"  # without the "'s" of an owner
@@ -29,7 +31,9 @@ _OPENER = re.compile(
 _LEADS_TO_A_PLACE = re.compile(
     r"(?i)\b(?:in|into|near|through|across|(?:came|went|go|moved|drove|flew|arrived) (?:to|at|from)) \Z"
 )
-_PRONOUNS = ("she", "he")  # they stand in where the corpus has too few names
+# They stand in where the corpus has too few names, or the model has no token for a whole one.
+_PRONOUNS = {"she": "(?i:she)(?!['’])", "he": "(?i:he)(?!['’])", "她": "她(?!们)", "他": "(?<!其)他(?!们)"}
+_IN_A_WORD = rf"(?:[^\W{UNSPACED}]|-)"  # Chinese words have no edges
 _CANDIDATES = 24
 _OPENS_OFTEN = 0.0004  # the share of sentences that a chief character opens, at the least
 _PART_OF_ONE_NAME = 0.03  # the least probability of "Holmes" after "Sherlock"
@@ -61,7 +65,9 @@ class Cast:
         if not self.stand_ins:
             return text
         forms = "|".join(map(re.escape, sorted(self.stand_ins, key=len, reverse=True)))
-        return re.sub(rf"\b(?:{forms})\b", lambda form: self.stand_ins[form[0]], text)
+        return re.sub(
+            f"(?<!{_IN_A_WORD})(?:{forms})(?!{_IN_A_WORD})", lambda form: self.stand_ins[form[0]], text
+        )
 
     def out_of(self, text: str) -> str:
         return edited(text, self.edits(text))
@@ -70,7 +76,7 @@ class Cast:
         """What puts the names back into the model's text, from `start` on."""
         if not self.parts:
             return []
-        pattern = re.compile("|".join(rf"(?<![\w-])({pattern})(?![\w-])" for pattern, _ in self.parts))
+        pattern = re.compile("|".join(f"(?<!{_IN_A_WORD})({each})(?!{_IN_A_WORD})" for each, _ in self.parts))
         found = pattern.finditer(text, start)
         return [Edit(*each.span(), self.parts[(each.lastindex or 1) - 1][1]) for each in found]
 
@@ -98,6 +104,8 @@ class Names:
         """Whether a phrase is a name, and more than one of the model's words with a capital."""
         tokens = self._tokens(phrase)
         is_known = len(tokens) == 1 and tokens[0].is_listed
+        if phrase and all(map(is_unspaced, phrase)):  # no capital tells, so any unknown word may be one
+            return not all(token.is_listed for token in tokens)
         return not is_known and self.found_in(f"so {phrase}") == [phrase]
 
     def cast(self, names: Iterable[str], text: str) -> Cast:
@@ -143,6 +151,9 @@ class Names:
             return True
         if self._codec.unit.tokens_per_word == 1:
             return False
+        return self._has_met(word)
+
+    def _has_met(self, word: str) -> bool:
         letters = np.array(self._ids(word), np.int32).tobytes()
         return self._corpus is not None and letters in self._corpus.ids.astype(np.int32, copy=False).tobytes()
 
@@ -154,8 +165,8 @@ class Names:
         tokens = self._tokens(name)
         if not all(token.is_listed for token in tokens):
             return True
-        if not self._writes_whole_words:
-            return False
+        if not self._writes_whole_words:  # it could spell the name, but no passage of its corpus leads there
+            return self._corpus is not None and not self._has_met(name)
         if len(tokens) == 1:
             return name.lower() in self._spellings and bool(self._is_name.any())  # such as "Rose"
         return bool(self._after([tokens[-2].id])[0, tokens[-1].id] < _PART_OF_ONE_NAME)
@@ -193,7 +204,9 @@ class Names:
     def _stand_ins(self) -> list[str]:
         """The best first. A good one often opens a sentence, and stands alone there, unlike "Sherlock"."""
         if not self._writes_whole_words:
-            return []
+            return [
+                word for word in _PRONOUNS if self._has_met(word if is_unspaced(word[0]) else f"{word} was")
+            ]
         opens = self._predictor.choices(self._predictor.model.start(1))[0] * self._is_name
         ids = likeliest(opens, _CANDIDATES).tolist()
         shares = {
@@ -206,7 +219,7 @@ class Names:
     def _with_other_parts(self, stand_in: str) -> str:
         """A pattern. If Holmes stands in for Zelda, "Mr. Sherlock Holmes" must become plain "Zelda" too."""
         if stand_in in _PRONOUNS:
-            return f"(?i:{stand_in})(?!['’])"
+            return _PRONOUNS[stand_in]
         if stand_in not in self._parts:
             own, names = self._spellings[stand_in], np.flatnonzero(self._is_name)[:200]
             spelt = np.array([self._codec.spell(id) for id in names.tolist()])

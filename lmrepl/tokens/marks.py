@@ -17,8 +17,8 @@ STRAIGHT_QUOTES = ('"', "'")
 
 # German closes with the quotes that open elsewhere, and Markdown closes emphasis.
 _AFTER_A_STOP = "".join((*CLOSERS, *STRAIGHT_QUOTES, "“‘«_* \t\n\r\u00a0"))
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # Japanese and Chinese
-_WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+(?:'[^\W_{_UNSPACED}]+)*")
+UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # Japanese and Chinese
+_WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+(?:'[^\W_{UNSPACED}]+)*")
 
 
 def any_of(marks: Iterable[str]) -> str:

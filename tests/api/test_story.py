@@ -87,4 +87,4 @@ def test_a_story_at_the_prompt(run):
 )
 def test_neither_a_file_nor_a_story_is_lost_unasked(run, script, message):
     Path("old.txt").write_text("mine")
-    assert message in run("repl", stdin=script, ok=False).error and Path("old.txt").read_text() == "mine"
+    assert message in run("repl", stdin=script, ok=False).err and Path("old.txt").read_text() == "mine"

@@ -16,7 +16,7 @@ _CHANCE_OF_A_SECOND_ANSWER = 0.5
 
 
 class ProseTurns:
-    recalls_names = True
+    casts_names = recalls_names = True
 
     def gap(self, story: str) -> str:
         """What goes between the story and a new turn."""
@@ -40,6 +40,7 @@ class ProseTurns:
 
 @dataclass
 class LineTurns(ProseTurns):
+    recalls_names = False  # a short line has no room for one
     stanza: int | None = None  # its lines
     each_turn: int = 1
 
@@ -63,7 +64,7 @@ class LineTurns(ProseTurns):
 
 
 class ChatTurns(LineTurns):
-    recalls_names = False  # a conversation takes up the words of the last message by itself
+    casts_names = False  # a conversation takes up the words of the last message by itself
 
     def __init__(self, chat: Chat, speaker: str | None) -> None:
         """The person takes the place of `speaker`, or else joins as a guest."""

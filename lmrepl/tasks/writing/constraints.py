@@ -256,7 +256,7 @@ class Wanted(Constraint):
             begun = next((start for start in starts if self._begins_at(ids, start, traits)), None)
             pulled = np.isin(tokens, [] if begun is None else self._next[tuple(ids[begun:])])
             pull = TUNED.pull ** min(words, 40) if begun == len(ids) else _FORCED
-            if begun == len(ids) and not _WORD_MAY_FOLLOW.search(text):
+            if begun == len(ids) and not (self._material.writes_one_word or _WORD_MAY_FOLLOW.search(text)):
                 pulled &= ~traits.continues_word[tokens]
             factors[own] = np.where(pulled, max(pull, 1), ~traits.stops[tokens] | (len(tokens) == 1)) * ~ends
         return factors

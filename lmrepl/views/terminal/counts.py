@@ -54,7 +54,7 @@ def show_bigrams(screen: Screen, table: BigramTable) -> None:
     screen.line(faint(f"P(column | row) in the model ({table.model}):"))
     screen.picture(Grid(table.words, table.probs, _probability, _heat))
     if table.sees_more:
-        screen.line(faint("It usually sees more than one word; an ngram of --order 2 is the textbook's."))
+        screen.line(faint("The model sees one word of context here, and often more in a sentence."))
 
 
 def _probability(prob: float) -> str:

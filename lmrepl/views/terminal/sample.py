@@ -6,11 +6,13 @@ from rich.live import Live
 from rich.text import Text
 
 from lmrepl.results.prediction import Sample
+from lmrepl.tokens.marks import is_finished
 from lmrepl.views import style
 from lmrepl.views.screen import Screen, faint, join, text
 
 # Most models outrun the eye, so the first words are paced.
 _PACE_SECONDS, _PACED_WORDS = 0.02, 75
+_LONGEST_ITEM = 30  # characters
 
 
 def _coloured(sample: Sample) -> Text:
@@ -43,7 +45,9 @@ def show_writing(screen: Screen, sample: Sample) -> None:
     for line in sample.lines:
         screen.line(_with_copies_marked(text(line), sample, offset))
         offset += len(line) + 1
-    screen.line(faint(f"seed {sample.seed}{_copy_note(sample)}"), indent=2)
+    is_an_item = len(sample.text) < _LONGEST_ITEM and not is_finished(sample.text)  # such as a name in a list
+    if sample.copied or not is_an_item:
+        screen.line(faint(f"seed {sample.seed}{_copy_note(sample)}"), indent=2)
 
 
 def _copy_note(sample: Sample) -> str:
@@ -72,7 +76,10 @@ class Growing:
                 return
             time.sleep(wait)
         if self._live is None:
-            self._live = Live(console=self._screen.console, auto_refresh=False, transient=True)
+            # Through Live, each clearing of the status line would become an empty line.
+            self._live = Live(
+                console=self._screen.console, auto_refresh=False, transient=True, redirect_stderr=False
+            )
             self._live.start()
         console = self._screen.console
         whole = _coloured(sample) if self._coloured else Text("\n").join(map(text, sample.text.split("\n")))

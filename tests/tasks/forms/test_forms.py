@@ -161,3 +161,41 @@ def test_prose_with_semicolons_and_notes_that_have_no_stop():
     assert (
         lmrepl.train("ngram", lmrepl.corpus_from_text(text, split="prose")).write(seed=0).text.endswith(".")
     )
+
+
+def test_a_chinese_name_that_the_corpus_lacks():
+    assert "王小明" in trained("everyday-zh").write(contains="王小明", seed=0).text
+
+
+def test_a_model_of_characters_writes_real_words_round_a_guest():
+    text = (
+        lmrepl.train("ngram", lmrepl.load_corpus("everyday", unit="char"))
+        .write(contains="Zelda", seed=0)
+        .text
+    )
+    strange = set(re.findall(r"[a-z']+", text.lower())) - set(trained("everyday").codec.vocabulary.words)
+    assert strange == {"zelda"}
+
+
+def test_a_cached_chat_keeps_its_speakers_on_another_machine(chat, monkeypatch):
+    lmrepl.mix([lmrepl.train("ngram", chat)], cache=True).save("./cached.safetensors")
+    monkeypatch.setenv("LMREPL_HOME", "elsewhere")
+    assert is_own("Bo", lmrepl.load_model("./cached.safetensors").write(speaker="Bo", seed=0).text)
+
+
+def test_a_speaker_is_refused_for_an_arpa_file(run, chat):
+    lmrepl.train("ngram", chat).export("m.arpa")
+    assert "speaker" in run("write", "-m", "m.arpa", "-c", chat, "--speaker", "Bo", ok=False).error
+
+
+def test_learning_from_a_copy_does_not_make_a_model_forget_its_corpus(run, chat):
+    run("train", "ngram", chat, "-o", "first")
+    Path("copy.txt").write_bytes(Path(chat).read_bytes())
+    run("train", "ngram", "copy.txt", "-o", "second")
+    Path("copy.txt").unlink()
+    assert "not checked" not in run("write", "-m", "first").err
+
+
+def test_a_script_that_fails_keeps_its_story(run, home):
+    run("repl", stdin=":story It rained.\n:bogus\n", ok=False)
+    assert next(home.glob("story-*.txt")).read_text().startswith("It rained.")

@@ -27,10 +27,10 @@ FLAGS = {
     "sample": f"-n --seed --temperature --top-k --top-p --max-words --sentences --novel --file "
     f"--min-p --readable --exact --stop --repetition-penalty {ASK}",
     "write": "-n --seed --temperature --top-k --top-p --min-p --sentences --lines --paragraphs --min-words "
-    f"--voice --max-chars --contains --allow-copies --file {ASK}",
+    f"--voice --max-chars --contains --allow-copies --rhyme --file {ASK}",
     "score": f"--unknown --words --align --entropy --no-start --no-end --no-boundary-correction "
     f"--group --regions --given --file {ASK}",
-    "filter": f"--keep --report --unknown --min-perplexity "
+    "filter": f"--keep --against --report --unknown --min-perplexity "
     f"--max-perplexity --max-unknown --invert --file {ASK}",
     "rank": f"--unknown --top --against --file {ASK}",
     "eval": f"--unknown --accuracy {ASK}",
@@ -48,8 +48,9 @@ FLAGS = {
     "open": "--name",
     "use": "",
     "compare": f"--top --input {OUTPUT}",
-    "story": "-o --output --force --leave --new --seed --temperature",
-    "retry": "",
+    "story": "-o --output --force --leave --new --seed --temperature --file --speaker",
+    "retry": "-n",
+    "close": "",
     "undo": "",
     "figure": "--force",
     "set": "",
@@ -69,7 +70,7 @@ FUNCTIONS = {
     "mix": "models * weights tune keep_text cache",
     "sweep": "option values corpus * kind valid holdout on_row on_progress",
     "load_model": "name * mapped progress",
-    "Story": "model * seed temperature",
+    "Story": "model * text speaker seed temperature",
     "saved_models": "*",
     "list_corpora": "*",
     "get_corpus": "name on_progress *",
@@ -84,12 +85,12 @@ METHODS = {
     f"mark_copies on_word min_p readable stop repetition_penalty {LINE}",
     "write": "text *",
     "writings": "text n * seed sentences lines paragraphs min_words max_chars contains allow_copies "
-    f"voice temperature top_k top_p min_p on_word {LINE}",
+    f"voice temperature top_k top_p min_p on_word rhyme speaker {LINE}",
     "score": f"text * given {LINE}",
     "score_regions": f"records regions * {LINE}",
     "score_records": f"records field group * {LINE}",
     "score_lines": f"lines * words given start end align entropy unknown boundary_correction {LINE}",
-    "filter": f"lines * max_perplexity max_unknown invert min_perplexity keep unknown {LINE}",
+    "filter": f"lines * max_perplexity max_unknown invert min_perplexity keep field against unknown {LINE}",
     "filter_report": f"lines * max_perplexity min_perplexity max_unknown unknown {LINE}",
     "rank": f"lines top * against unknown {LINE}",
     "pairs": f"pairs * unknown {LINE}",
@@ -106,7 +107,7 @@ METHODS = {
     "save": "name * keep_text",
     "export": "file *",
 }
-STORY_METHODS = {"add": "typed *", "retry": "*", "undo": "*", "suggest": "text top *", "propose": "text *"}
+STORY_METHODS = {"add": "typed *", "retry": "choice *", "choices": "n *", "undo": "*", "suggest": "text top *", "propose": "text *"}
 CLASSES = """Corpus LanguageModel LmreplError OptionError CorpusError ModelFileError LimitError TrainingError
 TrainingInterrupted SweepInterrupted Results"""
 

@@ -107,7 +107,14 @@ METHODS = {
     "save": "name * keep_text",
     "export": "file *",
 }
-STORY_METHODS = {"add": "typed *", "retry": "choice *", "choices": "n *", "undo": "*", "suggest": "text top *", "propose": "text *"}
+STORY_METHODS = {
+    "add": "typed *",
+    "retry": "choice *",
+    "choices": "n *",
+    "undo": "*",
+    "suggest": "text top *",
+    "propose": "text *",
+}
 CLASSES = """Corpus LanguageModel LmreplError OptionError CorpusError ModelFileError LimitError TrainingError
 TrainingInterrupted SweepInterrupted Results"""
 

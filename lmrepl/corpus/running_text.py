@@ -8,7 +8,7 @@ from lmrepl.reading.document import File, Unreadable
 
 _MIN_SIGNS = 3  # in all, since a line or two prove nothing
 _SHOWN_CHARACTERS = 50
-_MAX_LINES = 400  # that are judged
+_MAX_LINES = 60  # that are judged
 
 # Not the markers of tokenised text, such as </s> and <unk>.
 _TAG = r"""</(?![sS]>)[A-Za-z][\w:.-]{0,40}>|<[A-Za-z?!][\w:.-]{0,40}(?:\s{1,9}[\w:.-]{1,40}=["'\w]|\s?/>)"""

@@ -18,7 +18,7 @@ STRAIGHT_QUOTES = ('"', "'")
 # German closes with the quotes that open elsewhere, and Markdown closes emphasis.
 _AFTER_A_STOP = "".join((*CLOSERS, *STRAIGHT_QUOTES, "“‘«_* \t\n\r\u00a0"))
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # Japanese and Chinese
-_WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+(?:'[^\W_{UNSPACED}]+)*")
+_WORD = rf"[{UNSPACED}]|[^\W_{UNSPACED}]+(?:'[^\W_{UNSPACED}]+)*"  # compiled on first use, as that is slow
 
 
 def any_of(marks: Iterable[str]) -> str:
@@ -33,4 +33,4 @@ def is_finished(text: str) -> bool:
 
 def words_of(text: str) -> list[str]:
     """In small letters and without punctuation. A Chinese or Japanese character is a word."""
-    return _WORD.findall(text.lower().replace("’", "'"))
+    return re.findall(_WORD, text.lower().replace("’", "'"))

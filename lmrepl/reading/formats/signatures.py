@@ -48,7 +48,7 @@ SBV_TIMING = r"(?m)^(\d{1,3}:\d\d:\d\d\.\d{1,3}),(\d{1,3}:\d\d:\d\d\.\d{1,3})[ \
 SENTENCE_NUMBER = r" {0,9}(\d{1,12})(?:\t[a-z]{3}\t|[.)]?\t|[.)] )"
 
 # Up to three words with no small letter first, and a colon.
-SPEAKER_LABEL = r"((?![a-z])[^\W\d_][\w.'’-]{0,24}(?: (?![a-z])[\w.'’-]{1,24}){0,2})(?:: |：)"
+SPEAKER_LABEL = r"((?![a-z])[^\W\d_][\w.'’-]{0,24}(?: (?![a-z])[\w.'’-]{1,24}){0,2})(?::[ \xa0]|：)"
 _LOG_LEVELS = frozenset(("DEBUG", "INFO", "WARN", "WARNING", "ERROR"))
 
 _DISCORD_COLUMNS = ({"authorid", "author", "date", "content"}, {"id", "timestamp", "contents", "attachments"})

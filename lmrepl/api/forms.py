@@ -48,11 +48,12 @@ class Forms(ModelCore):
         return list(self.chat.names) if self.chat else []
 
     def check_speaker(self, name: str | None) -> None:
-        if name is not None and self.chat is None:
+        if name is None:
+            return
+        if (chat := self.chat) is None:
             how = "train it on a whole chat, without --keep-lines"
             raise OptionError(f"--speaker picks one person of a chat, and {self.name} knows none; {how}.")
-        if name is not None and self.chat:
-            self.chat.require(name)
+        chat.require(name)
 
     @property
     def composer(self) -> Composer:

@@ -85,11 +85,7 @@ def _begin(workspace: Workspace, source: str | None, speaker: str | None, seed: 
     workspace.story, workspace.saved_story, workspace.story_file = begun, begun.text, None
     workspace.story_flags, workspace.story_choices = {}, []
     # Only a file that holds nothing but the story may be replaced by it unasked.
-    if (
-        path
-        and path.is_file()
-        and (held := path.read_bytes()).decode("utf-8-sig", "replace").split() == text.split()
-    ):
+    if path and (held := path.read_bytes()).decode("utf-8-sig", "replace").split() == text.split():
         workspace.story_file, workspace.story_on_disk = path.resolve(), held
 
 

@@ -155,7 +155,12 @@ class Names:
 
     def _has_met(self, word: str) -> bool:
         letters = np.array(self._ids(word), np.int32).tobytes()
-        return self._corpus is not None and letters in self._corpus.ids.astype(np.int32, copy=False).tobytes()
+        return self._corpus is not None and letters in self._corpus_bytes
+
+    @cached_property
+    def _corpus_bytes(self) -> bytes:
+        assert self._corpus is not None
+        return self._corpus.ids.astype(np.int32, copy=False).tobytes()
 
     def _loses_capitals(self, name: str) -> bool:
         return name not in self._codec.write([self._ids(name)], "a ").text

@@ -55,7 +55,8 @@ class Material:
         self.closing_tokens = [*codec.ends, *self._usual_stop]
         if text and genre == "prose" and self._usual_stop and not self.keeps_lines:
             self._text = self._cut_at_semicolons(text)
-            self._lexicon = lexicon_of(self._text, self.traits)
+            if len(self._text) > len(text):
+                self._lexicon = lexicon_of(self._text, self.traits)
         self.say_once = cache(logging.getLogger("lmrepl").info)
 
     def _cut_at_semicolons(self, text: Sentences) -> Sentences:
